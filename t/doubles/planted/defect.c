@@ -1,0 +1,15 @@
+#include "defect.h"
+
+static const struct defect *const tables[] = {
+    matching_defects, protocol_defects, cancel_defects,
+    recovery_defects, cache_defects,    rma_defects,
+};
+
+const struct defect *defect_at(size_t index)
+{
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        for (const struct defect *defect = tables[i]; defect->name; defect++)
+            if (index-- == 0)
+                return defect;
+    return NULL;
+}

@@ -1,0 +1,26 @@
+/* defect.h - the catalogue of defects. Each is one row, in the table of its subject's file. */
+#ifndef DOUBLES_PLANTED_DEFECT_H
+#define DOUBLES_PLANTED_DEFECT_H
+
+#include "../wrap/hooks.h"
+
+struct defect {
+    const char *name;
+    const char *subject;
+    const char *base; /* The only base on which it shows, or "any". */
+    const char *sentence;
+    struct hooks hooks;
+};
+
+/* Each ends with a row that has no name. */
+extern const struct defect matching_defects[];
+extern const struct defect protocol_defects[];
+extern const struct defect cancel_defects[];
+extern const struct defect recovery_defects[];
+extern const struct defect cache_defects[];
+extern const struct defect rma_defects[];
+
+/* Counts through all the tables; NULL past the last. */
+const struct defect *defect_at(size_t index);
+
+#endif
