@@ -1,0 +1,39 @@
+# The test doubles (see README.md). Include this from the top-level Makefile, or run
+# `make -f t/doubles/doubles.mk` from the top.
+
+BUILD ?= build
+FABRIC_LIBS ?= -lfabric
+
+DOUBLES_SOURCE := t/doubles
+DOUBLES_BUILD := $(BUILD)/t/doubles
+
+doubles_objects = $(patsubst $(DOUBLES_SOURCE)/%.c,$(DOUBLES_BUILD)/%.o, \
+	$(wildcard $(addprefix $(DOUBLES_SOURCE)/,$(1))))
+
+# libfabric loads all that it finds in a directory, so each provider has its own.
+PLANTED_LIBRARY := $(BUILD)/t/planted/libplanted-fi.so
+STRICT_LIBRARY := $(BUILD)/t/strict/libstrict-fi.so
+PLANTED_DEFECTS := $(BUILD)/t/planted/defects.tsv
+
+.PHONY: doubles
+doubles: $(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(PLANTED_DEFECTS)
+
+$(PLANTED_LIBRARY): $(call doubles_objects,wrap/*.c planted/*.c)
+$(STRICT_LIBRARY): $(call doubles_objects,wrap/*.c strict/*.c)
+$(PLANTED_LIBRARY) $(STRICT_LIBRARY):
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ $(FABRIC_LIBS)
+
+$(DOUBLES_BUILD)/list_defects: $(call doubles_objects,list_defects.c wrap/*.c planted/*.c)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(FABRIC_LIBS)
+
+$(PLANTED_DEFECTS): $(DOUBLES_BUILD)/list_defects
+	@mkdir -p $(@D)
+	$< >$@.new && mv $@.new $@
+
+$(DOUBLES_BUILD)/%.o: $(DOUBLES_SOURCE)/%.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_GNU_SOURCE $(FABRIC_CFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) \
+		-fPIC -fvisibility=hidden -pthread -MMD -MP -c -o $@ $<
+
+-include $(wildcard $(DOUBLES_BUILD)/*.d $(DOUBLES_BUILD)/*/*.d)
