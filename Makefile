@@ -1,0 +1,91 @@
+# `make` needs only a C compiler, libfabric, libyaml and Jansson. Libraries are found through
+# pkg-config (PKG_CONFIG_PATH) or CPPFLAGS and LDFLAGS; CPATH and LIBRARY_PATH work too.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+
+# $(call package,OPTION,NAME,FALLBACK)
+package = $(shell $(PKG_CONFIG) $(1) $(2) 2>/dev/null || echo $(3))
+
+# Lazy, because `make deps demo` installs the packages after this file has been read.
+FABRIC_CFLAGS = $(call package,--cflags,libfabric)
+FABRIC_LIBS = $(call package,--libs,libfabric,-lfabric)
+COMMON_CFLAGS = $(call package,--cflags,yaml-0.1) $(call package,--cflags,jansson)
+COMMON_LIBS = $(call package,--libs,yaml-0.1,-lyaml) $(call package,--libs,jansson,-ljansson) -ldl -lm
+C_OPTIONS = -std=c11 -D_GNU_SOURCE -Iinclude $(COMMON_CFLAGS) $(FABRIC_CFLAGS) $(CPPFLAGS)
+
+# Library folders outside the system's become RUNPATH, which LD_LIBRARY_PATH overrides.
+comma := ,
+system_folders := /lib /lib64 /usr/lib /usr/lib64 /lib/%-linux-gnu /usr/lib/%-linux-gnu
+library_folders = $(abspath $(patsubst -L%,%,$(filter -L%,$(1) $(LDFLAGS))) $(subst :, ,$(LIBRARY_PATH)))
+link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
+	$(addprefix -Wl$(comma)-rpath$(comma),$(filter-out $(system_folders),$(call library_folders,$(1))))
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
+BASE := $(call objects,protocol providers params util)
+DRIVER := $(call objects,job job/leader scenario report)
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
+C_FILES := $(shell find src include t -name '*.[ch]' | sort)
+SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh)
+
+.PHONY: all deps demo test test-programs lint clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/fabdiag $(BUILD)/fabdiag-worker $(BUILD)/share
+
+# With `deps` among the goals, nothing compiles before it has finished, even under -j.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+$(BUILD)/%.o: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(CC) $(C_OPTIONS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
+
+$(BUILD)/base.a: $(BASE)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/fabdiag: $(call objects,cli) $(DRIVER) $(BUILD)/base.a
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(COMMON_LIBS))
+
+# -rdynamic puts the worker's function names in backtraces.
+$(BUILD)/fabdiag-worker: $(call objects,worker) $(BUILD)/base.a
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) -pthread -rdynamic -o $@ $^ $(call link_with,$(FABRIC_LIBS) $(COMMON_LIBS))
+
+# Where the program looks for its library while it runs from the build folder.
+$(BUILD)/share:
+	@mkdir -p $@
+	@ln -sfr scenarios data $@/
+
+$(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(DRIVER) $(BUILD)/base.a
+	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(COMMON_LIBS))
+
+include t/doubles/doubles.mk
+
+deps:
+	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' CPPFLAGS='$(CPPFLAGS)' sh .ci/deps
+
+demo: all
+	$(BUILD)/fabdiag run --format pretty -p shm,tcp -t smoke
+
+test-programs: all doubles $(UNIT_TESTS)
+
+test: test-programs
+	BUILD=$(abspath $(BUILD)) prove --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
+
+lint:
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+	mandoc -Tlint man/*
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(C_OPTIONS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/t/unit/*.d)

@@ -1,0 +1,75 @@
+/* params.h - fabdiag's own settings. Each is one row with a type, default, range and help.
+ * A value comes from, weakest first: its default, FABDIAG_NAME in the environment, --set. */
+#ifndef FABDIAG_PARAMS_PARAMS_H
+#define FABDIAG_PARAMS_PARAMS_H
+
+#include "fabdiag/util/error.h"
+#include "fabdiag/util/json.h"
+
+enum param {
+    PARAM_BOOTSTRAP_LOCAL_PRIORITY,
+    PARAM_BOOTSTRAP_PMI2_PRIORITY,
+    PARAM_BOOTSTRAP_PMI2_LIBRARY,
+    PARAM_CONTROL_FANOUT,
+    PARAM_CONTROL_INTERFACE,
+    PARAM_DEADLINE_CASE,
+    PARAM_DEADLINE_RATE,
+    PARAM_DEADLINE_SCALE,
+    PARAM_DEADLINE_SETUP,
+    PARAM_DEADLINE_STARTUP,
+    PARAM_DEADLINE_WAIT,
+    PARAM_DEADLINE_WATCHDOG,
+    PARAM_REPORT_EVENTS,
+    PARAM_RUN_JOBS,
+    PARAM_RUN_SEED,
+    PARAM_WORKER_COLD_START,
+    PARAM_COUNT,
+};
+
+enum param_type {
+    PARAM_TYPE_INTEGER,
+    PARAM_TYPE_REAL,
+    PARAM_TYPE_TIME,
+    PARAM_TYPE_FLAG,
+    PARAM_TYPE_TEXT,
+};
+
+struct param_spec {
+    const char *name;
+    enum param_type type;
+    const char *default_text;
+    const char *lowest; /* NULL for flags and text */
+    const char *highest;
+    const char *help;
+};
+
+extern const struct param_spec param_specs[PARAM_COUNT];
+
+struct params {
+    struct param_value {
+        char text[256];
+        const char *source;
+        double number; /* nanoseconds, for a time */
+    } values[PARAM_COUNT];
+};
+
+/* Takes the defaults and then the environment. */
+bool params_load(struct params *params, struct error *error);
+/* `source` must outlive the parameters. */
+bool params_set(struct params *params, enum param param, const char *text, const char *source,
+                struct error *error);
+/* Takes "NAME=VALUE". */
+bool params_assign(struct params *params, const char *assignment, struct error *error);
+
+int64_t params_integer(const struct params *params, enum param param);
+const char *params_text(const struct params *params, enum param param);
+/* A time multiplied by deadline.scale. */
+int64_t params_scale(const struct params *params, int64_t time_ns);
+int64_t params_deadline_ns(const struct params *params, enum param param);
+/* The extra time that moving so many bytes may take. */
+int64_t params_transfer_ns(const struct params *params, uint64_t bytes);
+
+/* Name to text. */
+json_t *params_to_json(const struct params *params);
+
+#endif

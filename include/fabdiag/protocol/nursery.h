@@ -1,0 +1,56 @@
+/* nursery.h - how an agent talks to a nursery: the fabdiag-worker process that has initialised
+ * libfabric under one environment, and forks a fresh process for every case.
+ * They exchange packets over a SOCK_SEQPACKET socket. When it closes, the nursery kills its
+ * children, removes their files and exits. */
+#ifndef FABDIAG_PROTOCOL_NURSERY_H
+#define FABDIAG_PROTOCOL_NURSERY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Changes whenever a struct in protocol/ does, so that a stale worker is refused. */
+#define WORKER_PROTOCOL "1"
+
+/* Asks a thread for its backtrace. */
+#define BACKTRACE_SIGNAL (SIGRTMIN + 5)
+
+/* The descriptors that come with NURSERY_FORK. */
+enum child_descriptor {
+    CHILD_CHANNEL,
+    CHILD_PAGES,
+    CHILD_LOG,       /* becomes its standard output and error */
+    CHILD_BACKTRACE, /* gets a line per frame, then an empty one */
+    CHILD_DESCRIPTOR_COUNT,
+};
+
+enum nursery_packet_kind {
+    NURSERY_FORK,      /* first rank and rank count */
+    NURSERY_FORK_COLD, /* the same, but the child runs the program afresh */
+    NURSERY_SIGNAL,    /* signal, and thread or 0 for the process group */
+    NURSERY_RELEASE,   /* the agent has cleaned up after this dead child */
+    NURSERY_READY,     /* the other way, from here on; followed by the inventory in JSON */
+    NURSERY_FORKED,    /* process id, or a negative errno */
+    NURSERY_STOPPED,
+    NURSERY_EXITED, /* wait status */
+};
+
+struct nursery_packet {
+    uint32_t kind;
+    uint32_t child; /* a number that the agent chose */
+    int32_t value;
+    int32_t detail;
+};
+
+enum {
+    NURSERY_MAX_INVENTORY_BYTES = 128 * 1024
+};
+
+/* `descriptors` is NULL or has CHILD_DESCRIPTOR_COUNT entries; `text` may be NULL.
+ * Neither blocks. nursery_receive returns the packet's size, 0 at the end, or -1 if none waits. */
+bool nursery_send(int socket, struct nursery_packet packet, const int *descriptors,
+                  const char *text);
+ssize_t nursery_receive(int socket, void *packet, size_t size, int *descriptors);
+
+#endif

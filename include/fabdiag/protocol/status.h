@@ -1,0 +1,50 @@
+/* status.h - how an operation ended, and how a case failed. */
+#ifndef FABDIAG_PROTOCOL_STATUS_H
+#define FABDIAG_PROTOCOL_STATUS_H
+
+#include "fabdiag/util/text.h"
+
+#include <limits.h>
+
+/* A status is 0, a libfabric error code as the provider gave it (so it may wrongly be negative),
+ * or one of these. libfabric's codes are errno's, plus its own from 256 up. */
+enum {
+    STATUS_OK = 0,
+    STATUS_TRUNCATED = 265,
+    STATUS_PENDING = INT_MAX,
+    STATUS_WITHDRAWN = INT_MAX - 1, /* cancelled before libfabric accepted it */
+    STATUS_ANY_ERROR = INT_MAX - 2, /* only in an expectation */
+};
+
+static inline bool status_is_error(int status)
+{
+    return status != STATUS_OK && status < STATUS_ANY_ERROR;
+}
+
+/* "ok", "FI_ETRUNC", "-FI_ETRUNC", "error 999" */
+struct phrase status_name(int status);
+/* Takes any letter case. */
+bool status_parse(const char *name, int *status, struct error *error);
+
+/* The outcomes that a scenario accepts. */
+struct expectation {
+    int count;
+    int statuses[12];
+};
+
+bool expectation_allows(const struct expectation *expectation, int status);
+struct phrase expectation_text(const struct expectation *expectation);
+
+enum failure_kind {
+    FAILURE_WRONG_RESULT,
+    FAILURE_CORRUPT,
+    FAILURE_TIMEOUT,
+    FAILURE_HANG,
+    FAILURE_CRASH,
+    FAILURE_KIND_COUNT,
+};
+
+/* By enum failure_kind, then NULL. */
+extern const char *const failure_kind_names[];
+
+#endif

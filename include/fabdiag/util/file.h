@@ -1,0 +1,30 @@
+/* file.h - whole files, and where the running program is. */
+#ifndef FABDIAG_UTIL_FILE_H
+#define FABDIAG_UTIL_FILE_H
+
+#include "fabdiag/util/error.h"
+
+#include <stddef.h>
+
+struct bytes {
+    char *data; /* followed by a NUL that size does not count */
+    size_t size;
+};
+
+/* Reads up to limit + 1 bytes, so that the caller can tell an oversized file. The caller frees
+ * contents->data. Pipes work too. */
+bool file_read(const char *path, size_t limit, struct bytes *contents, struct error *error);
+
+/* Tells in advance whether file_replace could write there, and changes nothing. */
+bool file_check_writable(const char *path, struct error *error);
+
+/* The file ends up with all of the text or stays as it was. Devices and pipes are written to. */
+bool file_replace(const char *path, const char *text, struct error *error);
+
+bool file_is_directory(const char *path);
+
+/* The real path of something named relative to this program's folder, or NULL if it does not
+ * exist. The caller frees it. */
+char *file_beside_program(const char *relative_path);
+
+#endif

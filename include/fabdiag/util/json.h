@@ -1,0 +1,31 @@
+/* json.h - shorthands over Jansson. Getters accept NULL and missing keys. */
+#ifndef FABDIAG_UTIL_JSON_H
+#define FABDIAG_UTIL_JSON_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Like json_string, but bytes that are not UTF-8, as a provider may log, become '?'. */
+json_t *json_text(const char *text);
+
+void json_set_text(json_t *object, const char *key, const char *text);
+void json_set_integer(json_t *object, const char *key, int64_t value);
+void json_set_real(json_t *object, const char *key, double value);
+
+const char *json_get_text(const json_t *object, const char *key); /* "" if absent */
+int64_t json_get_integer(const json_t *object, const char *key);  /* 0 if absent */
+double json_get_real(const json_t *object, const char *key);
+bool json_get_flag(const json_t *object, const char *key);
+
+/* The object or array under the key, created if absent. Borrowed. */
+json_t *json_child_object(json_t *object, const char *key);
+json_t *json_child_array(json_t *object, const char *key);
+
+bool json_has_text(const json_t *array, const char *text);
+/* Treats the array as a set. */
+void json_add_text(json_t *array, const char *text);
+/* The array's strings in one; the caller frees it. */
+char *json_join(const json_t *array, const char *separator);
+
+#endif

@@ -1,0 +1,23 @@
+/* proc.h - what /proc says about processes and memory. Each reading is -1 where it is unknown. */
+#ifndef FABDIAG_UTIL_PROC_H
+#define FABDIAG_UTIL_PROC_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* A line such as "VmRSS" of this process's status, in bytes where the unit is kB. */
+int64_t proc_own_status(const char *field);
+int64_t proc_open_files(void);
+int64_t proc_mappings(void);
+int64_t proc_available_memory_bytes(void);
+
+/* How long a thread has been ready to run but without a CPU, in all. */
+int64_t proc_cpu_wait_ns(pid_t process, pid_t thread);
+
+/* The longest that any one thread of the process has waited. */
+int64_t proc_longest_cpu_wait_ns(pid_t process);
+
+/* The CPUs that this process may run on; at least 1. */
+int proc_usable_cpus(void);
+
+#endif

@@ -1,0 +1,97 @@
+#include "fabdiag/util/file.h"
+
+#include "fabdiag/util/memory.h"
+#include "fabdiag/util/text.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read(const char *path, size_t limit, struct bytes *contents, struct error *error)
+{
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return error_set(error, "cannot read %s: %s", path, strerror(errno));
+    char *data = allocated(malloc(limit + 2));
+    size_t size = fread(data, 1, limit + 1, stream);
+    int cause = ferror(stream) ? errno : 0;
+    fclose(stream);
+    if (cause) {
+        free(data);
+        return error_set(error, "cannot read %s: %s", path, strerror(cause));
+    }
+    data[size] = '\0';
+    *contents = (struct bytes){allocated(realloc(data, size + 1)), size};
+    return true;
+}
+
+bool file_is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool is_special(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+/* Renaming onto a symbolic link would replace the link, not the file that it names. */
+static char *final_target(const char *path)
+{
+    char *target = realpath(path, NULL);
+    return target ? target : text_copy(path);
+}
+
+bool file_check_writable(const char *path, struct error *error)
+{
+    char *target = final_target(path);
+    int cause = 0;
+    if (file_is_directory(path))
+        cause = EISDIR;
+    else if ((access(path, W_OK) != 0 && (errno != ENOENT || !*path)) ||
+             (!is_special(path) && access(dirname(target), W_OK | X_OK) != 0))
+        cause = errno;
+    free(target);
+    return !cause || error_set(error, "cannot write %s: %s", path, strerror(cause));
+}
+
+static bool write_text(const char *path, const char *mode, const char *text)
+{
+    FILE *stream = fopen(path, mode);
+    if (!stream)
+        return false;
+    bool written = fputs(text, stream) >= 0 && fflush(stream) == 0 &&
+                   (fsync(fileno(stream)) == 0 || errno == EINVAL);
+    return fclose(stream) == 0 && written;
+}
+
+bool file_replace(const char *path, const char *text, struct error *error)
+{
+    char *target = final_target(path);
+    char *draft = text_format("%s.%d.tmp", target, (int)getpid());
+    bool written = is_special(path) ? write_text(path, "we", text)
+                                    : write_text(draft, "wxe", text) && rename(draft, target) == 0;
+    if (!written) {
+        error_describe(error, NULL, "cannot write %s: %s", path, strerror(errno));
+        unlink(draft);
+    }
+    free(draft);
+    free(target);
+    return written;
+}
+
+char *file_beside_program(const char *relative_path)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program)
+        return NULL;
+    char *path = text_format("%s/%s", dirname(program), relative_path);
+    char *found = realpath(path, NULL);
+    free(path);
+    free(program);
+    return found;
+}

@@ -1,0 +1,99 @@
+#include "fabdiag/util/json.h"
+
+#include "fabdiag/util/memory.h"
+#include "fabdiag/util/text.h"
+
+json_t *json_text(const char *text)
+{
+    json_t *value = json_string(text);
+    if (value)
+        return value;
+    char *plain = text_copy(text);
+    for (char *at = plain; *at; at++)
+        if ((unsigned char)*at >= 0x80)
+            *at = '?';
+    value = json_string(plain);
+    free(plain);
+    return value;
+}
+
+void json_set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, json_text(text));
+}
+
+void json_set_integer(json_t *object, const char *key, int64_t value)
+{
+    json_object_set_new(object, key, json_integer(value));
+}
+
+void json_set_real(json_t *object, const char *key, double value)
+{
+    json_object_set_new(object, key, json_real(value));
+}
+
+const char *json_get_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+int64_t json_get_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+double json_get_real(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+bool json_get_flag(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_true(value);
+}
+
+static json_t *child(json_t *object, const char *key, json_t *(*create)(void))
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, create());
+    return json_object_get(object, key);
+}
+
+json_t *json_child_object(json_t *object, const char *key)
+{
+    return child(object, key, json_object);
+}
+
+json_t *json_child_array(json_t *object, const char *key)
+{
+    return child(object, key, json_array);
+}
+
+bool json_has_text(const json_t *array, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (text_equal(json_string_value(json_array_get(array, i)), text))
+            return true;
+    return false;
+}
+
+void json_add_text(json_t *array, const char *text)
+{
+    if (!json_has_text(array, text))
+        json_array_append_new(array, json_text(text));
+}
+
+char *json_join(const json_t *array, const char *separator)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = allocated(open_memstream(&text, &size));
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *item = json_string_value(json_array_get(array, i));
+        fprintf(stream, "%s%s", i ? separator : "", item ? item : "");
+    }
+    fclose(stream);
+    return text;
+}

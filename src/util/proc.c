@@ -1,0 +1,90 @@
+#include "fabdiag/util/proc.h"
+
+#include "fabdiag/util/memory.h"
+#include "fabdiag/util/text.h"
+
+#include <dirent.h>
+#include <sched.h>
+#include <string.h>
+
+static int64_t read_field(const char *path, const char *field)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return -1;
+    int64_t value = -1;
+    char line[256];
+    while (value < 0 && fgets(line, sizeof line, stream)) {
+        if (text_starts_with(line, field) && line[strlen(field)] == ':')
+            value = strtoll(line + strlen(field) + 1, NULL, 10) * (strstr(line, "kB") ? 1024 : 1);
+    }
+    fclose(stream);
+    return value;
+}
+
+int64_t proc_own_status(const char *field)
+{
+    return read_field("/proc/self/status", field);
+}
+
+int64_t proc_available_memory_bytes(void)
+{
+    return read_field("/proc/meminfo", "MemAvailable");
+}
+
+int64_t proc_open_files(void)
+{
+    DIR *directory = opendir("/proc/self/fd");
+    if (!directory)
+        return -1;
+    int64_t count = -1; /* for the directory's own descriptor */
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        count += entry->d_name[0] != '.';
+    closedir(directory);
+    return count;
+}
+
+int64_t proc_mappings(void)
+{
+    FILE *stream = fopen("/proc/self/maps", "re");
+    if (!stream)
+        return -1;
+    int64_t count = 0;
+    for (int letter; (letter = getc(stream)) != EOF;)
+        count += letter == '\n';
+    fclose(stream);
+    return count;
+}
+
+int64_t proc_cpu_wait_ns(pid_t process, pid_t thread)
+{
+    FILE *stream = fopen(phrase("/proc/%d/task/%d/schedstat", process, thread).text, "re");
+    if (!stream)
+        return -1;
+    char line[128];
+    const char *second_field = fgets(line, sizeof line, stream) ? strchr(line, ' ') : NULL;
+    fclose(stream);
+    return second_field ? strtoll(second_field, NULL, 10) : -1;
+}
+
+int64_t proc_longest_cpu_wait_ns(pid_t process)
+{
+    DIR *directory = opendir(phrase("/proc/%d/task", process).text);
+    if (!directory)
+        return -1;
+    int64_t longest = -1;
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        int64_t waited = proc_cpu_wait_ns(process, (pid_t)strtol(entry->d_name, NULL, 10));
+        longest = LARGER(longest, waited);
+    }
+    closedir(directory);
+    return longest;
+}
+
+int proc_usable_cpus(void)
+{
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
