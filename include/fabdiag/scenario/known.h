@@ -1,0 +1,36 @@
+/* known.h - the list of provider defects that explain failures. */
+#ifndef FABDIAG_SCENARIO_KNOWN_H
+#define FABDIAG_SCENARIO_KNOWN_H
+
+#include "fabdiag/protocol/status.h"
+#include "fabdiag/util/document.h"
+
+struct known_defect {
+    const char *id;
+    const char *summary;
+    const char *evidence;
+    bool flaky;
+    unsigned kinds;          /* a bit for each enum failure_kind */
+    uint64_t lowest_version; /* inclusive */
+    uint64_t highest_version;
+    const struct node *providers;
+    const struct node *cases;
+    const struct node *messages; /* if given, the failure's message must match one */
+};
+
+/* A zeroed list is empty. */
+struct known_list {
+    struct arena arena;
+    ARRAY(struct known_defect) defects;
+};
+
+bool known_load(struct known_list *list, const char *path, struct error *error);
+void known_clear(struct known_list *list);
+
+/* Whether the entry lists this case, on this provider and libfabric version. */
+bool known_covers(const struct known_defect *defect, const char *provider, const char *version,
+                  const char *case_id);
+/* Whether a covered case has failed in the way that the entry describes. */
+bool known_explains(const struct known_defect *defect, const char *kind, const char *message);
+
+#endif
