@@ -1,0 +1,189 @@
+#include "buffer.h"
+
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/proc.h"
+
+struct buffer *buffer_find(const struct rank *rank, int32_t number)
+{
+    return rank->process->buffers.items[number];
+}
+
+static void fill_range(struct buffer *buffer, struct memory_range range, uint32_t payload)
+{
+    payload_fill(buffer->memory.data + range.at, range.size, payload, range.at);
+}
+
+static struct loan *find_loan(const struct buffer *buffer, struct memory_range range)
+{
+    ARRAY_EACH(loan, buffer->loans)
+        if (loan->range.at == range.at && loan->range.size == range.size)
+            return loan;
+    return NULL;
+}
+
+void buffer_lend(struct buffer *buffer, struct memory_range range, uint32_t payload)
+{
+    struct loan *loan = find_loan(buffer, range);
+    if (loan) {
+        loan->operations++;
+        return;
+    }
+    ARRAY_PUSH(buffer->loans, (struct loan){range, 1});
+    fill_range(buffer, range, payload);
+}
+
+void buffer_end_loan(struct buffer *buffer, struct memory_range range, uint32_t payload)
+{
+    struct loan *loan = find_loan(buffer, range);
+    if (!loan || --loan->operations > 0)
+        return;
+    ARRAY_REMOVE(buffer->loans, loan - buffer->loans.items);
+    ARRAY_EACH(other, buffer->loans)
+        if (ranges_overlap(other->range, range))
+            return;
+    fill_range(buffer, range, payload_spent(payload));
+}
+
+const struct registration *buffer_find_registration(const struct rank *rank, const char *start,
+                                                    size_t size, uint32_t access)
+{
+    ARRAY_EACH(entry, rank->process->regions) {
+        const struct registration *candidate = *entry;
+        if (candidate && candidate->region && candidate->rank->domain == rank->domain &&
+            (candidate->rank == rank || !rank_demands(rank, FI_MR_ENDPOINT)) &&
+            candidate->access & access && candidate->start <= start &&
+            start + size <= candidate->start + candidate->size)
+            return candidate;
+    }
+    return NULL;
+}
+
+static void check_guards(struct rank *rank, const struct buffer *buffer)
+{
+    guards_check(rank, buffer->memory.data, buffer->memory.request.size, buffer->line,
+                 "this alloc");
+}
+
+void buffers_check_guards(struct rank *rank)
+{
+    ARRAY_EACH(buffer, rank->process->buffers)
+        if (*buffer)
+            check_guards(rank, *buffer);
+}
+
+void buffer_allocate(struct rank *rank, const struct command *command)
+{
+    const struct memory_command *order = &command->memory;
+    struct buffer *buffer = NEW(struct buffer);
+    buffer->line = command->line;
+    struct process *process = rank->process;
+    process->buffers.count = LARGER(process->buffers.count, (size_t)order->range.buffer + 1);
+    ARRAY_RESERVE(process->buffers, process->buffers.count);
+    struct memory_request request = {order->kind, order->range.size, order->misalignment,
+                                     .on_break = order->on_break && order->kind == MEMORY_HEAP};
+    struct trouble trouble = {0};
+    if (memory_create(&buffer->memory, request, &trouble)) {
+        fill_range(buffer, order->range, order->payload);
+        process->buffers.items[order->range.buffer] = buffer;
+    } else {
+        free(buffer);
+    }
+    report_done(rank, command->ticket, &trouble);
+}
+
+void buffer_free(struct rank *rank, const struct command *command)
+{
+    struct buffer *buffer = buffer_find(rank, command->memory.range.buffer);
+    check_guards(rank, buffer);
+    rank->process->buffers.items[command->memory.range.buffer] = NULL;
+    page_set_call(rank->recorder, CALL_free);
+    memory_destroy(&buffer->memory);
+    page_set_call(rank->recorder, CALL_NONE);
+    free(buffer->loans.items);
+    free(buffer);
+    report_done(rank, command->ticket, NULL);
+}
+
+void buffer_remap(struct rank *rank, const struct command *command)
+{
+    const struct memory_command *order = &command->memory;
+    struct buffer *buffer = buffer_find(rank, order->range.buffer);
+    check_guards(rank, buffer);
+    struct trouble trouble = {0};
+    if (memory_remap(&buffer->memory, order, rank->recorder, &trouble))
+        fill_range(buffer, (struct memory_range){.size = buffer->memory.request.size},
+                   order->payload);
+    else
+        rank->process->buffers.items[order->range.buffer] = NULL; /* it may be unmapped */
+    report_done(rank, command->ticket, &trouble);
+}
+
+/* libfabric has no call that tells. A hit pins nothing new, for memory that an earlier
+ * registration did pin; and where the provider chooses keys, it has that one's key. */
+static bool is_cache_hit(const struct registration *registration, int64_t newly_pinned)
+{
+    struct domain *domain = registration->rank->domain;
+    bool compare_keys = rank_demands(registration->rank, FI_MR_PROV_KEY);
+    ARRAY_EACH(past, domain->pinning_registrations) {
+        bool overlaps = past->start < registration->start + registration->size &&
+                        registration->start < past->start + past->size;
+        if (overlaps && newly_pinned == 0 &&
+            (!compare_keys || past->key == registration->remote.key))
+            return true;
+    }
+    /* A miss may also evict as much as it pins. */
+    if (newly_pinned > 0 || domain->pinning_registrations.count)
+        ARRAY_PUSH(domain->pinning_registrations,
+                   (struct past_registration){registration->start, registration->size,
+                                              registration->remote.key});
+    return false;
+}
+
+void buffer_register(struct rank *rank, const struct command *command)
+{
+    const struct memory_command *order = &command->memory;
+    struct process *process = rank->process;
+    struct buffer *buffer = buffer_find(rank, order->range.buffer);
+    struct registration *registration = NEW(struct registration);
+    process->regions.count = LARGER(process->regions.count, (size_t)order->region + 1);
+    ARRAY_RESERVE(process->regions, process->regions.count);
+    process->regions.items[order->region] = registration;
+    fill_range(buffer, order->range, order->payload);
+
+    struct trouble trouble = {0};
+    int64_t pinned_before = proc_own_status("VmPin");
+    int64_t start = clock_now_ns();
+    if (!registration_open(rank, rank->recorder, buffer->memory.data + order->range.at,
+                           order->range.size, order->access, registration, &trouble)) {
+        report_done(rank, command->ticket, &trouble);
+        return;
+    }
+    int64_t elapsed = clock_now_ns() - start;
+    bool hit = is_cache_hit(registration, proc_own_status("VmPin") - pinned_before);
+    page_count(rank->recorder, COUNTER_CACHE_HITS, ANY_PEER, hit);
+    json_t *results = json_object();
+    json_set_real(results, "us", (double)elapsed / MICROSECOND);
+    if (rank->domain->pinning_registrations.count)
+        json_set_integer(results, "hit", hit);
+    report_answer(rank, command->ticket, (struct answer){.region = registration->remote}, results);
+}
+
+void buffer_deregister(struct rank *rank, const struct command *command)
+{
+    struct registration **entry = &rank->process->regions.items[command->memory.region];
+    struct trouble trouble = {0};
+    registration_close(*entry, &trouble);
+    free(*entry);
+    *entry = NULL;
+    report_done(rank, command->ticket, &trouble);
+}
+
+void buffer_inspect(struct rank *rank, const struct command *command)
+{
+    const struct memory_range *range = &command->memory.range;
+    const struct buffer *buffer = buffer_find(rank, range->buffer);
+    struct contents contents = {0};
+    check_guards(rank, buffer);
+    contents_describe(&contents, buffer->memory.data + range->at, range->size);
+    report_contents(rank, command->ticket, &contents);
+}

@@ -1,0 +1,86 @@
+/* A queue entry for a scenario's operation becomes a report of what its buffer holds. */
+#include "posting.h"
+
+#include "fabdiag/util/clock.h"
+
+static struct completion completion_of(const struct operation *operation,
+                                       const struct outcome *outcome)
+{
+    return (struct completion){
+        .operation = operation->posting->number,
+        .status = outcome->status,
+        .provider_errno = outcome->provider_errno,
+        .has_message = operation_is_receiving(operation->transfer.kind),
+        .has_data = (outcome->flags & FI_REMOTE_CQ_DATA) != 0,
+        .length = outcome->length,
+        .overflow = outcome->overflow,
+        .tag = outcome->tag,
+        .data = outcome->data,
+    };
+}
+
+/* Describes the part of a multi-receive buffer that the entry points to. */
+static void describe_slice(struct rank *rank, struct operation *operation,
+                           const struct outcome *outcome, struct contents *contents)
+{
+    const struct transfer *transfer = &operation->transfer;
+    size_t at = (uintptr_t)outcome->buffer - (uintptr_t)transfer->pieces->iov_base;
+    if (outcome->length == 0)
+        return;
+    if (at > transfer->size || outcome->length > transfer->size - at) {
+        report_violation(rank, FAILURE_WRONG_RESULT, transfer->line,
+                         "a completion of the multi-receive buffer %s",
+                         outcome->buffer ? "points outside it"
+                                         : "does not say where the message is");
+        return;
+    }
+    contents_describe(contents, outcome->buffer, outcome->length);
+    /* Blank again, so that a second entry for the same bytes cannot pass. */
+    payload_fill(outcome->buffer, outcome->length, PAYLOAD_BLANK, at);
+}
+
+static void complete_multi(struct rank *rank, struct operation *operation,
+                           const struct outcome *outcome)
+{
+    struct posting *posting = operation->posting;
+    struct completion completion = completion_of(operation, outcome);
+    struct contents contents = {0};
+    bool cancelled = outcome->status == FI_ECANCELED;
+    completion.has_message = !cancelled && (outcome->flags & FI_RECV || outcome->status);
+    if (completion.has_message && !outcome->status)
+        describe_slice(rank, operation, outcome, &contents);
+    if (!cancelled && !(outcome->flags & FI_MULTI_RECV)) {
+        report_completion(rank, completion, &contents);
+        return;
+    }
+    list_remove(&rank->posted, &operation->link);
+    if (!posting->reposts || posting->is_cancelled) {
+        posting_finish(rank, operation, completion, &contents);
+        return;
+    }
+    report_completion(rank, completion, &contents);
+    holding_reset(posting->holding);
+    posting_enqueue(rank, operation);
+}
+
+void posting_complete(struct rank *rank, struct operation *operation, const struct outcome *outcome)
+{
+    const struct transfer *transfer = &operation->transfer;
+    const struct posting *posting = operation->posting;
+    if (transfer->flags & FI_MULTI_RECV) {
+        complete_multi(rank, operation, outcome);
+        return;
+    }
+    list_remove(&rank->posted, &operation->link);
+    if (transfer->kind == OPERATION_PEEK && outcome->status == FI_ENOMSG &&
+        !posting->is_cancelled && clock_now_ns() < posting->peek_until_ns) {
+        posting_enqueue(rank, operation);
+        clock_sleep(100 * MICROSECOND); /* or a peek for nothing would spin */
+        return;
+    }
+    struct contents contents;
+    contents.count = 0;
+    if (posting->holding && (transfer->kind == OPERATION_RECV || transfer->kind == OPERATION_READ))
+        holding_describe(posting->holding, &contents);
+    posting_finish(rank, operation, completion_of(operation, outcome), &contents);
+}

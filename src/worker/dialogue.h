@@ -1,0 +1,34 @@
+/* dialogue.h - how the two sides of a stream keep each other informed, over the fabric.
+ * Each side has one statement, which only grows, so only its latest version needs to be sent. */
+#ifndef FABDIAG_WORKER_DIALOGUE_H
+#define FABDIAG_WORKER_DIALOGUE_H
+
+#include "lane.h"
+
+struct statement {
+    uint64_t done;  /* pieces that this side has made ready, or has taken */
+    uint64_t limit; /* the receiver will take this many */
+    uint64_t limit_is_final;
+    uint64_t is_last;
+    struct remote_region region;
+    uint64_t checksum;
+};
+
+struct dialogue {
+    struct ring *ring;
+    struct operation *send;
+    struct operation *receive;
+    struct statement said;
+    struct statement heard;
+    bool has_spoken;
+    bool has_heard;
+};
+
+bool dialogue_start(struct lane *lane, struct dialogue *dialogue);
+/* Both return whether anything happened. dialogue_say does nothing while a send is outstanding. */
+bool dialogue_listen(struct lane *lane, struct dialogue *dialogue);
+bool dialogue_say(struct lane *lane, struct dialogue *dialogue, const struct statement *statement);
+/* Whether the last statement has been sent, and that send has completed. */
+bool dialogue_has_said_all(struct lane *lane, struct dialogue *dialogue);
+
+#endif

@@ -1,0 +1,247 @@
+#include "discovery.h"
+
+#include "fabdiag/providers/providers.h"
+
+#include <dlfcn.h>
+#include <netinet/in.h>
+#include <string.h>
+
+#ifndef FI_MR_COLLECTIVE
+#define FI_MR_COLLECTIVE 0
+#endif
+
+enum {
+    MAX_INVENTORY_ENTRIES = 128
+};
+
+/* A provider may take any bit that it is offered, so the costly ones are offered only when it
+ * matches nothing without them. The first row is what an MPI library offers. */
+#define USUAL_MODES (FI_CONTEXT | FI_CONTEXT2 | FI_ASYNC_IOV | FI_RX_CQ_DATA)
+#define USUAL_MR_MODES \
+    (FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT | FI_MR_HMEM)
+
+static const struct offer {
+    uint64_t mode;
+    int mr_mode;
+} offers[] = {
+    {USUAL_MODES, USUAL_MR_MODES},
+    {USUAL_MODES, USUAL_MR_MODES | FI_MR_LOCAL},
+    {USUAL_MODES | FI_MSG_PREFIX, USUAL_MR_MODES | FI_MR_LOCAL | FI_MR_RAW | FI_MR_MMU_NOTIFY |
+                                      FI_MR_RMA_EVENT | FI_MR_COLLECTIVE},
+};
+
+static const struct {
+    enum capability capability;
+    uint64_t caps;
+    const char *name;
+} capabilities[] = {
+    {CAPABILITY_MESSAGES, FI_MSG, "FI_MSG"},
+    {CAPABILITY_TAGGED, FI_TAGGED, "FI_TAGGED"},
+    {CAPABILITY_RMA, FI_RMA, "FI_RMA"},
+    {CAPABILITY_DIRECTED, FI_DIRECTED_RECV, "FI_DIRECTED_RECV"},
+    {CAPABILITY_MULTI_RECEIVE, FI_MULTI_RECV, "FI_MULTI_RECV"},
+    {CAPABILITY_CQ_DATA, 0, "remote CQ data"},
+    {CAPABILITY_THREADS, 0, "FI_THREAD_SAFE"},
+    {CAPABILITY_MANUAL_PROGRESS, 0, "FI_PROGRESS_MANUAL"},
+};
+
+/* A newer version than the headers' would have the library write past the end of our structs. */
+static uint32_t api_version(void)
+{
+    return SMALLER(fi_version(), (uint32_t)FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION));
+}
+
+static struct fi_info *make_hints(uint32_t wanted, struct offer offer)
+{
+    struct fi_info *hints = allocated(fi_allocinfo());
+    hints->ep_attr->type = FI_EP_RDM;
+    hints->mode = offer.mode;
+    hints->domain_attr->mr_mode = offer.mr_mode;
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        if (wanted & capabilities[i].capability)
+            hints->caps |= capabilities[i].caps;
+    return hints;
+}
+
+static bool is_loopback(const struct fi_info *info)
+{
+    struct sockaddr_in address;
+    if ((info->addr_format != FI_SOCKADDR_IN && info->addr_format != FI_SOCKADDR) ||
+        !info->src_addr || info->src_addrlen < sizeof address)
+        return false;
+    memcpy(&address, info->src_addr, sizeof address);
+    return address.sin_family == AF_INET && ntohl(address.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+uint64_t discovery_tag_mask(const struct fi_info *info)
+{
+    uint64_t format = info->ep_attr->mem_tag_format;
+    return format ? UINT64_MAX >> __builtin_clzll(format) : UINT64_MAX;
+}
+
+json_t *discovery_facts(const struct fi_info *info)
+{
+    bool has_prefix = info->mode & FI_MSG_PREFIX && info->ep_attr->msg_prefix_size;
+    size_t prefix = has_prefix ? info->ep_attr->msg_prefix_size : 0;
+    size_t pieces = SMALLER(info->tx_attr->iov_limit, info->rx_attr->iov_limit);
+    json_t *facts = json_object();
+    json_set_integer(facts, "inject_size",
+                     (int64_t)(LARGER(info->tx_attr->inject_size, prefix) - prefix));
+    json_set_integer(facts, "max_msg_size", (int64_t)(info->ep_attr->max_msg_size - prefix));
+    json_set_integer(facts, "tx_size", (int64_t)info->tx_attr->size);
+    json_set_integer(facts, "rx_size", (int64_t)info->rx_attr->size);
+    json_set_integer(facts, "iov_limit", (int64_t)SMALLER(pieces - has_prefix, MAX_PIECES));
+    json_set_integer(facts, "tag_mask", (int64_t)discovery_tag_mask(info));
+    json_set_integer(facts, "cq_data_size", (int64_t)info->domain_attr->cq_data_size);
+    json_set_text(facts, "domain", info->domain_attr->name ? info->domain_attr->name : "");
+    return facts;
+}
+
+static json_t *flag_names(const void *flags, enum fi_type type)
+{
+    json_t *names = json_array();
+    char *text = text_copy(fi_tostr(flags, type));
+    for (char *rest = text, *name; (name = strsep(&rest, ", "));)
+        if (*name)
+            json_add_text(names, name);
+    free(text);
+    return names;
+}
+
+static json_t *describe_endpoint(const struct fi_info *info)
+{
+    json_t *entry = discovery_facts(info);
+    json_set_text(entry, "provider", info->fabric_attr->prov_name);
+    json_set_text(entry, "fabric", info->fabric_attr->name ? info->fabric_attr->name : "");
+    json_set_text(entry, "version",
+                  phrase("%u.%u", FI_MAJOR(info->fabric_attr->prov_version),
+                         FI_MINOR(info->fabric_attr->prov_version))
+                      .text);
+    json_object_set_new(entry, "loopback", json_boolean(is_loopback(info)));
+    json_object_set_new(entry, "capabilities", flag_names(&info->caps, FI_TYPE_CAPS));
+    json_object_set_new(entry, "mode", flag_names(&info->mode, FI_TYPE_MODE));
+    json_object_set_new(entry, "mr_mode", flag_names(&info->domain_attr->mr_mode, FI_TYPE_MR_MODE));
+    json_set_text(entry, "progress",
+                  info->domain_attr->data_progress == FI_PROGRESS_MANUAL ? "manual" : "automatic");
+    return entry;
+}
+
+/* One entry for each provider and domain, in libfabric's order of preference. */
+static void add_endpoints(json_t *entries, struct offer offer, json_t *seen)
+{
+    struct fi_info *hints = make_hints(0, offer);
+    struct fi_info *list = NULL;
+    fi_getinfo(api_version(), NULL, NULL, 0, hints, &list);
+    for (const struct fi_info *info = list; info; info = info->next) {
+        struct phrase key = phrase("%s %s", info->fabric_attr->prov_name, info->domain_attr->name);
+        json_t *known = json_object_get(seen, key.text);
+        if (known && is_loopback(info))
+            json_object_set_new(known, "loopback", json_true());
+        if (known || json_array_size(entries) == MAX_INVENTORY_ENTRIES)
+            continue;
+        json_t *entry = describe_endpoint(info);
+        json_object_set(seen, key.text, entry);
+        json_array_append_new(entries, entry);
+    }
+    fi_freeinfo(list);
+    fi_freeinfo(hints);
+}
+
+static void add_library(json_t *inventory)
+{
+    uint32_t unused = 0;
+    json_set_text(inventory, "libfabric", fi_tostr(&unused, FI_TYPE_VERSION));
+    json_set_text(inventory, "api",
+                  phrase("%u.%u", FI_MAJOR(api_version()), FI_MINOR(api_version())).text);
+    Dl_info library;
+    char *path =
+        dladdr(dlsym(RTLD_NEXT, "fi_version"), &library) ? realpath(library.dli_fname, NULL) : NULL;
+    json_set_text(inventory, "library", path ? path : "");
+    free(path);
+
+    json_t *names = json_child_array(inventory, "variables");
+    struct fi_param *parameters = NULL;
+    int count = 0;
+    if (fi_getparams(&parameters, &count) != 0)
+        return;
+    for (int i = 0; i < count; i++)
+        json_array_append_new(names, json_text(parameters[i].name));
+    fi_freeparams(parameters);
+}
+
+json_t *discovery_inventory(void)
+{
+    json_t *inventory = json_object();
+    json_t *seen = json_object();
+    add_endpoints(json_child_array(inventory, "endpoints"), offers[0], seen);
+    add_endpoints(json_child_array(inventory, "endpoints"), offers[COUNT_OF(offers) - 1], seen);
+    json_decref(seen);
+    add_library(inventory);
+    return inventory;
+}
+
+/* Domain names in hints do not filter on every provider, so the choice is made here. */
+static const struct fi_info *choose(const struct fi_info *list, const struct open_command *settings)
+{
+    const struct fi_info *first = NULL;
+    for (const struct fi_info *info = list; info; info = info->next) {
+        if (!text_equal(info->fabric_attr->prov_name, settings->provider) ||
+            (*settings->domain && !text_equal(info->domain_attr->name, settings->domain)) ||
+            (settings->capabilities & CAPABILITY_MANUAL_PROGRESS &&
+             info->domain_attr->data_progress != FI_PROGRESS_MANUAL))
+            continue;
+        if (!settings->prefer_loopback || is_loopback(info))
+            return info;
+        first = first ? first : info;
+    }
+    return first;
+}
+
+static struct fi_info *select_with(struct rank *rank, uint32_t wanted, struct offer offer)
+{
+    const struct open_command *settings = &rank->settings;
+    offer.mr_mode |= settings->options.offer_mr_local ? FI_MR_LOCAL : 0;
+    struct fi_info *hints = make_hints(wanted, offer);
+    hints->fabric_attr->prov_name = text_copy(settings->provider);
+    hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
+    hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
+    hints->domain_attr->threading = wanted & CAPABILITY_THREADS ? FI_THREAD_SAFE : FI_THREAD_DOMAIN;
+    hints->domain_attr->cq_data_size = wanted & CAPABILITY_CQ_DATA ? sizeof(uint32_t) : 0;
+    if (wanted & CAPABILITY_MANUAL_PROGRESS)
+        hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
+    struct fi_info *list = NULL;
+    WATCHED(rank->recorder, fi_getinfo, api_version(), NULL, NULL, 0, hints, &list);
+    const struct fi_info *chosen = choose(list, settings);
+    struct fi_info *copy = chosen ? fi_dupinfo(chosen) : NULL;
+    fi_freeinfo(list);
+    fi_freeinfo(hints);
+    return copy;
+}
+
+static void explain_mismatch(const struct open_command *settings, struct trouble *trouble)
+{
+    char wanted[256] = "FI_ORDER_SAS";
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        if (settings->capabilities & capabilities[i].capability)
+            text_append(wanted, sizeof wanted, ", %s", capabilities[i].name);
+    trouble_unsupported(trouble, "%s has no reliable endpoint with %s", settings->provider, wanted);
+    trouble->status = FI_ENODATA;
+}
+
+struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble)
+{
+    const struct open_command *settings = &rank->settings;
+    if (settings->capabilities & CAPABILITY_PEEK &&
+        fi_version() < provider_traits(settings->provider).first_version_with_peek) {
+        trouble_unsupported(trouble, "this version of %s does not implement FI_PEEK",
+                            settings->provider);
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(offers); i++) {
+        struct fi_info *info = select_with(rank, settings->capabilities, offers[i]);
+        if (info)
+            return info;
+    }
+    explain_mismatch(settings, trouble);
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* discovery.h - asking libfabric what it has. */
+#ifndef FABDIAG_WORKER_DISCOVERY_H
+#define FABDIAG_WORKER_DISCOVERY_H
+
+#include "report.h"
+
+/* The library, its variables, and its reliable endpoints by provider and domain. */
+json_t *discovery_inventory(void);
+
+/* The one fi_info that rank->settings ask for; the caller frees it. */
+struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble);
+
+/* The limits that scenarios see as variables, and a few more. */
+json_t *discovery_facts(const struct fi_info *info);
+
+/* The bits of a tag that the provider carries. */
+uint64_t discovery_tag_mask(const struct fi_info *info);
+
+#endif

@@ -1,0 +1,87 @@
+#include "operation.h"
+
+enum {
+    FIRST_CHUNK = 64
+};
+
+static size_t chunk_length(size_t chunk)
+{
+    return (size_t)FIRST_CHUNK << chunk;
+}
+
+struct operation *operation_take(struct rank *rank)
+{
+    struct operation_pool *pool = &rank->pool;
+    struct operation *operation = (struct operation *)pool->returned.first;
+    if (operation) {
+        list_remove(&pool->returned, &operation->link);
+        *operation = (struct operation){0};
+        return operation;
+    }
+    size_t count = pool->chunk_count;
+    if (count == 0 || pool->used_in_last_chunk == chunk_length(count - 1)) {
+        pool->chunks[count] = allocate(chunk_length(count), sizeof(struct operation));
+        pool->used_in_last_chunk = 0;
+        pool->chunk_count = ++count;
+    }
+    return &pool->chunks[count - 1][pool->used_in_last_chunk++];
+}
+
+void operation_return(struct rank *rank, struct operation *operation)
+{
+    prefix_release(operation);
+    list_append(&rank->pool.returned, &operation->link);
+}
+
+struct operation *operation_from_context(struct rank *rank, const void *context)
+{
+    for (size_t chunk = rank->pool.chunk_count; chunk-- > 0;) {
+        struct operation *first = rank->pool.chunks[chunk];
+        uintptr_t offset = (uintptr_t)context - (uintptr_t)&first->context;
+        if (offset < chunk_length(chunk) * sizeof *first)
+            return offset % sizeof *first ? NULL : first + offset / sizeof *first;
+    }
+    return NULL;
+}
+
+struct phrase operation_describe(const struct operation *operation)
+{
+    const struct transfer *transfer = &operation->transfer;
+    return operation_text(transfer->kind, transfer->size, transfer->peer, transfer->tagged,
+                          transfer->tag);
+}
+
+void operation_record(struct page_thread *recorder, const struct operation *operation,
+                      enum page_event_kind kind, int status)
+{
+    const struct transfer *transfer = &operation->transfer;
+    page_record(recorder,
+                (struct page_event){kind, transfer->kind, transfer->tagged, transfer->peer, status,
+                                    transfer->line, transfer->size, transfer->tag});
+}
+
+void operation_count_start(struct page_thread *recorder, const struct operation *operation)
+{
+    page_count(recorder, COUNTER_POSTED, operation->transfer.peer, 1);
+}
+
+void operation_count_end(struct page_thread *recorder, const struct operation *operation,
+                         int status)
+{
+    const struct transfer *transfer = &operation->transfer;
+    page_count(recorder, status ? COUNTER_ERRORS : COUNTER_COMPLETED, transfer->peer, 1);
+    if (!status && (transfer->kind == OPERATION_SEND || transfer->kind == OPERATION_WRITE))
+        page_count(recorder, COUNTER_BYTES_SENT, transfer->peer, transfer->size);
+    if (!status && transfer->kind == OPERATION_READ)
+        page_count(recorder, COUNTER_BYTES_RECEIVED, transfer->peer, transfer->size);
+    operation_record(recorder, operation, PAGE_EVENT_ENDED, status);
+}
+
+ssize_t operation_cancel(struct rank *rank, struct page_thread *recorder,
+                         struct operation *operation)
+{
+    ssize_t result = WATCHED(recorder, fi_cancel, &rank->endpoint->fid, &operation->context);
+    page_count(recorder, COUNTER_CANCELS, ANY_PEER, 1);
+    operation_record(recorder, operation, PAGE_EVENT_CANCELLED, (int)result);
+    return result;
+}

@@ -1,0 +1,141 @@
+/* A ping-pong. The source times each round; both sides keep the next receive posted. */
+#include "lane.h"
+
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/histogram.h"
+#include "queue.h"
+
+enum {
+    MOST_WARM_UP_ROUNDS = 100,
+    POLLS_PER_TURN = 256,
+    RECEIVE_SLOTS = 2,
+    SEND_SLOT = RECEIVE_SLOTS,
+};
+
+struct pingpong {
+    struct ring *ring;
+    struct operation *send;
+    struct operation *receives[RECEIVE_SLOTS];
+    uint64_t warm_up;
+    uint64_t rounds;
+    uint64_t sent;
+    uint64_t receives_posted;
+    uint64_t received;
+    int64_t round_start_ns;
+    struct histogram round_trips;
+};
+
+/* Pings are the even messages and pongs the odd ones, so an echo cannot pass. */
+static void fill_next_send(struct lane *lane, struct pingpong *self)
+{
+    if (lane->command->verify)
+        payload_fill(ring_slot(self->ring, SEND_SLOT), lane->command->size,
+                     lane_payload(lane, 2 * self->sent + !lane->command->is_source), 0);
+}
+
+static bool start(struct lane *lane)
+{
+    const struct traffic_command *command = lane->command;
+    struct pingpong *self = lane->state = NEW(struct pingpong);
+    self->ring = lane_ring(lane, command->size, RECEIVE_SLOTS + 1, false);
+    if (!self->ring || !lane_register(lane, self->ring))
+        return false;
+    self->warm_up = SMALLER(command->count / 10, MOST_WARM_UP_ROUNDS);
+    self->rounds = command->count + self->warm_up;
+    self->send = lane_operation(lane);
+    /* Each direction has its own tag, since both ranks may be in one process. */
+    lane_prepare(lane, self->send, OPERATION_SEND, command->is_source, self->ring, SEND_SLOT,
+                 command->size);
+    self->send->transfer.inject =
+        command->size + prefix_size(lane->rank) <= lane->rank->domain->info->tx_attr->inject_size;
+    for (size_t slot = 0; slot < RECEIVE_SLOTS; slot++) {
+        self->receives[slot] = lane_operation(lane);
+        lane_prepare(lane, self->receives[slot], OPERATION_RECV, !command->is_source, self->ring,
+                     slot, command->size);
+    }
+    fill_next_send(lane, self);
+    return true;
+}
+
+static bool take_receive(struct lane *lane, struct pingpong *self)
+{
+    const struct traffic_command *command = lane->command;
+    size_t slot = self->received % RECEIVE_SLOTS;
+    if (!operation_has_ended(self->receives[slot]) || !lane_collect(lane, self->receives[slot]) ||
+        (command->verify && !lane_verify(lane, self->ring, slot, command->size,
+                                         2 * self->received + command->is_source, 0)))
+        return false;
+    if (command->is_source) {
+        /* One reading a round: the end of one is the start of the next. */
+        int64_t now = clock_now_ns();
+        if (self->received >= self->warm_up)
+            histogram_add(&self->round_trips, (uint64_t)(now - self->round_start_ns));
+        self->round_start_ns = now;
+    }
+    self->received++;
+    return true;
+}
+
+static bool take_send(struct lane *lane, struct pingpong *self)
+{
+    if (!operation_has_ended(self->send) || !lane_collect(lane, self->send))
+        return false;
+    fill_next_send(lane, self);
+    return true;
+}
+
+static bool post_send(struct lane *lane, struct pingpong *self)
+{
+    bool is_my_turn = self->sent < self->received + lane->command->is_source;
+    if (!is_my_turn || self->sent == self->rounds || self->send->state != OPERATION_IDLE)
+        return false;
+    if (self->sent == 0)
+        self->round_start_ns = clock_now_ns();
+    bool accepted = lane_post(lane, self->send);
+    self->sent += accepted;
+    return accepted;
+}
+
+static bool post_receive(struct lane *lane, struct pingpong *self)
+{
+    bool accepted = self->receives_posted < SMALLER(self->received + RECEIVE_SLOTS, self->rounds) &&
+                    lane_post(lane, self->receives[self->receives_posted % RECEIVE_SLOTS]);
+    self->receives_posted += accepted;
+    return accepted;
+}
+
+static enum lane_progress advance(struct lane *lane)
+{
+    struct pingpong *self = lane->state;
+    bool busy = false;
+    for (int poll = 0; poll < POLLS_PER_TURN && !lane_has_failed(lane); poll++) {
+        /* The answer goes first; reposting and refilling then overlap its flight. */
+        bool moved = take_receive(lane, self);
+        moved |= !lane_has_failed(lane) && post_send(lane, self);
+        moved |= take_send(lane, self);
+        moved |= post_receive(lane, self);
+        if (self->received == self->rounds && self->sent == self->rounds &&
+            self->send->state == OPERATION_IDLE)
+            return LANE_FINISHED;
+        busy |= moved;
+        if (!moved && !queue_progress(lane->rank, lane->recorder) && !busy)
+            break;
+    }
+    return busy ? LANE_BUSY : LANE_IDLE;
+}
+
+static void add_results(const struct lane *lane, json_t *results)
+{
+    const struct histogram *times = &((const struct pingpong *)lane->state)->round_trips;
+    if (!times->count)
+        return;
+    const double one_way_us = 0.5 / MICROSECOND;
+    json_set_integer(results, "iterations", (int64_t)times->count);
+    json_set_real(results, "mean_us", (double)times->sum / (double)times->count * one_way_us);
+    json_set_real(results, "min_us", (double)times->lowest * one_way_us);
+    json_set_real(results, "p50_us", histogram_percentile(times, 0.5) * one_way_us);
+    json_set_real(results, "p99_us", histogram_percentile(times, 0.99) * one_way_us);
+    json_set_real(results, "max_us", (double)times->highest * one_way_us);
+}
+
+const struct lane_kind pingpong_kind = {start, advance, add_results, .survives_closing = false};

@@ -1,0 +1,308 @@
+#include "posting.h"
+
+#include "endpoint.h"
+#include "fabdiag/util/clock.h"
+#include "queue.h"
+
+#define REFUSAL_PATIENCE_NS (100 * MILLISECOND)
+
+/* The operations of one command, until libfabric has accepted them or kept refusing. */
+struct batch {
+    struct list_link link;
+    uint32_t ticket;
+    uint32_t first;
+    uint32_t count;
+    uint32_t waiting;
+    int64_t last_progress_ns;
+};
+
+static struct list *line_of(struct rank *rank, const struct operation *operation)
+{
+    return operation_is_receiving(operation->transfer.kind)
+               ? &rank->receives
+               : &endpoint_peer(rank, operation->transfer.peer)->transmits;
+}
+
+void posting_enqueue(struct rank *rank, struct operation *operation)
+{
+    operation->state = OPERATION_IDLE;
+    operation->posting->is_waiting = true;
+    rank->waiting_count++;
+    list_append(line_of(rank, operation), &operation->link);
+}
+
+static void dequeue(struct rank *rank, struct operation *operation)
+{
+    struct posting *posting = operation->posting;
+    list_remove(line_of(rank, operation), &operation->link);
+    rank->waiting_count--;
+    posting->is_waiting = false;
+    if (posting->batch) {
+        posting->batch->waiting--;
+        posting->batch->last_progress_ns = clock_now_ns();
+        posting->batch = NULL;
+    }
+}
+
+static void release(struct rank *rank, struct operation *operation)
+{
+    holding_release(rank, operation->posting->holding);
+    prefix_release(operation);
+    free(operation->posting);
+    operation->posting = NULL;
+    operation->state = OPERATION_ENDED;
+}
+
+void posting_finish(struct rank *rank, struct operation *operation, struct completion completion,
+                    const struct contents *contents)
+{
+    completion.operation = operation->posting->number;
+    completion.is_last = true;
+    operation_count_end(rank->recorder, operation, completion.status);
+    /* The buffer is overwritten before anyone can hear that the operation has ended. */
+    release(rank, operation);
+    report_completion(rank, completion, contents);
+}
+
+static void fail_in_call(struct rank *rank, struct operation *operation, int status)
+{
+    bool level_refused = operation->posting->asks_completion_level &&
+                         (status == FI_EINVAL || status == FI_EBADFLAGS);
+    if (level_refused || status == FI_ENOSYS || status == FI_EOPNOTSUPP) {
+        struct notice notice = {.kind = NOTICE_UNSUPPORTED};
+        TEXT_SET(notice.text, phrase("the provider refuses the %s at line %u with %s",
+                                     operation_describe(operation).text, operation->transfer.line,
+                                     status_name(status).text)
+                                  .text);
+        report_notice(rank, notice);
+    }
+    posting_finish(rank, operation, (struct completion){.status = status, .from_call = true}, NULL);
+}
+
+static bool post_line(struct rank *rank, const struct list *line)
+{
+    bool accepted = false;
+    for (struct operation *operation; (operation = (struct operation *)line->first);) {
+        ssize_t result = operation_post(rank, rank->recorder, operation);
+        if (result == -FI_EAGAIN)
+            break;
+        accepted = true;
+        dequeue(rank, operation);
+        if (operation->posting->was_reported_backlogged)
+            report_notice(rank, (struct notice){.kind = NOTICE_ACCEPTED,
+                                                .operation = operation->posting->number});
+        operation->posting->was_reported_backlogged = false;
+        if (result)
+            fail_in_call(rank, operation, (int)-result);
+        else if (operation->state == OPERATION_ENDED)
+            posting_finish(rank, operation, (struct completion){0}, NULL);
+        else
+            list_append(&rank->posted, &operation->link);
+    }
+    return accepted;
+}
+
+static void answer_batch(struct rank *rank, struct batch *batch)
+{
+    for (uint32_t number = batch->first; batch->waiting && number < batch->first + batch->count;
+         number++) {
+        struct posting *posting = rank->numbered.items[number]->posting;
+        if (!posting || posting->batch != batch)
+            continue;
+        posting->batch = NULL;
+        posting->was_reported_backlogged = true;
+    }
+    /* They are accepted in order, so those that wait are the last. */
+    if (batch->waiting)
+        report_notice(rank,
+                      (struct notice){.kind = NOTICE_BACKLOGGED,
+                                      .operation = batch->first + batch->count - batch->waiting,
+                                      .count = batch->waiting});
+    report_done(rank, batch->ticket, NULL);
+    list_remove(&rank->batches, &batch->link);
+    free(batch);
+}
+
+bool posting_retry(struct rank *rank)
+{
+    bool accepted = false;
+    if (rank->waiting_count && rank->endpoint && !rank_is_paused(rank)) {
+        accepted = post_line(rank, &rank->receives);
+        for (size_t i = 0; i < rank->peers.count; i++)
+            accepted = post_line(rank, &rank->peers.items[i].transmits) || accepted;
+    }
+    LIST_EACH(struct batch, batch, rank->batches)
+        if (!batch->waiting || clock_now_ns() - batch->last_progress_ns > REFUSAL_PATIENCE_NS)
+            answer_batch(rank, batch);
+    return accepted;
+}
+
+static uint64_t flags_of(const struct post_command *post)
+{
+    static const uint64_t levels[] = {
+        [COMPLETION_INJECT] = FI_INJECT_COMPLETE,
+        [COMPLETION_TRANSMIT] = FI_TRANSMIT_COMPLETE,
+        [COMPLETION_DELIVERY] = FI_DELIVERY_COMPLETE,
+        [COMPLETION_MATCH] = FI_MATCH_COMPLETE,
+    };
+    return levels[post->completion] | (post->kind == OPERATION_PEEK ? FI_PEEK : 0) |
+           (post->claim ? FI_CLAIM : 0) | (post->discard ? FI_DISCARD : 0) |
+           (post->multi ? FI_MULTI_RECV : 0);
+}
+
+static void prepare(struct rank *rank, const struct command *command, struct batch *batch,
+                    struct transfer transfer, struct trouble *trouble)
+{
+    const struct post_command *post = &command->post;
+    /* A claim must come with the very context that its peek had. */
+    struct operation *operation = post->claimed_peek == NONE
+                                      ? operation_take(rank)
+                                      : rank->numbered.items[post->claimed_peek];
+    operation->transfer = transfer;
+    struct holding *holding = NULL;
+    struct trouble memory_trouble = {0};
+    if (post->kind != OPERATION_PEEK && !post->discard)
+        holding =
+            holding_create(rank, operation, post, post->payload + batch->count * post->payload_step,
+                           &memory_trouble);
+    if (memory_trouble.unsupported) {
+        *trouble = memory_trouble;
+        return;
+    }
+    operation->posting = NEW(struct posting);
+    *operation->posting = (struct posting){
+        .number = batch->first + batch->count++,
+        .holding = holding,
+        .reposts = post->repost,
+        .asks_completion_level = post->completion != COMPLETION_DEFAULT,
+        .peek_until_ns = clock_now_ns() + post->peek_within_ns,
+    };
+    rank->numbered.items[operation->posting->number] = operation;
+    operation_count_start(rank->recorder, operation);
+    if (memory_trouble.status) {
+        fail_in_call(rank, operation, memory_trouble.status);
+        return;
+    }
+    operation->posting->batch = batch;
+    batch->waiting++;
+    posting_enqueue(rank, operation);
+}
+
+static bool make_transfer(struct rank *rank, const struct command *command,
+                          struct transfer *transfer, struct trouble *trouble)
+{
+    const struct post_command *post = &command->post;
+    *transfer = (struct transfer){
+        .kind = post->kind,
+        .peer = post->peer,
+        .line = command->line,
+        .tagged = post->tagged,
+        .has_data = post->has_data,
+        .inject = post->inject,
+        .vectored = post->pieces > 0,
+        .flags = flags_of(post),
+        .tag = post->tag,
+        .ignore = post->ignore,
+        .data = post->data,
+        .size = post->memory.size,
+        .remote.len = post->memory.size,
+    };
+    if (!rank->endpoint)
+        return trouble_unsupported(trouble, "the rank's endpoint is closed");
+    if (post->multi && prefix_size(rank))
+        return trouble_unsupported(trouble, "multi-receive buffers cannot have a message prefix");
+    size_t min_free = (size_t)post->min_free;
+    if (post->min_free != NONE &&
+        !TRY(trouble, rank->recorder, fi_setopt, &rank->endpoint->fid, FI_OPT_ENDPOINT,
+             FI_OPT_MIN_MULTI_RECV, &min_free, sizeof min_free))
+        return trouble_unsupported(trouble, "min-free cannot be set: %s",
+                                   phrase("%.300s", trouble->text).text);
+    if (!registration_resolve(rank, rank->recorder, &post->region, &transfer->remote.addr,
+                              &transfer->remote.key, trouble))
+        return false;
+    transfer->remote.addr += post->region_offset;
+    return post->memory.buffer != NONE ||
+           memory_fits((double)post->count * (double)post->memory.size, trouble);
+}
+
+void posting_start(struct rank *rank, const struct command *command)
+{
+    const struct post_command *post = &command->post;
+    struct trouble trouble = {0};
+    struct transfer transfer;
+    if (!make_transfer(rank, command, &transfer, &trouble)) {
+        report_done(rank, command->ticket, &trouble);
+        return;
+    }
+    rank->numbered.count = LARGER(rank->numbered.count, post->first_operation + post->count);
+    ARRAY_RESERVE(rank->numbered, rank->numbered.count);
+    struct batch *batch = NEW(struct batch);
+    *batch = (struct batch){.ticket = command->ticket, .first = post->first_operation};
+    list_append(&rank->batches, &batch->link);
+    while (batch->count < post->count && !trouble.unsupported)
+        prepare(rank, command, batch, transfer, &trouble);
+    if (trouble.unsupported) {
+        struct notice notice = {.kind = NOTICE_UNSUPPORTED};
+        TEXT_SET(notice.text, trouble.text);
+        report_notice(rank, notice);
+    }
+    batch->last_progress_ns = clock_now_ns();
+    posting_retry(rank);
+}
+
+static ssize_t cancel_one(struct rank *rank, struct operation *operation)
+{
+    if (operation->posting)
+        operation->posting->is_cancelled = true;
+    if (operation->posting && operation->posting->is_waiting) {
+        dequeue(rank, operation);
+        posting_finish(rank, operation,
+                       (struct completion){.status = STATUS_WITHDRAWN, .from_call = true}, NULL);
+        return 0;
+    }
+    ssize_t result = operation_cancel(rank, rank->recorder, operation);
+    /* From 2.1, fi_endpoint(3) lets a provider ask for progress and another try. */
+    int64_t deadline = clock_now_ns() + REFUSAL_PATIENCE_NS;
+    while (result == -FI_EAGAIN && clock_now_ns() < deadline) {
+        queue_progress(rank, rank->recorder);
+        result = operation_cancel(rank, rank->recorder, operation);
+    }
+    return result;
+}
+
+void posting_cancel(struct rank *rank, const struct command *command)
+{
+    const struct cancel_command *cancel = &command->cancel;
+    ssize_t result = 0;
+    for (uint32_t i = 0; rank->endpoint && i < cancel->count; i++) {
+        struct operation *operation = cancel->first_operation == NONE
+                                          ? operation_take(rank)
+                                          : rank->numbered.items[cancel->first_operation + i];
+        if (cancel->first_operation == NONE)
+            operation->transfer =
+                (struct transfer){OPERATION_RECV, ANY_PEER, .line = command->line};
+        result = operation ? cancel_one(rank, operation) : 0;
+    }
+    report_answer(rank, command->ticket, (struct answer){.status = (int32_t)result}, NULL);
+}
+
+static void abandon(struct rank *rank, struct list *list)
+{
+    LIST_EACH(struct operation, operation, *list) {
+        if (operation->posting->is_waiting)
+            dequeue(rank, operation);
+        else
+            list_remove(list, &operation->link);
+        page_count(rank->recorder, COUNTER_ABANDONED, operation->transfer.peer, 1);
+        release(rank, operation);
+    }
+}
+
+void posting_abandon_all(struct rank *rank)
+{
+    abandon(rank, &rank->posted);
+    abandon(rank, &rank->receives);
+    ARRAY_EACH(peer, rank->peers)
+        abandon(rank, &peer->transmits);
+    rank->handed_over.count = 0;
+}

@@ -1,0 +1,153 @@
+#include "process.h"
+
+#include "backoff.h"
+#include "crash.h"
+#include "endpoint.h"
+#include "fabdiag/util/proc.h"
+#include "forking.h"
+#include "lifecycle.h"
+#include "posting.h"
+#include "queue.h"
+#include "traffic.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    QUIET_PASSES_FOR_SYNC = 16,
+    MOST_PASSES_FOR_SYNC = 1000,
+    /* Providers move large messages in many turns, none of which shows as a completion. */
+    BULK_BYTES = 256 * 1024,
+};
+
+static bool drive(struct rank *rank)
+{
+    bool busy = rank->endpoint && queue_progress(rank, rank->recorder);
+    busy |= posting_retry(rank);
+    return traffic_advance(rank) || busy;
+}
+
+static void set_peer(struct rank *rank, const struct command *command)
+{
+    struct trouble trouble = {0};
+    endpoint_set_peer(rank, &command->peer, &trouble);
+    report_done(rank, command->ticket, &trouble);
+}
+
+static void synchronise(struct rank *rank, const struct command *command)
+{
+    for (int pass = 0, quiet = 0; pass < MOST_PASSES_FOR_SYNC && quiet < QUIET_PASSES_FOR_SYNC;
+         pass++) {
+        bool busy = rank->endpoint && queue_progress(rank, rank->recorder);
+        quiet = posting_retry(rank) || busy ? 0 : quiet + 1;
+    }
+    report_answer(rank, command->ticket, (struct answer){.is_sync = true}, NULL);
+}
+
+static void set_paused(struct rank *rank, const struct command *command)
+{
+    rank->transmit_paused = command->pause.transmit;
+    rank->receive_paused = command->pause.receive;
+    report_done(rank, command->ticket, NULL);
+}
+
+static void set_if_known(json_t *results, const char *name, int64_t value)
+{
+    if (value >= 0)
+        json_set_integer(results, name, value);
+}
+
+static void sample(struct rank *rank, const struct command *command)
+{
+    /* What fabdiag itself holds on to must not look like the provider's leak. */
+    holdings_flush(rank);
+    malloc_trim(0);
+    json_t *results = command->sampled_peer < PAGE_PEERS
+                          ? page_counters(rank->page, command->sampled_peer)
+                          : json_object();
+    if (!rank->domain || !rank->domain->pinning_registrations.count)
+        json_object_del(results, "cache_hits");
+    set_if_known(results, "pinned", proc_own_status("VmPin"));
+    set_if_known(results, "rss", proc_own_status("VmRSS"));
+    set_if_known(results, "threads", proc_own_status("Threads"));
+    set_if_known(results, "files", proc_open_files());
+    set_if_known(results, "mappings", proc_mappings());
+    report_answer(rank, command->ticket, (struct answer){0}, results);
+}
+
+static void (*const handlers[COMMAND_KIND_COUNT])(struct rank *, const struct command *) = {
+    [COMMAND_OPEN] = lifecycle_open,       [COMMAND_PEER] = set_peer,
+    [COMMAND_POST] = posting_start,        [COMMAND_CANCEL] = posting_cancel,
+    [COMMAND_BLOCK] = queue_block,         [COMMAND_SYNC] = synchronise,
+    [COMMAND_PAUSE] = set_paused,          [COMMAND_CLOSE] = lifecycle_close,
+    [COMMAND_FINISH] = lifecycle_finish,   [COMMAND_ALLOC] = buffer_allocate,
+    [COMMAND_FREE] = buffer_free,          [COMMAND_REMAP] = buffer_remap,
+    [COMMAND_REGISTER] = buffer_register,  [COMMAND_DEREGISTER] = buffer_deregister,
+    [COMMAND_INSPECT] = buffer_inspect,    [COMMAND_SAMPLE] = sample,
+    [COMMAND_FORK] = forking_run,          [COMMAND_TRAFFIC] = traffic_start,
+    [COMMAND_STOP_TRAFFIC] = traffic_stop,
+};
+
+static bool obey_commands(struct process *process)
+{
+    bool any = false;
+    struct frame frame;
+    struct command command;
+    while (channel_receive(process->channel, &frame) &&
+           frame_read(&frame, &command, sizeof command)) {
+        struct rank *rank = &process->ranks[command.rank - process->ranks->number];
+        for (int64_t start = clock_now_ns(); clock_now_ns() - start < command.jitter_ns;)
+            drive(rank);
+        handlers[command.kind](rank, &command);
+        any = true;
+    }
+    return any;
+}
+
+static _Noreturn void serve(struct process *process)
+{
+    struct backoff backoff = {0};
+    while (!process->channel->broken) {
+        bool busy = obey_commands(process);
+        bool has_traffic = false;
+        uint64_t bytes = 0;
+        for (struct rank *rank = process->ranks; rank < process->ranks + process->rank_count;
+             rank++) {
+            busy |= drive(rank);
+            has_traffic |= traffic_is_running(rank);
+            bytes += page_load(&rank->page->bytes_outstanding);
+        }
+        struct timespec nap = clock_timespec(
+            backoff_next(&backoff, busy, has_traffic ? TRAFFIC_SPIN_NS : BRIEF_SPIN_NS,
+                         bytes < BULK_BYTES ? MILLISECOND : MILLISECOND / 2));
+        struct pollfd commands = {.fd = process->channel->descriptor, .events = POLLIN};
+        process->channel->ready = ppoll(&commands, 1, &nap, NULL) > 0;
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+void process_run(const int descriptors[CHILD_DESCRIPTOR_COUNT], int first_rank, int rank_count)
+{
+    crash_start_reporting(descriptors[CHILD_BACKTRACE]);
+    struct page *pages = mmap(NULL, rank_count * sizeof *pages, PROT_READ | PROT_WRITE, MAP_SHARED,
+                              descriptors[CHILD_PAGES], 0);
+    if (pages == MAP_FAILED) {
+        perror("fabdiag-worker: cannot map the shared page");
+        _exit(EXIT_FAILURE);
+    }
+    close(descriptors[CHILD_PAGES]);
+    struct process process = {.channel = channel_open(descriptors[CHILD_CHANNEL]),
+                              .send_lock = PTHREAD_MUTEX_INITIALIZER,
+                              .ranks = allocate(rank_count, sizeof(struct rank)),
+                              .rank_count = rank_count};
+    for (int i = 0; i < rank_count; i++) {
+        process.ranks[i] = (struct rank){.number = first_rank + i,
+                                         .process = &process,
+                                         .page = &pages[i],
+                                         .recorder = pages[i].threads,
+                                         .lock = PTHREAD_MUTEX_INITIALIZER};
+        pages[i].threads[0].thread_id = getpid();
+    }
+    serve(&process);
+}
