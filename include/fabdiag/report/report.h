@@ -1,0 +1,33 @@
+/* report.h - the consumers of a run's events. Each format is one row in reporters.c. */
+#ifndef FABDIAG_REPORT_REPORT_H
+#define FABDIAG_REPORT_REPORT_H
+
+#include "fabdiag/protocol/event.h"
+#include "fabdiag/util/error.h"
+
+#define RESULTS_FORMAT "fabdiag-results/1"
+
+struct report_options {
+    bool verbose;
+};
+
+/* A set of reporters that all get the same events. */
+struct reports;
+
+struct reports *reports_create(struct report_options options);
+/* `path` is "-" for standard output. Checks now that it can be written. */
+bool reports_add(struct reports *reports, const char *format, const char *path,
+                 struct error *error);
+struct event_sink reports_sink(struct reports *reports);
+/* The results document so far, borrowed; NULL if no run has started. */
+const json_t *reports_results(const struct reports *reports);
+/* Writes the formats that are files, if a run has started, and frees the set. */
+bool reports_finish(struct reports *reports, struct error *error);
+
+/* The formats that can go to standard output as a run proceeds, then NULL. */
+extern const char *const live_formats[];
+
+/* Writes a JSON document to a file, atomically, or with "-" to standard output. */
+bool report_write_json(const json_t *document, const char *path, struct error *error);
+
+#endif

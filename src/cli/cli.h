@@ -1,0 +1,85 @@
+/* cli.h - commands and their options. One table of options serves parsing and --help alike. */
+#ifndef FABDIAG_CLI_CLI_H
+#define FABDIAG_CLI_CLI_H
+
+#include "fabdiag/job/job.h"
+
+enum exit_code {
+    EXIT_ALL_WELL = 0,
+    EXIT_FAILED = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_COULD_NOT_RUN = 3,
+    EXIT_AFTER_SIGNAL = 128, /* plus its number, as shells have it */
+};
+
+enum option_id {
+    OPTION_END,
+    OPTION_PROVIDER,
+    OPTION_DOMAIN,
+    OPTION_RANKS,
+    OPTION_TAG,
+    OPTION_CASE,
+    OPTION_DEFINE,
+    OPTION_SET,
+    OPTION_LIBFABRIC,
+    OPTION_TIME_SCALE,
+    OPTION_KNOWN,
+    OPTION_STRICT,
+    OPTION_FAIL_FAST,
+    OPTION_FORMAT,
+    OPTION_JSON,
+    OPTION_CASES,
+    OPTION_VERBOSE,
+    OPTION_HELP,
+    OPTION_COUNT,
+};
+
+struct arguments {
+    const char *program;
+    ARRAY(const char *) values[OPTION_COUNT]; /* in order; "" for an option that takes none */
+    ARRAY(const char *) operands;
+    struct params params; /* with --set and --time-scale applied */
+};
+
+struct cli_command {
+    const char *name;
+    const char *operands; /* for the usage line; NULL if it takes none */
+    const char *summary;
+    const char *description;
+    enum option_id options[OPTION_COUNT];
+    enum exit_code (*run)(const struct arguments *arguments);
+};
+
+extern const struct cli_command run_command, list_command, lint_command, info_command,
+    params_command;
+
+/* `words` starts with the command's name. Call arguments_clear either way. */
+bool arguments_parse(const struct cli_command *command, int count, char **words,
+                     struct arguments *arguments, struct error *error);
+void arguments_clear(struct arguments *arguments);
+void print_help(const struct cli_command *command);
+
+/* The last value given, or NULL. */
+const char *option_value(const struct arguments *arguments, enum option_id option);
+/* Appends the option to a command line, as often as it was given. */
+void option_repeat(const struct arguments *arguments, enum option_id option, char **command);
+
+/* common.c */
+
+/* Prints the error and returns the code. */
+enum exit_code complain(enum exit_code code, const struct error *error);
+/* Loads what the operands, -t, --case and -D select, and prints any errors. `overrides` may be
+ * NULL; otherwise the caller releases what it gets. Call selection_clear either way. */
+bool load_selection(const struct arguments *arguments, bool whole_library,
+                    struct selection *selection, json_t **overrides);
+/* The shipped defects and those of --known. */
+bool load_known(const struct arguments *arguments, struct known_list *known, struct error *error);
+/* Fills in the options for a job. The caller frees options->libfabric. */
+bool make_job_options(const struct arguments *arguments, struct job_options *options,
+                      struct error *error);
+/* Writes --json, if it was given, and takes over the document. */
+enum exit_code write_json(const struct arguments *arguments, json_t *document);
+/* Whether standard output is free for text, and not taken by `--json -`. */
+bool prints_text(const struct arguments *arguments);
+
+#endif

@@ -1,0 +1,120 @@
+/* What several commands do alike. */
+#include "cli.h"
+
+#include "fabdiag/report/report.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum exit_code complain(enum exit_code code, const struct error *error)
+{
+    fflush(stdout);
+    fputs(error->located ? "" : "fabdiag: ", stderr);
+    text_print_safely(stderr, error->text);
+    fputc('\n', stderr);
+    return code;
+}
+
+static json_t *collect_tags(const struct arguments *arguments)
+{
+    json_t *tags = json_array();
+    ARRAY_EACH(value, arguments->values[OPTION_TAG]) {
+        char *list = text_copy(*value);
+        for (char *rest = list, *tag; (tag = strsep(&rest, ","));)
+            json_add_text(tags, tag);
+        free(list);
+    }
+    return tags;
+}
+
+static bool collect_overrides(const struct arguments *arguments, json_t *overrides,
+                              struct error *error)
+{
+    ARRAY_EACH(value, arguments->values[OPTION_DEFINE]) {
+        const char *equals = strchr(*value, '=');
+        struct phrase name = phrase("%.*s", (int)strcspn(*value, "="), *value);
+        if (!equals || !equals[1] ||
+            json_object_set_new(overrides, name.text, json_text(equals + 1)) != 0)
+            return error_set(error, "-D takes NAME=VALUE or NAME=VALUE,VALUE,... and not '%s'",
+                             *value);
+    }
+    return true;
+}
+
+bool load_selection(const struct arguments *arguments, bool whole_library,
+                    struct selection *selection, json_t **overrides)
+{
+    struct selection_request request = {arguments->operands.items,
+                                        arguments->operands.count,
+                                        collect_tags(arguments),
+                                        json_array(),
+                                        json_object(),
+                                        whole_library};
+    ARRAY_EACH(id, arguments->values[OPTION_CASE])
+        json_add_text(request.case_ids, *id);
+    struct error error;
+    *selection = (struct selection){0};
+    if (collect_overrides(arguments, request.overrides, &error))
+        selection_load(&request, selection);
+    else
+        ARRAY_PUSH(selection->errors, error);
+    ARRAY_EACH(each, selection->errors)
+        complain(EXIT_BAD_INPUT, each);
+    if (overrides)
+        *overrides = json_incref(request.overrides);
+    json_decref(request.tags);
+    json_decref(request.case_ids);
+    json_decref(request.overrides);
+    return !selection->errors.count;
+}
+
+bool load_known(const struct arguments *arguments, struct known_list *known, struct error *error)
+{
+    char *shipped = shipped_path("data/known.yaml");
+    bool ok = shipped ? known_load(known, shipped, error)
+                      : error_set(error, "the list of known defects is not beside this program");
+    free(shipped);
+    for (size_t i = 0; ok && i < arguments->values[OPTION_KNOWN].count; i++)
+        ok = known_load(known, arguments->values[OPTION_KNOWN].items[i], error);
+    return ok;
+}
+
+static char *find_libfabric(const char *folder)
+{
+    static const char *const places[] = {"", "/lib", "/lib64"};
+    char *absolute = realpath(folder, NULL);
+    char *found = NULL;
+    for (size_t i = 0; absolute && !found && i < COUNT_OF(places); i++) {
+        found = text_format("%s%s/libfabric.so.1", absolute, places[i]);
+        if (access(found, R_OK) != 0) {
+            free(found);
+            found = NULL;
+        }
+    }
+    free(absolute);
+    return found;
+}
+
+bool make_job_options(const struct arguments *arguments, struct job_options *options,
+                      struct error *error)
+{
+    const char *folder = option_value(arguments, OPTION_LIBFABRIC);
+    *options = (struct job_options){&arguments->params, folder ? find_libfabric(folder) : NULL,
+                                    .echoes_logs = getenv("FI_LOG_LEVEL") != NULL};
+    return !folder || options->libfabric ||
+           error_set(error, "there is no libfabric.so.1 in %s or %s/lib", folder, folder);
+}
+
+enum exit_code write_json(const struct arguments *arguments, json_t *document)
+{
+    const char *path = option_value(arguments, OPTION_JSON);
+    struct error error;
+    bool ok = !path || report_write_json(document, path, &error);
+    json_decref(document);
+    return ok ? EXIT_ALL_WELL : complain(EXIT_COULD_NOT_RUN, &error);
+}
+
+bool prints_text(const struct arguments *arguments)
+{
+    return !text_equal(option_value(arguments, OPTION_JSON), "-");
+}

@@ -1,0 +1,137 @@
+#include "cli.h"
+
+#include <getopt.h>
+#include <string.h>
+
+enum {
+    FIRST_LONG_ONLY = 256
+};
+
+static const struct option_spec {
+    const char *name;
+    char letter;
+    const char *value; /* NULL if it takes none */
+    const char *help;
+} specs[OPTION_COUNT] = {
+    [OPTION_PROVIDER] = {"provider", 'p', "LIST", "providers, separated by commas, or 'all'"},
+    [OPTION_DOMAIN] = {"domain", 'd', "NAME", "the NIC or interface (locally: loopback)"},
+    [OPTION_RANKS] = {"ranks", 'n', "N", "ranks to start locally"},
+    [OPTION_TAG] = {"tag", 't', "TAG", "only scenarios with this tag, or another -t's"},
+    [OPTION_CASE] = {"case", 0, "ID", "only this case"},
+    [OPTION_DEFINE] = {"define", 'D', "NAME=VALUES", "replace a matrix variable's values"},
+    [OPTION_SET] = {"set", 0, "NAME=VALUE", "set a parameter (see 'fabdiag params')"},
+    [OPTION_LIBFABRIC] = {"libfabric", 0, "DIR", "use the libfabric.so.1 in DIR or DIR/lib"},
+    [OPTION_TIME_SCALE] = {"time-scale", 0, "X", "multiply every deadline"},
+    [OPTION_KNOWN] = {"known", 0, "FILE", "more known defects, such as a site's own"},
+    [OPTION_STRICT] = {"strict", 0, NULL, "known defects fail, and so does skipping everything"},
+    [OPTION_FAIL_FAST] = {"fail-fast", 'x', NULL, "stop at the first failure"},
+    [OPTION_FORMAT] = {"format", 0, "pretty|tap", "default: pretty on a terminal, else TAP"},
+    [OPTION_JSON] = {"json", 0, "FILE", "also write JSON; '-' is standard output"},
+    [OPTION_CASES] = {"cases", 0, NULL, "print the id of every case"},
+    [OPTION_VERBOSE] = {"verbose", 'v', NULL, "say more"},
+    [OPTION_HELP] = {"help", 'h', NULL, "print this text"},
+};
+
+void print_help(const struct cli_command *command)
+{
+    printf("usage: fabdiag %s [options]%s%s\n\n%s\n\n", command->name, command->operands ? " " : "",
+           command->operands ? command->operands : "", command->description);
+    for (const enum option_id *id = command->options; *id; id++) {
+        const struct option_spec *spec = &specs[*id];
+        printf("  %-3s %-22s %s\n", spec->letter ? phrase("-%c,", spec->letter).text : "",
+               phrase("--%s %s", spec->name, spec->value ? spec->value : "").text, spec->help);
+    }
+    puts("\nSee fabdiag(1).");
+}
+
+static int code_of(enum option_id id)
+{
+    return specs[id].letter ? specs[id].letter : FIRST_LONG_ONLY + (int)id;
+}
+
+static bool refuse_option(const struct cli_command *command, int code, const char *word,
+                          struct error *error)
+{
+    if (code == ':')
+        return error_set(error, "the option %s needs a value", word);
+    struct phrase name = optopt > 0 && optopt < FIRST_LONG_ONLY && !text_starts_with(word, "--")
+                             ? phrase("-%c", optopt)
+                             : phrase("%.*s", (int)strcspn(word, "="), word);
+    struct phrase names[OPTION_COUNT];
+    struct suggestion suggestion = {.wrong = name.text};
+    for (const enum option_id *id = command->options; *id; id++) {
+        names[*id] = phrase("--%s", specs[*id].name);
+        if (text_equal(names[*id].text, name.text))
+            return error_set(error, "the option %s takes no value", name.text);
+        suggestion_offer(&suggestion, names[*id].text);
+    }
+    return error_set(error, "%s has no option %s%s", command->name, name.text,
+                     suggestion_text(&suggestion).text);
+}
+
+static bool apply_parameters(struct arguments *arguments, struct error *error)
+{
+    if (!params_load(&arguments->params, error))
+        return false;
+    ARRAY_EACH(assignment, arguments->values[OPTION_SET])
+        if (!params_assign(&arguments->params, *assignment, error))
+            return false;
+    const char *scale = option_value(arguments, OPTION_TIME_SCALE);
+    return !scale ||
+           params_set(&arguments->params, PARAM_DEADLINE_SCALE, scale, "--time-scale", error);
+}
+
+bool arguments_parse(const struct cli_command *command, int count, char **words,
+                     struct arguments *arguments, struct error *error)
+{
+    /* Operands come back in place, and a missing value as ':'. */
+    char letters[2 * OPTION_COUNT + 3] = "-:";
+    struct option long_options[OPTION_COUNT + 1] = {0};
+    for (size_t i = 0; command->options[i]; i++) {
+        const struct option_spec *spec = &specs[command->options[i]];
+        long_options[i] =
+            (struct option){spec->name, spec->value != NULL, NULL, code_of(command->options[i])};
+        if (spec->letter)
+            text_append(letters, sizeof letters, "%c%s", spec->letter, spec->value ? ":" : "");
+    }
+    for (int code; (code = getopt_long(count, words, letters, long_options, NULL)) != -1;) {
+        if (code == '?' || code == ':')
+            return refuse_option(command, code, words[optind - 1], error);
+        if (code == 1)
+            ARRAY_PUSH(arguments->operands, optarg);
+        for (const enum option_id *id = command->options; *id; id++)
+            if (code == code_of(*id))
+                ARRAY_PUSH(arguments->values[*id], optarg ? optarg : "");
+    }
+    for (; optind < count; optind++)
+        ARRAY_PUSH(arguments->operands, words[optind]);
+    if (arguments->operands.count && !command->operands)
+        return error_set(error, "%s takes no argument such as '%s'", command->name,
+                         arguments->operands.items[0]);
+    return option_value(arguments, OPTION_HELP) || apply_parameters(arguments, error);
+}
+
+void arguments_clear(struct arguments *arguments)
+{
+    for (int id = 0; id < OPTION_COUNT; id++)
+        free(arguments->values[id].items);
+    free(arguments->operands.items);
+}
+
+const char *option_value(const struct arguments *arguments, enum option_id option)
+{
+    size_t count = arguments->values[option].count;
+    return count ? arguments->values[option].items[count - 1] : NULL;
+}
+
+void option_repeat(const struct arguments *arguments, enum option_id option, char **command)
+{
+    const struct option_spec *spec = &specs[option];
+    ARRAY_EACH(value, arguments->values[option]) {
+        text_add_shell_word(
+            command,
+            (spec->letter ? phrase("-%c", spec->letter) : phrase("--%s", spec->name)).text);
+        if (spec->value)
+            text_add_shell_word(command, *value);
+    }
+}

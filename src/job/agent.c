@@ -1,0 +1,229 @@
+#include "agent.h"
+
+#include "fabdiag/util/clock.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+enum {
+    MOST_ABSENTEES_NAMED = 10
+};
+
+static int take_over_signals(void)
+{
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
+        sigaddset(&endings, SIGHUP);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* an ignored one is inherited, and makes waitpid fail */
+    return signalfd(-1, &endings, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+struct job *job_join(const struct job_options *options, struct error *error)
+{
+    struct job *job = NEW(struct job);
+    job->options = *options;
+    job->signals = -1;
+    job->bootstrap = (struct bootstrap){&bootstrap_local, .task_count = 1};
+    job->bootstrap_reasons = json_array();
+    if ((!options->stays_local &&
+         !bootstrap_open(&job->bootstrap, options->params, job->bootstrap_reasons, error)) ||
+        !(job->tree = tree_open(&job->bootstrap, options->params, error))) {
+        job_leave(job);
+        return NULL;
+    }
+    job->signals = take_over_signals();
+    job->hosts = allocate(job->bootstrap.task_count, sizeof *job->hosts);
+    job->supervisor = supervisor_create(&job->options, job->tree);
+    job->leader = leader_create(options->params, job->tree);
+    return job;
+}
+
+void job_leave(struct job *job)
+{
+    if (!job)
+        return;
+    leader_free(job->leader);
+    supervisor_free(job->supervisor);
+    tree_close(job->tree);
+    bootstrap_close(&job->bootstrap);
+    for (uint32_t task = 0; job->hosts && task < job->bootstrap.task_count; task++)
+        free(job->hosts[task]);
+    if (job->signals >= 0)
+        close(job->signals);
+    free(job->hosts);
+    frame_queue_free(&job->outcomes);
+    poller_free(&job->poller);
+    json_decref(job->bootstrap_reasons);
+    free(job);
+}
+
+bool job_is_coordinator(const struct job *job)
+{
+    return job->bootstrap.task == 0;
+}
+
+int job_signal(const struct job *job)
+{
+    return job->signal_number;
+}
+
+const json_t *job_bootstrap_reasons(const struct job *job)
+{
+    return job->bootstrap_reasons;
+}
+
+char *job_launch_command(const struct job *job)
+{
+    const char *nodes = getenv("SLURM_STEP_NUM_NODES");
+    if (!job->bootstrap.component->is_launcher)
+        return text_copy("");
+    return nodes ? text_format("srun --mpi=%s -N%ld -n%u", job->bootstrap.component->name,
+                               strtol(nodes, NULL, 10), job->bootstrap.task_count)
+                 : text_format("mpiexec -n %u", job->bootstrap.task_count);
+}
+
+static void take_hello(struct job *job, const struct frame *frame)
+{
+    uint32_t task = frame->header.address.from_task;
+    json_t *hello = frame_json(frame, 0);
+    if (task < job->bootstrap.task_count && !job->hosts[task]) {
+        job->hosts[task] = text_copy(json_get_text(hello, "host"));
+        job->joined_count++;
+    }
+    json_decref(hello);
+}
+
+static void take_alarm(struct job *job, const struct frame *frame)
+{
+    json_t *alarm = frame_json(frame, 0);
+    uint64_t task = (uint64_t)json_get_integer(alarm, "task");
+    if (!job->is_stopping && task < job->bootstrap.task_count) {
+        /* A launcher signals all tasks, and another's news may outrun this one's own signal. */
+        job->signal_number = (int)json_get_integer(alarm, "signal");
+        job->is_stopping = true;
+        job->is_broken = !job->signal_number;
+        error_describe(&job->breakage, NULL, "task %u on %s %s", (unsigned)task,
+                       job->hosts[task] ? job->hosts[task] : "an unknown host",
+                       json_get_text(alarm, "what"));
+    }
+    json_decref(alarm);
+}
+
+static void take_signal(struct job *job)
+{
+    struct signalfd_siginfo info;
+    job->signals_ready = false;
+    if (read(job->signals, &info, sizeof info) != sizeof info)
+        return;
+    job->signal_number = (int)info.ssi_signo;
+    job->is_stopping = true;
+    job->is_broken = false;
+    tree_send_json(
+        job->tree, FRAME_ALARM, (struct frame_address){0},
+        json_pack("{sisi}", "task", (int)job->bootstrap.task, "signal", job->signal_number));
+}
+
+static void dispatch(struct job *job, const struct frame *frame)
+{
+    switch (frame->header.type) {
+    case FRAME_HELLO:
+        take_hello(job, frame);
+        break;
+    case FRAME_ALARM:
+        take_alarm(job, frame);
+        break;
+    case FRAME_OUTCOME:
+        frame_queue_push(&job->outcomes, frame);
+        break;
+    case FRAME_STOP:
+        job->is_stopping = true;
+        break;
+    case FRAME_SPAWN:
+    case FRAME_SIGNAL:
+    case FRAME_DISMISS:
+    case FRAME_COMMAND:
+        supervisor_obey(job->supervisor, frame);
+        break;
+    default:
+        leader_take(job->leader, frame);
+        break;
+    }
+}
+
+static void dispatch_all(struct job *job)
+{
+    for (struct frame frame; !job->is_stopping && tree_receive(job->tree, &frame);)
+        dispatch(job, &frame);
+}
+
+bool job_turn(struct job *job)
+{
+    poller_watch(&job->poller, job->signals, POLLIN, &job->signals_ready);
+    tree_watch(job->tree, &job->poller);
+    supervisor_watch(job->supervisor, &job->poller);
+    leader_watch(job->leader, &job->poller);
+    poller_wait(&job->poller);
+    if (job->signals_ready)
+        take_signal(job);
+    tree_pump(job->tree);
+    supervisor_pump(job->supervisor);
+    dispatch_all(job);
+    leader_advance(job->leader);
+    dispatch_all(job);
+    return !job->is_stopping;
+}
+
+void job_serve(struct job *job)
+{
+    while (job_turn(job))
+        continue;
+}
+
+bool job_explain_stop(const struct job *job, struct error *error)
+{
+    return job->is_broken
+               ? error_set(error, "%s", job->breakage.text)
+               : error_set(error, "interrupted by %s", text_signal(job->signal_number).text);
+}
+
+bool job_await_tasks(struct job *job, struct error *error)
+{
+    int64_t allowed = params_deadline_ns(job->options.params, PARAM_DEADLINE_STARTUP);
+    int64_t deadline = clock_now_ns() + allowed;
+    uint32_t count = job->bootstrap.task_count;
+    while (job->joined_count < count && clock_now_ns() < deadline) {
+        poller_wake_at(&job->poller, deadline);
+        if (!job_turn(job))
+            return job_explain_stop(job, error);
+    }
+    if (job->joined_count == count)
+        return true;
+    error_describe(error, NULL, "%u of %u tasks did not join within %s:", count - job->joined_count,
+                   count, text_duration(allowed).text);
+    for (uint32_t task = 0, named = 0; task < count && named <= MOST_ABSENTEES_NAMED; task++)
+        if (!job->hosts[task])
+            text_append(error->text, sizeof error->text,
+                        named++ < MOST_ABSENTEES_NAMED ? " task %u" : " and more", task);
+    return false;
+}
+
+const json_t *job_inventory(struct job *job, struct error *error)
+{
+    const struct nursery *nursery = supervisor_plain_nursery(job->supervisor);
+    while (!nursery->inventory && !nursery->has_failed) {
+        if (!job_turn(job)) {
+            job_explain_stop(job, error);
+            return NULL;
+        }
+    }
+    if (nursery->has_failed)
+        *error = nursery->failure;
+    return nursery->has_failed ? NULL : nursery->inventory;
+}

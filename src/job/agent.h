@@ -1,0 +1,36 @@
+/* agent.h - the inside of a job, for the coordinator: one event loop that never blocks. */
+#ifndef FABDIAG_JOB_AGENT_H
+#define FABDIAG_JOB_AGENT_H
+
+#include "leader/leader.h"
+#include "supervisor.h"
+
+struct job {
+    struct job_options options;
+    struct bootstrap bootstrap;
+    json_t *bootstrap_reasons;
+    struct tree *tree;
+    struct supervisor *supervisor;
+    struct leader *leader;
+    struct poller poller;
+    int signals;
+    bool signals_ready;
+    int signal_number;
+    bool is_stopping;
+
+    /* Only on the coordinator. */
+    char **hosts; /* by task; NULL until it has joined */
+    uint32_t joined_count;
+    struct frame_queue outcomes;
+    bool is_broken;
+    struct error breakage;
+};
+
+/* Sleeps until something happens, then deals with it. False once the job cannot go on. */
+bool job_turn(struct job *job);
+/* Waits until every task has joined, or names those that have not. */
+bool job_await_tasks(struct job *job, struct error *error);
+/* Why job_turn returned false. */
+bool job_explain_stop(const struct job *job, struct error *error);
+
+#endif

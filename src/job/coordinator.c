@@ -1,0 +1,279 @@
+/* A run: starts the cases in order, lets them overlap while the machine has room, and reports them
+ * in order. */
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/proc.h"
+#include "fabdiag/version.h"
+#include "preparation.h"
+#include "verdict.h"
+
+enum {
+    /* Most ranks are asleep most of the time. */
+    PROCESSES_PER_CPU = 8,
+    MOST_PROCESSES = 32,
+    /* tcp;ofi_rxm takes 170 MB a rank before it has sent anything. */
+    BYTES_PER_PROCESS = 256 * 1024 * 1024,
+};
+
+struct entry {
+    const struct selected_case *selected;
+    json_t *provider;
+    struct preparation preparation;
+    struct dispatch dispatch;
+    bool is_prepared;
+    bool is_done;
+    double load; /* its share of what the busiest node can bear */
+};
+
+struct coordinator {
+    struct preparer preparer;
+    struct job *job;
+    const struct run_request *request;
+    struct event_sink sink;
+    struct entry *entries;
+    size_t count;
+    size_t started;
+    size_t reported;
+    size_t running;
+    double load;
+    double memory_bytes;
+    json_t *summary;
+    json_t *defects;
+    enum run_end end;
+    bool is_over;
+    struct error *error;
+};
+
+static void stop(struct coordinator *self, enum run_end end)
+{
+    self->end = self->is_over ? self->end : end;
+    self->is_over = true;
+}
+
+/* Takes over the data. */
+static void emit(struct coordinator *self, enum event_kind kind, json_t *data)
+{
+    if (!self->sink.consume(self->sink.context, &(struct event){kind, data}) && !self->is_over) {
+        error_describe(self->error, NULL, "cannot write to standard output");
+        stop(self, RUN_BROKEN);
+    }
+    json_decref(data);
+}
+
+static double load_of(const struct coordinator *self, const struct entry *entry)
+{
+    int64_t jobs = params_integer(self->job->options.params, PARAM_RUN_JOBS);
+    if (entry->selected->measures || jobs)
+        return entry->selected->measures ? 1 : 1.0 / (double)jobs;
+    json_t *per_host = json_object();
+    int64_t most = 0;
+    for (size_t group = 0; group < json_array_size(entry->preparation.groups); group++) {
+        const json_t *tasks =
+            json_object_get(json_array_get(entry->preparation.groups, group), "tasks");
+        for (size_t i = 0; i < json_array_size(tasks); i++) {
+            const char *host = self->job->hosts[json_integer_value(json_array_get(tasks, i))];
+            json_set_integer(per_host, host, json_get_integer(per_host, host) + 1);
+            most = LARGER(most, json_get_integer(per_host, host));
+        }
+    }
+    json_decref(per_host);
+    int room = SMALLER(PROCESSES_PER_CPU * proc_usable_cpus(), MOST_PROCESSES);
+    double bytes = (double)most * (BYTES_PER_PROCESS + entry->selected->most_bytes);
+    return LARGER((double)most / room, bytes / self->memory_bytes);
+}
+
+/* False if the case has to wait. */
+static bool prepare(struct coordinator *self, struct entry *entry)
+{
+    preparation_clear(&entry->preparation);
+    enum readiness readiness = preparation_make(&self->preparer, entry->selected, entry->provider,
+                                                &entry->preparation, self->error);
+    if (readiness == CASE_IS_INVALID)
+        stop(self, RUN_BAD_SCENARIO);
+    entry->is_done = readiness == CASE_IS_SKIPPED;
+    entry->is_prepared = readiness == CASE_IS_READY || entry->is_done;
+    entry->load = load_of(self, entry);
+    return entry->is_prepared;
+}
+
+static void start_cases(struct coordinator *self)
+{
+    for (; !self->is_over && self->started < self->count; self->started++) {
+        struct entry *entry = &self->entries[self->started];
+        bool is_full = self->running && self->load > 0.999;
+        if (is_full || (!entry->is_prepared && !prepare(self, entry)))
+            return;
+        if (entry->is_done)
+            continue;
+        if (self->running && self->load + entry->load > 1.001)
+            return;
+        self->running++;
+        self->load += entry->load;
+        dispatch_start(&entry->dispatch, self->job, self->started,
+                       json_incref(entry->preparation.groups), &entry->preparation.order);
+        emit(self, EVENT_CASE_STARTED,
+             json_pack("{sosO}", "id", json_text(entry->selected->point.id), "provider",
+                       json_object_get(entry->provider, "provider")));
+    }
+}
+
+static void take_outcomes(struct coordinator *self)
+{
+    for (struct frame frame; frame_queue_pop(&self->job->outcomes, &frame);) {
+        uint32_t number = frame.header.address.case_number;
+        if (probes_take_outcome(self->preparer.probes, &frame) || number >= self->started ||
+            self->entries[number].is_done)
+            continue;
+        struct entry *entry = &self->entries[number];
+        dispatch_take_outcome(&entry->dispatch, &frame);
+        entry->is_done = dispatch_is_done(&entry->dispatch);
+        self->running -= entry->is_done;
+        self->load -= entry->is_done ? entry->load : 0;
+    }
+}
+
+static void give_up(struct coordinator *self, const struct entry *entry, const json_t *obstacle)
+{
+    bool is_invalid = text_equal(json_get_text(obstacle, "verdict"), "invalid");
+    uint64_t task = (uint64_t)json_get_integer(obstacle, "task") % self->job->bootstrap.task_count;
+    if (is_invalid)
+        error_describe(self->error, NULL, "%s (in the case %s on %s)",
+                       json_get_text(obstacle, "message"), entry->selected->point.id,
+                       json_get_text(entry->provider, "provider"));
+    else
+        error_describe(self->error, NULL, "on %s: %s", self->job->hosts[task],
+                       json_get_text(obstacle, "message"));
+    self->error->located = is_invalid;
+    stop(self, is_invalid ? RUN_BAD_SCENARIO : RUN_BROKEN);
+}
+
+static void report(struct coordinator *self, struct entry *entry)
+{
+    struct verdict_request request = {self->job,
+                                      self->request,
+                                      json_get_text(self->preparer.inventory, "libfabric"),
+                                      entry->selected,
+                                      entry->provider,
+                                      &entry->dispatch,
+                                      entry->preparation.order.environment,
+                                      entry->preparation.skip_reason.text};
+    json_t *result = verdict_make(&request);
+    const char *verdict = json_get_text(result, "verdict");
+    bool stops = self->request->fails_fast && text_equal(verdict, "fail");
+    json_set_integer(self->summary, verdict, json_get_integer(self->summary, verdict) + 1);
+    verdict_tally_defect(self->request->known, result, self->defects);
+    emit(self, EVENT_CASE_ENDED, result);
+    preparation_clear(&entry->preparation);
+    dispatch_clear(&entry->dispatch);
+    if (stops)
+        stop(self, RUN_FINISHED);
+}
+
+static void report_in_order(struct coordinator *self)
+{
+    while (!self->is_over && self->reported < self->started &&
+           self->entries[self->reported].is_done) {
+        struct entry *entry = &self->entries[self->reported];
+        const json_t *obstacle = verdict_find_obstacle(&entry->dispatch);
+        if (obstacle) {
+            give_up(self, entry, obstacle);
+            return;
+        }
+        self->reported++;
+        report(self, entry);
+    }
+}
+
+/* Cases that had overtaken an unfinished one are results too. */
+static void report_stragglers(struct coordinator *self)
+{
+    for (size_t i = self->reported; i < self->started; i++)
+        if (self->entries[i].is_done && !verdict_find_obstacle(&self->entries[i].dispatch))
+            report(self, &self->entries[i]);
+}
+
+static json_t *describe_run(const struct coordinator *self)
+{
+    const struct job *job = self->job;
+    json_t *run = json_object();
+    char started[32];
+    struct tm now;
+    strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &now));
+    json_set_text(run, "fabdiag", FABDIAG_VERSION);
+    json_set_text(run, "libfabric", json_get_text(self->preparer.inventory, "libfabric"));
+    json_set_text(run, "library", json_get_text(self->preparer.inventory, "library"));
+    json_set_text(run, "started", started);
+    json_set_text(run, "bootstrap", job->bootstrap.component->name);
+    json_set_integer(run, "tasks", job->bootstrap.task_count);
+    for (uint32_t task = 0; task < job->bootstrap.task_count; task++)
+        if (task == 0 || !text_equal(job->hosts[task], job->hosts[task - 1]))
+            json_add_text(json_child_array(run, "hosts"), job->hosts[task]);
+    for (size_t i = 0; i < json_array_size(self->request->providers); i++)
+        json_add_text(json_child_array(run, "providers"),
+                      json_get_text(json_array_get(self->request->providers, i), "provider"));
+    json_object_set_new(run, "parameters", params_to_json(job->options.params));
+    json_set_integer(run, "total", (int64_t)self->count);
+    return run;
+}
+
+static void run_cases(struct coordinator *self)
+{
+    int64_t start = clock_now_ns();
+    emit(self, EVENT_RUN_STARTED, describe_run(self));
+    for (bool has_news = true; !self->is_over;) {
+        if (has_news) {
+            take_outcomes(self);
+            report_in_order(self);
+            start_cases(self);
+            report_in_order(self);
+        }
+        if (self->reported == self->count) {
+            stop(self, RUN_FINISHED);
+        } else if (!self->is_over && !job_turn(self->job)) {
+            job_explain_stop(self->job, self->error);
+            stop(self, self->job->is_broken ? RUN_BROKEN : RUN_INTERRUPTED);
+            report_stragglers(self);
+        }
+        has_news = frame_queue_size(&self->job->outcomes) > 0;
+    }
+    json_t *ending = json_pack("{sOsfsO}", "summary", self->summary, "seconds",
+                               (double)(clock_now_ns() - start) / SECOND, "defects", self->defects);
+    if (self->end != RUN_FINISHED)
+        json_set_text(ending, "stopped", self->error->text);
+    emit(self, EVENT_RUN_ENDED, ending);
+}
+
+enum run_end job_run(struct job *job, const struct run_request *request, struct event_sink sink,
+                     struct error *error)
+{
+    const json_t *inventory = job_inventory(job, error);
+    if (!inventory || !job_await_tasks(job, error))
+        return job->signal_number ? RUN_INTERRUPTED : RUN_BROKEN;
+    size_t cases = request->selection->cases.count;
+    int64_t available = proc_available_memory_bytes();
+    struct coordinator self = {
+        .preparer = {job, request, inventory, probes_create(job)},
+        .job = job,
+        .request = request,
+        .sink = sink,
+        .count = cases * json_array_size(request->providers),
+        .memory_bytes = available > 0 ? (double)available / 2 : 1,
+        .summary = json_pack("{sisisisi}", "pass", 0, "fail", 0, "skip", 0, "known", 0),
+        .defects = json_array(),
+        .error = error,
+    };
+    self.entries = allocate(self.count, sizeof *self.entries);
+    for (size_t i = 0; i < self.count; i++) {
+        self.entries[i].selected = &request->selection->cases.items[i % cases];
+        self.entries[i].provider = json_array_get(request->providers, i / cases);
+    }
+    run_cases(&self);
+    for (size_t i = 0; i < self.count; i++) {
+        preparation_clear(&self.entries[i].preparation);
+        dispatch_clear(&self.entries[i].dispatch);
+    }
+    probes_free(self.preparer.probes);
+    json_decref(self.summary);
+    json_decref(self.defects);
+    free(self.entries);
+    return self.end;
+}

@@ -1,0 +1,19 @@
+/* leader.h - the part of an agent that interprets scenarios, for the groups that it leads.
+ * A FRAME_ORDER starts a trial, which ends with a FRAME_OUTCOME to the coordinator. */
+#ifndef FABDIAG_JOB_LEADER_LEADER_H
+#define FABDIAG_JOB_LEADER_LEADER_H
+
+#include "../tree.h"
+
+struct leader;
+
+struct leader *leader_create(const struct params *params, struct tree *tree);
+/* Drops the trials that are under way. Accepts NULL. */
+void leader_free(struct leader *leader);
+
+/* An order, or anything from the processes of a trial. */
+void leader_take(struct leader *leader, const struct frame *frame);
+void leader_watch(struct leader *leader, struct poller *poller);
+void leader_advance(struct leader *leader);
+
+#endif

@@ -1,0 +1,155 @@
+/* A trial's verdict, and the evidence that goes to the coordinator with it. */
+#include "trial.h"
+
+#include <stdarg.h>
+
+enum {
+    MOST_RANKS_SHOWN = 4
+};
+
+static bool decide(struct trial *trial, const char *verdict, const char *message)
+{
+    if (trial->outcome)
+        return false;
+    trial->outcome = json_pack("{ss}", "verdict", verdict);
+    json_set_text(trial->outcome, "message", message);
+    trial->wake_ns = 0;
+    return true;
+}
+
+static void assign_blame(struct trial *trial, enum failure_kind kind, struct blame blame)
+{
+    json_t *outcome = trial->outcome;
+    const struct position *position = blame.position ? blame.position : trial->position;
+    json_set_text(outcome, "kind", failure_kind_names[kind]);
+    json_set_integer(outcome, "line", position->line);
+    if (blame.rank >= 0 && (uint32_t)blame.rank < trial->rank_count) {
+        json_set_integer(outcome, "rank", blame.rank);
+        json_set_integer(outcome, "task", trial->seats.items[trial->members[blame.rank].seat].task);
+    }
+    if (blame.expected)
+        json_set_text(outcome, "expected", blame.expected);
+    if (blame.got)
+        json_set_text(outcome, "got", blame.got);
+}
+
+#define FORMAT_INTO(buffer, format)                           \
+    do {                                                      \
+        va_list arguments;                                    \
+        va_start(arguments, format);                          \
+        vsnprintf(buffer, sizeof(buffer), format, arguments); \
+        va_end(arguments);                                    \
+    } while (false)
+
+bool trial_fail(struct trial *trial, enum failure_kind kind, struct blame blame, const char *format,
+                ...)
+{
+    char message[1536];
+    FORMAT_INTO(message, format);
+    char *staged =
+        trial->stage ? text_format("during %s, %s", trial->stage, message) : text_copy(message);
+    if (decide(trial, "fail", staged))
+        assign_blame(trial, kind, blame);
+    free(staged);
+    return false;
+}
+
+bool trial_skip(struct trial *trial, const char *format, ...)
+{
+    char message[1024];
+    FORMAT_INTO(message, format);
+    decide(trial, "skip", message);
+    return false;
+}
+
+bool trial_reject(struct trial *trial, const struct error *error)
+{
+    decide(trial, "invalid", error->text);
+    return false;
+}
+
+bool trial_refuse(struct trial *trial, const struct position *position, const char *format, ...)
+{
+    char message[1024];
+    FORMAT_INTO(message, format);
+    struct error error;
+    error_describe(&error, position, "%s", message);
+    return trial_reject(trial, &error);
+}
+
+void trial_pass(struct trial *trial)
+{
+    const char *key = NULL;
+    json_t *unused = NULL;
+    json_object_foreach(trial->must_vary, key, unused) {
+        const json_t *seen = json_object_get(trial->observed, key);
+        if (json_array_size(seen) == 1)
+            trial_skip(trial, "the race only ever went one way: '%s' was always %s", key,
+                       json_string_value(json_array_get(seen, 0)));
+    }
+    decide(trial, "pass", "");
+}
+
+void trial_take_fault(struct trial *trial, json_t *fault)
+{
+    enum failure_kind kind = (uint64_t)json_get_integer(fault, "failure") % FAILURE_KIND_COUNT;
+    int rank = (int)((uint64_t)json_get_integer(fault, "rank") % trial->rank_count);
+    /* What a peer saw of a crash may arrive before the news of it, but the crash is the cause. */
+    if (kind == FAILURE_CRASH && text_equal(json_get_text(trial->outcome, "verdict"), "fail") &&
+        !text_equal(json_get_text(trial->outcome, "kind"), failure_kind_names[FAILURE_CRASH]) &&
+        !text_equal(json_get_text(trial->outcome, "kind"), failure_kind_names[FAILURE_CORRUPT])) {
+        json_decref(trial->outcome);
+        trial->outcome = NULL;
+    }
+    if (json_get_flag(fault, "fatal") && decide(trial, "fatal", json_get_text(fault, "message"))) {
+        json_set_integer(trial->outcome, "task",
+                         trial->seats.items[trial->members[rank].seat].task);
+    } else if (!trial->outcome) {
+        trial_fail(trial, kind, (struct blame){.rank = rank}, "%s",
+                   json_get_text(fault, "message"));
+        json_object_del(fault, "failure");
+        json_object_update_missing(trial->outcome, fault);
+    }
+    json_decref(fault);
+}
+
+void trial_observe(struct trial *trial, const char *key, const char *what)
+{
+    json_add_text(json_child_array(trial->observed, key), what);
+}
+
+void trial_keep_results(struct trial *trial, const char *id, json_t *numbers, bool are_measures)
+{
+    if (id)
+        json_object_set(trial->results, id, numbers);
+    if (id && are_measures)
+        json_object_set(trial->measures, id, numbers);
+    json_decref(numbers);
+}
+
+/* The rank at fault first, then the lowest of the others. */
+static json_t *ranks_to_show(const struct trial *trial)
+{
+    json_t *shown = json_array();
+    int64_t culprit = json_get_integer(trial->outcome, "rank");
+    for (int64_t wanted = -1; wanted < MOST_RANKS_SHOWN; wanted++) {
+        for (size_t i = 0; i < json_array_size(trial->rank_states); i++) {
+            json_t *state = json_array_get(trial->rank_states, i);
+            if (json_get_integer(state, "rank") == (wanted < 0 ? culprit : wanted) &&
+                wanted != culprit && json_array_size(shown) < MOST_RANKS_SHOWN)
+                json_array_append(shown, state);
+        }
+    }
+    return shown;
+}
+
+json_t *trial_final_outcome(struct trial *trial)
+{
+    json_t *outcome = json_incref(trial->outcome);
+    json_object_set(outcome, "observed", trial->observed);
+    json_object_set(outcome, "measures", trial->measures);
+    json_object_set(outcome, "domain", json_object_get(trial->facts, "domain"));
+    if (text_equal(json_get_text(outcome, "verdict"), "fail"))
+        json_object_set_new(outcome, "ranks", ranks_to_show(trial));
+    return outcome;
+}

@@ -1,0 +1,46 @@
+/* steps.h - what each step does. The table that maps steps to these is in interpreter.c. */
+#ifndef FABDIAG_JOB_LEADER_STEPS_H
+#define FABDIAG_JOB_LEADER_STEPS_H
+
+#include "strand.h"
+
+typedef bool performer(struct strand *strand, const struct action *action);
+
+/* course.c: a case from set-up to closing. */
+void course_run(struct strand *strand);
+
+/* interpreter.c */
+bool interpret(struct strand *strand, const struct step_list *steps);
+struct scope interpreter_scope(struct strand *strand);
+/* One of the ids in `for`. */
+const char *interpreter_listed_id(struct strand *strand, const struct action *action, size_t index);
+/* Refuses the scenario if the step is illegal in the rank's present state. */
+bool interpreter_check_state(struct strand *strand, const struct action *action, int rank);
+/* The step's `within`, or the default; scaled. */
+int64_t interpreter_patience_ns(const struct strand *strand, const struct action *action);
+
+/* post.c */
+performer perform_post, perform_cancel;
+
+/* wait.c */
+performer perform_wait;
+
+/* memory.c */
+performer perform_alloc, perform_free, perform_remap, perform_register, perform_deregister;
+
+/* ranks.c */
+performer perform_pause, perform_freeze, perform_kill, perform_close, perform_restart,
+    perform_reopen, perform_fork, perform_sample;
+/* Starts every process, opens every rank and tells each its peers' addresses. */
+bool ranks_start(struct strand *strand);
+/* Thaws and resumes every rank that is alive. */
+bool ranks_resume_all(struct strand *strand);
+void ranks_take_reopening(struct trial *trial, int rank, const struct fabric_address *address);
+
+/* traffic.c */
+performer perform_traffic;
+
+/* threshold.c */
+performer perform_threshold;
+
+#endif

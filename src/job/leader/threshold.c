@@ -1,0 +1,77 @@
+/* Finding, by behaviour, the smallest send that waits for its receive.
+ * A send that completes proves that it does not wait; one that does not complete may just be slow.
+ * So the search is quick, and only its answer is confirmed with patience. */
+#include "steps.h"
+#include "wait.h"
+
+#define LARGEST_SIZE (INT64_C(16) << 20)
+#define QUICK_PATIENCE_NS (3 * MILLISECOND)
+#define FULL_PATIENCE_NS (100 * MILLISECOND)
+
+struct search {
+    struct strand *strand;
+    int sender;
+    int receiver;
+    int64_t eager;   /* the largest size known not to wait, or -1 */
+    int64_t waiting; /* the smallest that seems to, or -1 */
+};
+
+static bool try_size(struct search *search, int64_t size, int64_t patience_ns)
+{
+    struct strand *strand = search->strand;
+    const struct params *params = strand->trial->params;
+    struct post_command post = ledger_plain_post(OPERATION_SEND, search->receiver, (uint64_t)size);
+    post.tagged = true;
+    post.tag = (uint64_t)json_get_integer(strand->trial->facts, "tag_mask");
+    struct batch *batches[2] = {ledger_post(strand, search->sender, post, NULL, NULL)};
+    struct watchlist list = {.batches = {batches, 1, 2}};
+    if (!strand_settle(strand) ||
+        !wait_for_end(strand, &list,
+                      params_scale(params, patience_ns) + params_transfer_ns(params, size)))
+        return false;
+    if (batches[0]->ended)
+        search->eager = size;
+    search->waiting = !batches[0]->ended ? size : search->waiting > size ? search->waiting : -1;
+
+    post.kind = OPERATION_RECV;
+    post.peer = ANY_PEER;
+    batches[list.batches.count++] = ledger_post(strand, search->receiver, post, NULL, NULL);
+    return strand_settle(strand) &&
+           wait_for_success(strand, &list, params_deadline_ns(params, PARAM_DEADLINE_WAIT));
+}
+
+/* Limits tend to be powers of two, and the threshold is then one more. */
+static int64_t next_size(const struct search *search, int64_t largest)
+{
+    int64_t eager = search->eager;
+    if (search->waiting < 0)
+        return eager < 0
+                   ? 0
+                   : SMALLER(eager ? INT64_C(1) << (64 - __builtin_clzll(eager)) : 1024, largest);
+    return (eager & (eager - 1)) == 0 ? eager + 1 : (eager + search->waiting) / 2;
+}
+
+bool perform_threshold(struct strand *strand, const struct action *action)
+{
+    struct search search = {strand, (int)action_number(action, FIELD_RANK, 0),
+                            (int)action_number(action, FIELD_TO, 0), -1, -1};
+    uint64_t limit = (uint64_t)json_get_integer(strand->trial->facts, "max_msg_size");
+    int64_t largest = (int64_t)SMALLER(limit, (uint64_t)LARGEST_SIZE);
+    if (!interpreter_check_state(strand, action, search.receiver))
+        return false;
+    for (int64_t patience = QUICK_PATIENCE_NS; search.eager < largest;) {
+        bool confirms = search.waiting == search.eager + 1;
+        if (!try_size(&search, confirms ? search.waiting : next_size(&search, largest),
+                      confirms ? FULL_PATIENCE_NS : patience))
+            return false;
+        if (confirms && search.waiting >= 0)
+            break;
+        if (confirms)
+            patience = SMALLER(4 * patience, FULL_PATIENCE_NS);
+    }
+    json_t *results = json_object();
+    json_object_set_new(results, "size",
+                        search.waiting < 0 ? json_null() : json_integer(search.waiting));
+    trial_keep_results(strand->trial, action_text(action, FIELD_ID), results, true);
+    return true;
+}

@@ -1,0 +1,30 @@
+/* wait.h - waiting for operations, and judging how they ended. */
+#ifndef FABDIAG_JOB_LEADER_WAIT_H
+#define FABDIAG_JOB_LEADER_WAIT_H
+
+#include "ledger.h"
+
+struct watchlist {
+    ARRAY(struct batch *) batches;
+    /* Without one, any end will do; with one, the first end that it forbids stops the wait. */
+    const struct expectation *expectation;
+    bool counts_messages;
+    uint64_t messages;
+};
+
+/* Returns when all have ended, or the time is up and the ranks have confirmed that they have not.
+ * Neither is a failure. */
+bool wait_for_end(struct strand *strand, const struct watchlist *list, int64_t patience_ns);
+/* The same, but all must end with success. */
+bool wait_for_success(struct strand *strand, struct watchlist *list, int64_t patience_ns);
+/* After the last step: whatever nobody has waited for. */
+bool wait_for_the_rest(struct strand *strand);
+
+/* Fails the trial: a timeout if the operation is pending, else a wrong result. */
+bool wait_fail_status(struct trial *trial, const struct record *record,
+                      const struct position *position, const char *expected);
+
+/* The batch of one id in `for`. NULL refuses the scenario: its step has not run. */
+struct batch *wait_listed_batch(struct strand *strand, const struct action *action, size_t index);
+
+#endif

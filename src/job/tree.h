@@ -1,0 +1,33 @@
+/* tree.h - the control tree, which carries frames between any two tasks without the fabric.
+ * Task 0 is the root, and task i's children are i * fanout + 1 and on. Nothing here blocks once
+ * the tree is open. Frames to oneself take the same path, so one task needs no special case. */
+#ifndef FABDIAG_JOB_TREE_H
+#define FABDIAG_JOB_TREE_H
+
+#include "bootstrap.h"
+#include "fabdiag/protocol/frame.h"
+
+struct tree;
+
+struct tree *tree_open(struct bootstrap *bootstrap, const struct params *params,
+                       struct error *error);
+/* Sends what is queued and waits a little for the children to leave. Accepts NULL. */
+void tree_close(struct tree *tree);
+
+uint32_t tree_task(const struct tree *tree);
+
+/* Fills in from_task. TO_ALL_TASKS goes to this task and all below it. */
+void tree_send(struct tree *tree, enum frame_type type, struct frame_address address,
+               const void *body, size_t size);
+/* Takes over the value. */
+void tree_send_json(struct tree *tree, enum frame_type type, struct frame_address address,
+                    json_t *value);
+
+void tree_watch(struct tree *tree, struct poller *poller);
+/* Reads the sockets and passes on what is for others. A lost child becomes a FRAME_ALARM to the
+ * root, and a lost parent a FRAME_STOP. */
+void tree_pump(struct tree *tree);
+/* The next frame for this task, which lasts until the next call. */
+bool tree_receive(struct tree *tree, struct frame *frame);
+
+#endif

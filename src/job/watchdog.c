@@ -1,0 +1,45 @@
+#include "watchdog.h"
+
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/memory.h"
+#include "fabdiag/util/proc.h"
+
+/* The page may hold anything; the case's own timeout is the backstop. */
+#define MOST_ALLOWANCE_NS (1000 * 3600 * SECOND)
+
+static int64_t limit_for(const struct page *page, const struct page_thread *thread,
+                         int64_t limit_ns, const struct params *params)
+{
+    int64_t allowance = thread->allowance_ns;
+    return limit_ns + SMALLER(LARGER(allowance, 0), MOST_ALLOWANCE_NS) +
+           params_transfer_ns(params, page_load(&page->bytes_outstanding));
+}
+
+bool watchdog_check(struct watchdog *watchdog, const struct page *page, pid_t process,
+                    int64_t interval_ns, int64_t limit_ns, const struct params *params,
+                    struct stuck_call *stuck)
+{
+    for (size_t i = 0; i < PAGE_THREADS; i++) {
+        const struct page_thread *thread = &page->threads[i];
+        struct watched_thread *watched = &watchdog->threads[i];
+        pid_t id = i == 0 ? process : thread->thread_id;
+        if (id == 0)
+            break;
+        uint64_t call = page_load(&thread->call);
+        if (!page_call_name(call))
+            continue;
+        int64_t cpu_wait = proc_cpu_wait_ns(process, id);
+        int64_t could_run = interval_ns - (cpu_wait - watched->cpu_wait_ns);
+        watched->inside_ns =
+            call == watched->call
+                ? watched->inside_ns + LARGER(could_run, interval_ns / LEAST_SHARE_OF_TIME)
+                : 0;
+        watched->call = call;
+        watched->cpu_wait_ns = cpu_wait;
+        *stuck = (struct stuck_call){page_call_name(call), id,
+                                     limit_for(page, thread, limit_ns, params)};
+        if (watched->inside_ns > stuck->limit_ns)
+            return true;
+    }
+    return false;
+}

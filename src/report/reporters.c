@@ -1,0 +1,107 @@
+#include "reporter.h"
+
+#include "fabdiag/util/file.h"
+#include "fabdiag/util/memory.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const struct reporter json_reporter = {"json", .write = report_write_json};
+
+static const struct reporter *const reporters[] = {&terminal_reporter, &tap_reporter,
+                                                   &json_reporter};
+
+const char *const live_formats[] = {"pretty", "tap", NULL};
+
+struct active_report {
+    const struct reporter *reporter;
+    const char *path;
+    void *state;
+};
+
+struct reports {
+    struct report_options options;
+    ARRAY(struct active_report) active;
+    json_t *results;
+};
+
+bool report_write_json(const json_t *document, const char *path, struct error *error)
+{
+    char *bare = allocated(json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(9)));
+    char *text = text_format("%s\n", bare);
+    bool ok = text_equal(path, "-")
+                  ? (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+                        error_set(error, "cannot write to standard output: %s", strerror(errno))
+                  : file_replace(path, text, error);
+    free(text);
+    free(bare);
+    return ok;
+}
+
+struct reports *reports_create(struct report_options options)
+{
+    struct reports *reports = NEW(struct reports);
+    reports->options = options;
+    return reports;
+}
+
+bool reports_add(struct reports *reports, const char *format, const char *path, struct error *error)
+{
+    if (!text_equal(path, "-") && !file_check_writable(path, error))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(reporters); i++) {
+        if (text_equal(reporters[i]->name, format)) {
+            ARRAY_PUSH(
+                reports->active,
+                (struct active_report){reporters[i], path, allocate(1, reporters[i]->state_size)});
+            return true;
+        }
+    }
+    return error_set(error, "there is no format '%s'", format);
+}
+
+static void add_to_results(struct reports *reports, const struct event *event)
+{
+    if (event->kind == EVENT_RUN_STARTED)
+        reports->results = json_pack("{ss}", "format", RESULTS_FORMAT);
+    if (event->kind == EVENT_RUN_STARTED || event->kind == EVENT_RUN_ENDED)
+        json_object_update(reports->results, event->data);
+    json_t *cases = json_child_array(reports->results, "cases");
+    if (event->kind == EVENT_CASE_ENDED)
+        json_array_append(cases, event->data);
+}
+
+static bool consume(void *context, const struct event *event)
+{
+    struct reports *reports = context;
+    add_to_results(reports, event);
+    ARRAY_EACH(report, reports->active)
+        if (report->reporter->print)
+            report->reporter->print(
+                &(struct report_context){reports->options, reports->results, report->state}, event);
+    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
+struct event_sink reports_sink(struct reports *reports)
+{
+    return (struct event_sink){consume, reports};
+}
+
+const json_t *reports_results(const struct reports *reports)
+{
+    return reports->results;
+}
+
+bool reports_finish(struct reports *reports, struct error *error)
+{
+    bool ok = true;
+    ARRAY_EACH(report, reports->active) {
+        if (reports->results && report->reporter->write)
+            ok = report->reporter->write(reports->results, report->path, error) && ok;
+        free(report->state);
+    }
+    json_decref(reports->results);
+    free(reports->active.items);
+    free(reports);
+    return ok;
+}

@@ -1,0 +1,141 @@
+/* TAP version 13, with a YAML block for whatever there is to say about a case. */
+#include "reporter.h"
+
+#include "fabdiag/util/memory.h"
+
+#include <string.h>
+
+/* An unescaped '#' in a description would start a directive such as SKIP. */
+static void print_description(const char *text)
+{
+    char *escaped = allocate(2 * strlen(text) + 1, 1);
+    for (char *out = escaped; *text; *out++ = *text++)
+        if (*text == '#' || *text == '\\')
+            *out++ = '\\';
+    text_print_safely(stdout, escaped);
+    free(escaped);
+}
+
+/* Double-quoted, with only the escapes that both YAML and prove's small reader know. */
+static void print_quoted(const char *text)
+{
+    putchar('"');
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
+            printf("\\x%02x", *++at);
+        else if (*at < 0x20 || *at == 0x7f)
+            printf("\\x%02x", *at);
+        else
+            printf(*at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
+    }
+    putchar('"');
+}
+
+static bool is_worth_printing(const json_t *value)
+{
+    return json_is_string(value)   ? json_string_length(value) > 0
+           : json_is_array(value)  ? json_array_size(value) > 0
+           : json_is_object(value) ? json_object_size(value) > 0
+                                   : value != NULL;
+}
+
+static void print_value(json_t *value, int indent);
+
+static void print_pair(const char *key, json_t *value, int indent)
+{
+    if (!is_worth_printing(value))
+        return;
+    printf("%*s", indent, "");
+    if (*key && !key[strspn(key, "abcdefghijklmnopqrstuvwxyz_0123456789")])
+        fputs(key, stdout);
+    else
+        print_quoted(key);
+    putchar(':');
+    print_value(value, indent + 2);
+}
+
+static void print_value(json_t *value, int indent)
+{
+    const char *key = NULL;
+    json_t *item = NULL;
+    size_t index = 0;
+    if (json_is_object(value)) {
+        putchar('\n');
+        json_object_foreach(value, key, item)
+            print_pair(key, item, indent);
+    } else if (json_is_array(value)) {
+        putchar('\n');
+        json_array_foreach(value, index, item) {
+            printf("%*s-", indent, "");
+            print_value(item, indent + 2);
+        }
+    } else if (json_is_string(value)) {
+        putchar(' ');
+        print_quoted(json_string_value(value));
+        putchar('\n');
+    } else {
+        char *text = allocated(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6)));
+        printf(" %s\n", json_is_null(value) ? "~" : text);
+        free(text);
+    }
+}
+
+static void print_diagnostics(json_t *result, bool failed)
+{
+    static const char *const keys[] = {
+        "observed",     "measures", /* for any case; the rest for failures */
+        "message",      "kind",        "file", "line",   "rank",   "host",
+        "failed_hosts", "expected",    "got",  "call",   "signal", "backtrace",
+        "ranks",        "environment", "rule", "defect", "rerun",
+    };
+    bool any = failed || is_worth_printing(json_object_get(result, keys[0])) ||
+               is_worth_printing(json_object_get(result, keys[1]));
+    if (!any)
+        return;
+    puts("  ---");
+    for (size_t i = 2; failed && i < COUNT_OF(keys); i++)
+        print_pair(keys[i], json_object_get(result, keys[i]), 2);
+    for (size_t i = 0; i < 2; i++)
+        print_pair(keys[i], json_object_get(result, keys[i]), 2);
+    puts("  ...");
+}
+
+static void print_case(json_t *result, size_t number)
+{
+    const char *verdict = json_get_text(result, "verdict");
+    bool is_known = text_equal(verdict, "known");
+    bool failed = is_known || text_equal(verdict, "fail");
+    printf("%s %zu - ", failed ? "not ok" : "ok", number);
+    print_description(json_get_text(result, "id"));
+    fputs(" on ", stdout);
+    print_description(json_get_text(result, "provider"));
+    if (is_known || text_equal(verdict, "skip")) {
+        fputs(is_known ? " # TODO known defect " : " # SKIP ", stdout);
+        text_print_safely(stdout, json_get_text(result, is_known ? "defect" : "message"));
+    }
+    putchar('\n');
+    print_diagnostics(result, failed);
+}
+
+/* The plan comes last, since a run may stop early. */
+static void print(struct report_context *context, const struct event *event)
+{
+    size_t count = json_array_size(json_object_get(context->results, "cases"));
+    if (event->kind == EVENT_RUN_STARTED) {
+        fputs("TAP version 13\n# libfabric ", stdout);
+        text_print_safely(stdout, json_get_text(event->data, "libfabric"));
+        putchar('\n');
+    } else if (event->kind == EVENT_CASE_ENDED) {
+        print_case(event->data, count);
+    } else if (event->kind == EVENT_RUN_ENDED) {
+        printf("1..%zu\n", count);
+        summary_print(context->results, "# ");
+        if (*json_get_text(event->data, "stopped")) {
+            fputs("Bail out! ", stdout);
+            text_print_safely(stdout, json_get_text(event->data, "stopped"));
+            putchar('\n');
+        }
+    }
+}
+
+const struct reporter tap_reporter = {"tap", .print = print};
