@@ -218,7 +218,7 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                      {FIELD_RANK, FIELD_ID},
                      {FIELD_PEER},
                      RESULTS(PER_PEER_COUNTERS, "cancels", "registrations", "cache_hits", "pinned",
-                             "rss", "files", "mappings", "threads"),
+                             "rss", "heap", "files", "mappings", "threads"),
                      .illegal_in = RANK_ABSENT},
     [STEP_CHECK] = {"check", {FIELD_THAT}, {FIELD_BECAUSE}, .short_form = FIELD_THAT},
     [STEP_REQUIRE] = {"require", {FIELD_THAT}, {FIELD_BECAUSE}, .short_form = FIELD_THAT},

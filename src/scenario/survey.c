@@ -68,7 +68,7 @@ static bool note_cost(struct surveyor *surveyor, const struct action *action)
 {
     struct survey *survey = surveyor->survey;
     enum step_kind kind = action->step->kind;
-    bool posts = field_specs[FIELD_FOR].refers_to & STEP_BIT(kind);
+    bool posts = step_posts(kind);
     double count = posts ? (double)action_number(action, FIELD_COUNT, 1) : 1;
     survey->measures |= (kind == STEP_PINGPONG || kind == STEP_STREAM) &&
                         action_has(action, FIELD_ID) && !action_has(action, FIELD_RECOVER);

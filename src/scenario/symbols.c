@@ -83,7 +83,8 @@ bool symbols_define(struct surveyor *surveyor, const struct action *action, int 
     /* Steps under conditions may be alternatives to each other. */
     if (earlier && earlier->in_scope &&
         !(earlier->conditional && surveyor->conditional &&
-          earlier->step->kind == action->step->kind))
+          (earlier->step->kind == action->step->kind ||
+           (step_posts(earlier->step->kind) && step_posts(action->step->kind)))))
         return error_at(surveyor->error, *action_position(action, FIELD_ID),
                         "the id '%s' is already used at line %d", name,
                         earlier->step->position.line);

@@ -44,6 +44,11 @@ struct operation *operation_from_context(struct rank *rank, const void *context)
     return NULL;
 }
 
+size_t operation_pool_bytes(const struct rank *rank)
+{
+    return (chunk_length(rank->pool.chunk_count) - FIRST_CHUNK) * sizeof(struct operation);
+}
+
 struct phrase operation_describe(const struct operation *operation)
 {
     const struct transfer *transfer = &operation->transfer;

@@ -52,6 +52,8 @@ void operation_return(struct rank *rank, struct operation *operation);
 /* NULL unless the pointer is the context of one of this rank's operations. */
 struct operation *operation_from_context(struct rank *rank, const void *context);
 
+size_t operation_pool_bytes(const struct rank *rank);
+
 struct phrase operation_describe(const struct operation *operation);
 void operation_record(struct page_thread *recorder, const struct operation *operation,
                       enum page_event_kind kind, int status);

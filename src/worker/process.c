@@ -58,6 +58,23 @@ static void set_if_known(json_t *results, const char *name, int64_t value)
         json_set_integer(results, name, value);
 }
 
+/* What malloc has handed out, less the operations that fabdiag keeps for good. Unlike the resident
+ * size, it shows a leak that is never touched, and not a pool that is only now being touched. */
+static int64_t provider_heap_bytes(const struct process *process)
+{
+#if defined(__GLIBC__) && __GLIBC_PREREQ(2, 33) && !defined(__SANITIZE_ADDRESS__)
+    struct mallinfo2 heap = mallinfo2();
+    size_t used = heap.uordblks + heap.hblkhd;
+    for (const struct rank *rank = process->ranks; rank < process->ranks + process->rank_count;
+         rank++)
+        used -= operation_pool_bytes(rank) + rank->numbered.capacity * sizeof *rank->numbered.items;
+    return (int64_t)used;
+#else
+    (void)process;
+    return -1;
+#endif
+}
+
 static void sample(struct rank *rank, const struct command *command)
 {
     /* What fabdiag itself holds on to must not look like the provider's leak. */
@@ -70,6 +87,7 @@ static void sample(struct rank *rank, const struct command *command)
         json_object_del(results, "cache_hits");
     set_if_known(results, "pinned", proc_own_status("VmPin"));
     set_if_known(results, "rss", proc_own_status("VmRSS"));
+    set_if_known(results, "heap", provider_heap_bytes(rank->process));
     set_if_known(results, "threads", proc_own_status("Threads"));
     set_if_known(results, "files", proc_open_files());
     set_if_known(results, "mappings", proc_mappings());

@@ -137,6 +137,11 @@ struct field_spec {
 
 extern const struct field_spec field_specs[FIELD_TOTAL];
 
+static inline bool step_posts(enum step_kind kind)
+{
+    return field_specs[FIELD_FOR].refers_to & STEP_BIT(kind);
+}
+
 enum peek_sequel {
     THEN_CLAIM,
     THEN_DISCARD

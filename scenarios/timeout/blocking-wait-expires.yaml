@@ -1,0 +1,12 @@
+about: A blocking wait with nothing to report sleeps for its timeout, and then returns.
+rule: WAIT-1, fi_cq(3)
+tags: [timeout]
+matrix:
+  timeout: [0s, 1ms, 200ms]
+steps:
+  - recv: {rank: 1, id: late, size: 8, tag: 1}
+  - wait: {for: late, id: sleep, expect: pending, within: $timeout, block: true}
+  - check: {that: $sleep.late_ms < 150, because: fi_cq_sread overslept}
+  - check: {that: $sleep.wakeups <= 3, because: fi_cq_sread kept returning early}
+  - send: {rank: 0, to: 1, size: 8, tag: 1}
+  - wait: late
