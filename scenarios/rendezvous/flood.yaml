@@ -9,4 +9,8 @@ steps:
   - send: {rank: 0, to: 1, size: $size, tag: $tag, count: 3000}
   - sleep: 50ms
   - sample: {rank: 1, id: flooded}
-  - recv: {rank: 1, size: $size, tag: $tag, count: 3000}
+  - repeat:
+      times: 30
+      steps:
+        - recv: {rank: 1, id: in, size: $size, tag: $tag, count: 100}
+        - wait: in

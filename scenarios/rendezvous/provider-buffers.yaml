@@ -5,8 +5,11 @@ matrix:
   size: [8, $inject_size, $inject_size + 1]
 steps:
   - parallel:
-      - [send: {rank: 0, to: 1, size: $size, tag: 1, count: "min(2 * $tx_size + 10, 4200)"}]
-      - [send: {rank: 1, to: 0, size: $size, tag: 1, count: "min(2 * $tx_size + 10, 4200)"}]
-  - parallel:
-      - [recv: {rank: 0, size: $size, tag: 1, count: "min(2 * $tx_size + 10, 4200)"}]
-      - [recv: {rank: 1, size: $size, tag: 1, count: "min(2 * $tx_size + 10, 4200)"}]
+      - [send: {rank: 0, to: 1, size: $size, tag: 1, count: "min($tx_size / 50 + 1, 42) * 100"}]
+      - [send: {rank: 1, to: 0, size: $size, tag: 1, count: "min($tx_size / 50 + 1, 42) * 100"}]
+  - repeat:
+      times: min($tx_size / 50 + 1, 42)
+      steps:
+        - recv: {rank: 0, id: here, size: $size, tag: 1, count: 100}
+        - recv: {rank: 1, id: there, size: $size, tag: 1, count: 100}
+        - wait: [here, there]

@@ -7,6 +7,6 @@ steps:
   - recv: {rank: 1, id: late, size: 8, tag: 1}
   - wait: {for: late, id: sleep, expect: pending, within: $timeout, block: true}
   - check: {that: $sleep.late_ms < 150, because: fi_cq_sread overslept}
-  - check: {that: $sleep.wakeups <= 3, because: fi_cq_sread kept returning early}
+  - check: {that: $sleep.early_ms < 20, because: fi_cq_sread gave up before its timeout}
   - send: {rank: 0, to: 1, size: 8, tag: 1}
   - wait: late

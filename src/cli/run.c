@@ -23,6 +23,10 @@ static bool parse_ranks(struct session *session)
                  ranks.integer < 1 || ranks.integer > MAX_RANKS))
         return error_set(&session->error, "--ranks takes a number from 1 to %d, not '%s'",
                          MAX_RANKS, text);
+    if (text && job_task_count(session->job) > 1)
+        return error_set(
+            &session->error,
+            "--ranks is for a start without a launcher; give the number to the launcher");
     session->request.local_ranks = (uint32_t)ranks.integer;
     return true;
 }
@@ -57,7 +61,8 @@ static bool check_memory(struct session *session)
 static char *make_rerun_command(const struct session *session)
 {
     static const enum option_id kept[] = {OPTION_DOMAIN,    OPTION_RANKS,      OPTION_SET,
-                                          OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_STRICT};
+                                          OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN,
+                                          OPTION_STRICT};
     char *command = job_launch_command(session->job);
     text_add_shell_word(&command, session->arguments->program);
     text_add_shell_word(&command, "run");

@@ -64,6 +64,11 @@ void job_leave(struct job *job)
     free(job);
 }
 
+uint32_t job_task_count(const struct job *job)
+{
+    return job->bootstrap.task_count;
+}
+
 bool job_is_coordinator(const struct job *job)
 {
     return job->bootstrap.task == 0;

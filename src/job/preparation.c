@@ -57,10 +57,17 @@ static enum readiness find_threshold(struct work *work)
                : skip(work, phrase("needs rendezvous, but %s", result.reason));
 }
 
+static bool is_tuned_to(const struct work *work, enum setting setting, const char *value)
+{
+    return text_equal(json_get_text(work->setup.tune, setting_names[setting]), value);
+}
+
 /* Wrong bytes are wrong anywhere, so the steps run even where there is no cache to test. */
 static enum readiness prove_cache(struct work *work)
 {
-    if (text_equal(json_get_text(work->setup.tune, setting_names[SETTING_MR_CACHE]), "off"))
+    if (is_tuned_to(work, SETTING_MR_CACHE, "off") ||
+        is_tuned_to(work, SETTING_MR_CACHE_ENTRIES, "0") ||
+        is_tuned_to(work, SETTING_LAZY_DEREGISTRATION, "off"))
         return CASE_IS_READY;
     struct probe_result result;
     if (!ask(work, PROBE_CACHE, &result))

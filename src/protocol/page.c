@@ -51,6 +51,8 @@ json_t *page_counters(const struct page *page, int32_t peer)
     json_t *counters = json_object();
     for (int i = 0; i < (peer == ANY_PEER ? COUNTER_COUNT : PEER_COUNTER_COUNT); i++)
         json_set_integer(counters, counter_names[i], (int64_t)(sum(page, i, peer) & INT64_MAX));
+    if (peer == ANY_PEER && !page_load(&page->shows_cache_hits))
+        json_object_set_new(counters, counter_names[COUNTER_CACHE_HITS], json_null());
     uint64_t ended = sum(page, COUNTER_COMPLETED, peer) + sum(page, COUNTER_ERRORS, peer) +
                      sum(page, COUNTER_ABANDONED, peer);
     uint64_t posted = sum(page, COUNTER_POSTED, peer);

@@ -121,6 +121,11 @@ bool expectation_allows(const struct expectation *expectation, int status)
     return false;
 }
 
+bool expectation_is_open(const struct expectation *expectation)
+{
+    return expectation->count > 1 || expectation->statuses[0] == STATUS_ANY_ERROR;
+}
+
 struct phrase expectation_text(const struct expectation *expectation)
 {
     struct phrase result = {""};

@@ -213,9 +213,11 @@ static bool parse_operand(struct parser *parser, struct value *value)
                operator_apply(OPERATOR_MULTIPLY, value, &minus_one, parser->error);
     }
     if (accept(parser, "not")) {
+        struct value truth = value_integer(1);
         struct value zero = value_integer(0);
         return parse_binary(parser, COMPARISON, value) &&
-               operator_apply(OPERATOR_AT_MOST, value, &zero, parser->error);
+               operator_apply(OPERATOR_AND, value, &truth, parser->error) &&
+               operator_apply(OPERATOR_EQUAL, value, &zero, parser->error);
     }
     if (accept(parser, "min"))
         return parse_extreme(parser, OPERATOR_MIN, value);

@@ -217,6 +217,14 @@ static bool check_claim(struct surveyor *surveyor, const struct action *action, 
                     "'%s' must be a peek of the same rank, with 'then: claim'", peek->name);
 }
 
+/* These steps run on both of their ranks. */
+static int partner_of(const struct action *action)
+{
+    if (action_knows(action, FIELD_BETWEEN))
+        return (int)action->second_rank;
+    return action->step->kind == STEP_SEND ? UNKNOWN_RANK : known_rank(action, FIELD_TO);
+}
+
 bool legality_check(struct surveyor *surveyor, const struct action *action)
 {
     int actor = legality_actor(surveyor, action);
@@ -224,6 +232,7 @@ bool legality_check(struct surveyor *surveyor, const struct action *action)
         return error_at(surveyor->error, *action_position(action, FIELD_ONLY),
                         "'only' needs 'endpoint: {cqs: separate}'");
     if (!check_rank_numbers(surveyor, action) || !check_state(surveyor, action, actor) ||
+        !check_state(surveyor, action, partner_of(action)) ||
         !check_buffer(surveyor, action, actor) || !check_claim(surveyor, action, actor) ||
         (action_has(action, FIELD_FOR) && !check_targets(surveyor, action)) ||
         (action->step->kind == STEP_DEREGISTER && !check_deregister(surveyor, action)))

@@ -49,9 +49,28 @@ static bool check_transmit(const struct action *action, struct error *error)
            excludes(action, FIELD_INJECT, FIELD_COMPLETION, error);
 }
 
+static bool check_destination(const struct action *action, struct error *error)
+{
+    if (action_has(action, FIELD_BUFFER) && action_number(action, FIELD_COUNT, 1) > 1 &&
+        action_number(action, FIELD_SIZE, 1))
+        return error_at(error, *action_position(action, FIELD_COUNT),
+                        "several operations cannot receive into the same memory at once");
+    if (action_flag(action, FIELD_INJECT))
+        return error_at(error, *action_position(action, FIELD_INJECT),
+                        "a read has no buffer to give back early, so it cannot be injected");
+    return check_memory(action, error);
+}
+
+static bool check_wait(const struct action *action, struct error *error)
+{
+    return !action_flag(action, FIELD_VARY) || expectation_is_open(&action->expectation) ||
+           error_at(error, *action_position(action, FIELD_VARY),
+                    "'vary' needs an 'expect' that allows several outcomes");
+}
+
 static bool check_recv(const struct action *action, struct error *error)
 {
-    return check_memory(action, error) && needs(action, FIELD_IGNORE, FIELD_TAG, error) &&
+    return check_destination(action, error) && needs(action, FIELD_IGNORE, FIELD_TAG, error) &&
            needs(action, FIELD_DISCARD, FIELD_CLAIM, error) &&
            needs(action, FIELD_MIN_FREE, FIELD_MULTI, error) &&
            needs(action, FIELD_REPOST, FIELD_MULTI, error) &&
@@ -139,9 +158,9 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                     .check_fields = check_transmit},
     [STEP_READ] = {"read",
                    {FIELD_RANK, FIELD_REGION},
-                   {FIELD_ID, MEMORY, FIELD_OFFSET, FIELD_COUNT},
+                   {FIELD_ID, MEMORY, FIELD_OFFSET, FIELD_COUNT, FIELD_INJECT, FIELD_COMPLETION},
                    POSTING,
-                   .check_fields = check_memory},
+                   .check_fields = check_destination},
     [STEP_CANCEL] = {"cancel",
                      {FIELD_NONE},
                      {FIELD_FOR, FIELD_RANK, FIELD_UNKNOWN},
@@ -153,7 +172,8 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                    {FIELD_ID, FIELD_EXPECT, FIELD_WITHIN, FIELD_LEN, FIELD_OLEN, FIELD_MESSAGE,
                     FIELD_MESSAGES, FIELD_BLOCK, FIELD_VARY},
                    .short_form = FIELD_FOR,
-                   RESULTS("ms", "late_ms", "wakeups"),
+                   RESULTS("ms", "late_ms", "early_ms"),
+                   .check_fields = check_wait,
                    .illegal_in = RANK_INACTIVE},
     [STEP_ALLOC] = {"alloc",
                     {FIELD_RANK, FIELD_ID, FIELD_SIZE},

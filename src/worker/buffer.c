@@ -163,7 +163,8 @@ void buffer_register(struct rank *rank, const struct command *command)
     page_count(rank->recorder, COUNTER_CACHE_HITS, ANY_PEER, hit);
     json_t *results = json_object();
     json_set_real(results, "us", (double)elapsed / MICROSECOND);
-    if (rank->domain->pinning_registrations.count)
+    rank->page->shows_cache_hits = rank->domain->pinning_registrations.count > 0;
+    if (rank->page->shows_cache_hits)
         json_set_integer(results, "hit", hit);
     report_answer(rank, command->ticket, (struct answer){.region = registration->remote}, results);
 }

@@ -83,8 +83,6 @@ static void sample(struct rank *rank, const struct command *command)
     json_t *results = command->sampled_peer < PAGE_PEERS
                           ? page_counters(rank->page, command->sampled_peer)
                           : json_object();
-    if (!rank->domain || !rank->domain->pinning_registrations.count)
-        json_object_del(results, "cache_hits");
     set_if_known(results, "pinned", proc_own_status("VmPin"));
     set_if_known(results, "rss", proc_own_status("VmRSS"));
     set_if_known(results, "heap", provider_heap_bytes(rank->process));

@@ -28,9 +28,7 @@ static uint64_t required_flags(const struct transfer *transfer, const struct out
 static void refuse_context(struct rank *rank, const void *context, const struct outcome *outcome)
 {
     if (!context && outcome->status && rank->has_injected) {
-        struct notice notice = {.kind = NOTICE_INJECT_ERROR};
-        TEXT_SET(notice.text, status_name(outcome->status).text);
-        report_notice(rank, notice);
+        report_observation(rank, "error-without-context", outcome->status);
         return;
     }
     report_violation(rank, FAILURE_WRONG_RESULT, 0,
@@ -199,11 +197,14 @@ void queue_block(struct rank *rank, const struct command *command)
     int64_t waited_before = proc_cpu_wait_ns(getpid(), getpid());
     int64_t start = clock_now_ns();
     int64_t elapsed = 0;
+    int64_t early = 0;
     int64_t calls = 0;
     struct trouble trouble = {0};
     for (; !ended && (calls == 0 || elapsed < block->timeout_ns); calls++) {
         ended = sleep_in_queue(rank, queue, block->timeout_ns - elapsed, &trouble);
         elapsed = clock_now_ns() - start;
+        if (calls == 0 && !ended)
+            early = LARGER(block->timeout_ns - elapsed, 0);
     }
     if (trouble.status) {
         report_done(rank, command->ticket, &trouble);
@@ -211,7 +212,7 @@ void queue_block(struct rank *rank, const struct command *command)
     }
     int64_t starved = proc_cpu_wait_ns(getpid(), getpid()) - waited_before;
     json_t *results = json_object();
-    json_set_integer(results, "wakeups", calls);
+    json_set_integer(results, "early_ns", early);
     json_set_integer(results, "late_ns", LARGER(elapsed - starved - block->timeout_ns, 0));
     json_object_set_new(results, "expired", json_boolean(calls && elapsed >= block->timeout_ns));
     report_answer(rank, command->ticket, (struct answer){0}, results);

@@ -98,6 +98,13 @@ void report_notice(struct rank *rank, struct notice notice)
     send_frame(rank, FRAME_NOTICE, &notice, sizeof notice, NULL, 0);
 }
 
+void report_observation(struct rank *rank, const char *key, int status)
+{
+    struct notice notice = {.kind = NOTICE_OBSERVATION, .status = status};
+    TEXT_SET(notice.text, key);
+    report_notice(rank, notice);
+}
+
 void report_violation(struct rank *rank, enum failure_kind kind, uint32_t line, const char *format,
                       ...)
 {

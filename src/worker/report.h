@@ -28,6 +28,8 @@ void report_contents(struct rank *rank, uint32_t ticket, const struct contents *
 void report_completion(struct rank *rank, struct completion completion,
                        const struct contents *contents);
 void report_notice(struct rank *rank, struct notice notice);
+/* Something that is recorded in the results, but not judged. */
+void report_observation(struct rank *rank, const char *key, int status);
 void report_violation(struct rank *rank, enum failure_kind kind, uint32_t line, const char *format,
                       ...) PRINTF_LIKE(4);
 

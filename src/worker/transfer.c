@@ -68,13 +68,15 @@ static ssize_t post_send(const struct call_site *site, const struct transfer *tr
 static ssize_t post_rma(const struct call_site *site, const struct transfer *transfer)
 {
     const struct fi_rma_iov *remote = &transfer->remote;
-    if (transfer->kind == OPERATION_READ)
+    if (transfer->kind == OPERATION_READ && !transfer->flags)
         return POST(fi_read, DESCRIBED_BYTES, site->peer, remote->addr, remote->key, site->context);
     if (transfer->inject)
         return POST(fi_inject_write, BYTES, site->peer, remote->addr, remote->key);
     struct fi_msg_rma message = {
         transfer->pieces, transfer->descriptors, 1, site->peer, remote, 1, site->context, 0};
-    return POST(fi_writemsg, &message, transfer->flags | FI_COMPLETION);
+    uint64_t flags = transfer->flags | FI_COMPLETION;
+    return transfer->kind == OPERATION_READ ? POST(fi_readmsg, &message, flags)
+                                            : POST(fi_writemsg, &message, flags);
 }
 
 static ssize_t post(const struct call_site *site, const struct transfer *transfer)

@@ -23,6 +23,7 @@ struct job *job_join(const struct job_options *options, struct error *error);
 /* Ends every task's workers. Accepts NULL. */
 void job_leave(struct job *job);
 
+uint32_t job_task_count(const struct job *job);
 bool job_is_coordinator(const struct job *job);
 /* For the other tasks: returns when the coordinator has left or is lost. */
 void job_serve(struct job *job);

@@ -323,18 +323,19 @@ struct completion {
 };
 
 enum notice_kind {
-    NOTICE_VIOLATION,    /* the provider broke a rule that needs no model to judge */
-    NOTICE_UNSUPPORTED,  /* found out after the command was answered */
-    NOTICE_BACKLOGGED,   /* `count` operations from `operation` on still get FI_EAGAIN */
-    NOTICE_ACCEPTED,     /* one of those has now been posted */
-    NOTICE_INJECT_ERROR, /* an error entry without a context */
-    NOTICE_REOPENED,     /* a recovering stream has replaced the rank's endpoint */
+    NOTICE_VIOLATION,   /* the provider broke a rule that needs no model to judge */
+    NOTICE_UNSUPPORTED, /* found out after the command was answered */
+    NOTICE_BACKLOGGED,  /* `count` operations from `operation` on still get FI_EAGAIN */
+    NOTICE_ACCEPTED,    /* one of those has now been posted */
+    NOTICE_OBSERVATION, /* `status`, to be recorded under the key in `text` */
+    NOTICE_REOPENED,    /* a recovering stream has replaced the rank's endpoint */
 };
 
 struct notice {
     uint32_t kind;
     int32_t rank;
     uint32_t failure; /* enum failure_kind */
+    int32_t status;
     uint32_t line;
     uint32_t operation;
     uint32_t count;

@@ -9,18 +9,17 @@
 
 #include <stdatomic.h>
 
-#define WATCHED_CALLS(X)                                                                           \
-    X(fi_getinfo)                                                                                  \
-    X(fi_fabric) X(fi_domain) X(fi_endpoint) X(fi_cq_open) X(fi_av_open) X(fi_ep_bind)             \
-        X(fi_enable) X(fi_getname) X(fi_setname) X(fi_setopt) X(fi_av_insert) X(fi_av_remove)      \
-            X(fi_close) X(fi_mr_reg) X(fi_mr_bind) X(fi_mr_enable) X(fi_mr_raw_attr)               \
-                X(fi_mr_map_raw) X(fi_mr_unmap_key) X(fi_send) X(fi_senddata) X(fi_sendv)          \
-                    X(fi_sendmsg) X(fi_inject) X(fi_injectdata) X(fi_tsend) X(fi_tsenddata)        \
-                        X(fi_tsendv) X(fi_tsendmsg) X(fi_tinject) X(fi_tinjectdata) X(fi_recv)     \
-                            X(fi_recvv) X(fi_recvmsg) X(fi_trecv) X(fi_trecvv) X(fi_trecvmsg)      \
-                                X(fi_read) X(fi_writemsg) X(fi_inject_write) X(fi_cancel)          \
-                                    X(fi_cq_read) X(fi_cq_sread) X(fi_cq_readerr) X(free) X(remap) \
-                                        X(fork)
+// clang-format off
+#define WATCHED_CALLS(X) \
+    X(fi_getinfo) X(fi_fabric) X(fi_domain) X(fi_endpoint) X(fi_cq_open) X(fi_av_open) \
+    X(fi_ep_bind) X(fi_enable) X(fi_getname) X(fi_setname) X(fi_setopt) X(fi_av_insert) \
+    X(fi_av_remove) X(fi_close) X(fi_mr_reg) X(fi_mr_bind) X(fi_mr_enable) X(fi_mr_raw_attr) \
+    X(fi_mr_map_raw) X(fi_mr_unmap_key) X(fi_send) X(fi_senddata) X(fi_sendv) X(fi_sendmsg) \
+    X(fi_inject) X(fi_injectdata) X(fi_tsend) X(fi_tsenddata) X(fi_tsendv) X(fi_tsendmsg) \
+    X(fi_tinject) X(fi_tinjectdata) X(fi_recv) X(fi_recvv) X(fi_recvmsg) X(fi_trecv) \
+    X(fi_trecvv) X(fi_trecvmsg) X(fi_read) X(fi_readmsg) X(fi_writemsg) X(fi_inject_write) \
+    X(fi_cancel) X(fi_cq_read) X(fi_cq_sread) X(fi_cq_readerr) X(free) X(remap) X(fork)
+// clang-format on
 
 enum call {
     CALL_NONE,
@@ -88,6 +87,7 @@ struct page_thread {
 
 struct page {
     _Atomic uint64_t bytes_outstanding; /* which one call might have to copy */
+    _Atomic uint64_t shows_cache_hits; /* until a registration has pinned memory, none would show */
     struct page_thread threads[PAGE_THREADS];
 };
 

@@ -33,6 +33,8 @@ struct expectation {
 };
 
 bool expectation_allows(const struct expectation *expectation, int status);
+/* Whether it allows several outcomes, so that the one that happens is worth recording. */
+bool expectation_is_open(const struct expectation *expectation);
 struct phrase expectation_text(const struct expectation *expectation);
 
 enum failure_kind {

@@ -87,9 +87,6 @@ bool estate_attach_buffer(struct trial *trial, const struct action *action, int 
         return trial_refuse(trial, action_position(action, FIELD_BUFFER),
                             "the buffer '%s' is in another process than rank %d", holder->name,
                             rank);
-    if (writes_locally(post->kind) && post->count > 1 && post->memory.size)
-        return trial_refuse(trial, action_position(action, FIELD_COUNT),
-                            "several operations cannot receive into the same memory at once");
     return estate_check_idle(trial, action, holder, post->memory, writes_locally(post->kind));
 }
 

@@ -23,6 +23,7 @@ struct holder {
     int rank;
     uint32_t seat;
     uint64_t size;
+    uint64_t misalignment;
     bool is_gone;
     bool was_remapped;
     uint64_t version; /* changes whenever its contents may */

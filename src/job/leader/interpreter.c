@@ -71,7 +71,8 @@ static bool perform_check(struct strand *strand, const struct action *action)
     struct phrase values = expression_variables_text(&scope, action->operands[FIELD_THAT].node);
     if (action->step->kind == STEP_REQUIRE)
         return because ? trial_skip(strand->trial, "%s", because)
-                       : trial_skip(strand->trial, "requires %s, but %s", condition, values.text);
+                       : trial_skip(strand->trial, "requires %s%s%s", condition,
+                                    *values.text ? ", but " : "", values.text);
     return trial_fail(
         strand->trial, FAILURE_WRONG_RESULT,
         (struct blame){strand->position, NONE, condition, *values.text ? values.text : "false"},
@@ -216,7 +217,7 @@ static bool run_step(struct strand *strand, const struct step *step)
     if (fate == STEP_IS_LEFT_OUT)
         return true;
     if (*action.unknown_variable)
-        return trial_skip(trial, "$%s is not known on this provider", action.unknown_variable);
+        return trial_skip(trial, "$%s has no value here", action.unknown_variable);
     if (!follows_in_batch(strand, &action) && !strand_settle(strand))
         return false;
     trial->position = strand->position = &step->position;

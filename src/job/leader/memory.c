@@ -12,14 +12,25 @@ bool perform_alloc(struct strand *strand, const struct action *action)
                               (int32_t)trial->estate->holders.count,
                               rank,
                               trial->members[rank].seat,
-                              .size = action_number(action, FIELD_SIZE, 0)};
+                              .size = action_number(action, FIELD_SIZE, 0),
+                              .misalignment = action_number(action, FIELD_MISALIGN, 0)};
     ARRAY_PUSH(trial->estate->holders, holder);
     trial_allow(trial, params_transfer_ns(trial->params, holder->size));
     struct memory_range whole = {holder->number, 0, holder->size};
-    struct memory_command alloc = {
-        whole, estate_fill(trial, holder, whole), action_number(action, FIELD_KIND, MEMORY_MMAP),
-        trial->survey.uses_break, .misalignment = action_number(action, FIELD_MISALIGN, 0)};
+    struct memory_command alloc = {whole, estate_fill(trial, holder, whole),
+                                   action_number(action, FIELD_KIND, MEMORY_MMAP),
+                                   trial->survey.uses_break, .misalignment = holder->misalignment};
     return strand_order(strand, rank, (struct command){COMMAND_ALLOC, .memory = alloc});
+}
+
+/* What a remap of the range really replaces. */
+static struct memory_range whole_pages(const struct trial *trial, const struct holder *holder,
+                                       struct memory_range range)
+{
+    uint64_t page = (uint64_t)json_get_integer(trial->facts, "page_size");
+    uint64_t lead = SMALLER((holder->misalignment + range.at) % page, range.at);
+    uint64_t tail = (page - (holder->misalignment + range.at + range.size) % page) % page;
+    return (struct memory_range){range.buffer, range.at - lead, lead + range.size + tail};
 }
 
 static bool check_unregistered(struct trial *trial, const struct action *action,
@@ -45,7 +56,8 @@ static struct holder *prepare_to_replace(struct strand *strand, const struct act
     bool ok = holder && interpreter_check_state(strand, action, holder->rank) &&
               estate_check_idle(trial, action, holder, (struct memory_range){.size = holder->size},
                                 true) &&
-              check_unregistered(trial, action, holder, *range) && estate_inspect(strand, holder);
+              check_unregistered(trial, action, holder, whole_pages(trial, holder, *range)) &&
+              estate_inspect(strand, holder);
     return ok ? holder : NULL;
 }
 
@@ -86,7 +98,7 @@ static bool judge_registration(struct strand *strand, const struct action *actio
     region->exists = region->is_open = status == STATUS_OK && !reply->is_lost;
     region->remote = reply->answer.region;
     region->remote.raw_key_size = SMALLER(region->remote.raw_key_size, MAX_RAW_KEY_BYTES);
-    if (action->expectation.count > 1 || action->expectation.statuses[0] == STATUS_ANY_ERROR)
+    if (expectation_is_open(&action->expectation))
         trial_observe(trial, region->name, status_name(status).text);
     return expectation_allows(&action->expectation, status) ||
            trial_fail(trial, FAILURE_WRONG_RESULT,

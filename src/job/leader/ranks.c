@@ -64,7 +64,7 @@ static bool judge_opening(struct trial *trial, int rank, const struct reply *rep
 {
     const struct expectation *expectation = &trial->setup.open_expectation;
     int status = reply->answer.status;
-    if (expectation->count > 1)
+    if (expectation_is_open(expectation))
         trial_observe(trial, "endpoint", status_name(status).text);
     if (!expectation_allows(expectation, status))
         return trial_fail(trial, FAILURE_WRONG_RESULT,

@@ -142,7 +142,7 @@ static bool judge(struct flow *flow)
     const char *id = action_text(flow->action, FIELD_ID);
     const char *name = step_specs[flow->action->step->kind].name;
     struct phrase got = status_name(flow->status);
-    if (expectation->count > 1)
+    if (expectation_is_open(expectation))
         trial_observe(trial, id ? id : name, got.text);
     if (expectation_allows(expectation, flow->status))
         return true;

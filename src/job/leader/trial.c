@@ -132,8 +132,8 @@ static void take_notice(struct trial *trial, struct notice *notice)
                    "on rank %d, %s", notice->rank, notice->text);
     else if (notice->kind == NOTICE_UNSUPPORTED)
         trial_skip(trial, "%s", notice->text);
-    else if (notice->kind == NOTICE_INJECT_ERROR)
-        trial_observe(trial, "error-without-context", notice->text);
+    else if (notice->kind == NOTICE_OBSERVATION)
+        trial_observe(trial, notice->text, status_name(notice->status).text);
     else if (notice->kind == NOTICE_REOPENED)
         ranks_take_reopening(trial, notice->rank, &notice->address);
     else

@@ -266,8 +266,7 @@ static bool check_details(struct strand *strand, const struct action *action,
 
 static void observe(struct trial *trial, const struct action *action, const struct batch *batch)
 {
-    bool is_open =
-        action->expectation.count > 1 || action->expectation.statuses[0] == STATUS_ANY_ERROR;
+    bool is_open = expectation_is_open(&action->expectation);
     for (uint32_t i = 0; is_open && i < batch->post.count; i++)
         if (i == 0 || batch->records[i].status != batch->records[i - 1].status)
             trial_observe(trial, batch->id, status_name(batch->records[i].status).text);
@@ -281,7 +280,7 @@ static bool block(struct strand *strand, const struct watchlist *list, int64_t p
 {
     struct trial *trial = strand->trial;
     int64_t deadline = trial->clock_ns + patience_ns;
-    int64_t wakeups = 0;
+    int64_t early_ns = 0;
     int64_t late_ns = 0;
     for (const struct batch *batch; (batch = first_unsettled(list)) && !batch_is_over(batch);) {
         struct command command = {COMMAND_BLOCK,
@@ -292,7 +291,7 @@ static bool block(struct strand *strand, const struct watchlist *list, int64_t p
         if (!strand_ask(strand, batch->rank, command, &reply))
             return false;
         bool expired = json_get_flag(reply.results, "expired");
-        wakeups += json_get_integer(reply.results, "wakeups");
+        early_ns = LARGER(early_ns, json_get_integer(reply.results, "early_ns"));
         late_ns = LARGER(late_ns, json_get_integer(reply.results, "late_ns"));
         json_decref(reply.results);
         if (reply.answer.status)
@@ -313,7 +312,7 @@ static bool block(struct strand *strand, const struct watchlist *list, int64_t p
         if ((expired && had_fair_chance) || reply.is_lost || trial->clock_ns >= deadline)
             break;
     }
-    json_set_integer(results, "wakeups", wakeups);
+    json_set_real(results, "early_ms", (double)early_ns / MILLISECOND);
     json_set_real(results, "late_ms", (double)late_ns / MILLISECOND);
     return wait_for_end(strand, list,
                         first_unsettled(list) && batch_is_over(first_unsettled(list)) ? patience_ns
