@@ -28,7 +28,7 @@ static enum readiness apply_tuning(struct work *work)
 {
     for (int setting = 0; setting < SETTING_COUNT; setting++) {
         const char *value = json_get_text(work->setup.tune, setting_names[setting]);
-        if (*value && !tune(work, setting, value))
+        if (*value && !text_equal(value, "default") && !tune(work, setting, value))
             return skip(work, phrase("%s has no setting for %s: %s", work->provider,
                                      setting_names[setting], value));
     }

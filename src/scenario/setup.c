@@ -99,8 +99,8 @@ static void evaluate_endpoint(struct evaluation *evaluation, const struct node *
 
 static void evaluate_tune(struct evaluation *evaluation, const struct node *root, json_t *tune)
 {
-    static const char *const caches[] = {"off",    "on",       "memhooks", "userfaultfd",
-                                         "kdreg2", "internal", "udreg",    NULL};
+    static const char *const caches[] = {"default", "off",      "on",    "memhooks", "userfaultfd",
+                                         "kdreg2",  "internal", "udreg", NULL};
     const struct node *map = section(evaluation, root, "tune", setting_names);
     for (int setting = 0; setting < SETTING_COUNT; setting++) {
         const char *name = setting_names[setting];

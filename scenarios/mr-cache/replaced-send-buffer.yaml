@@ -1,0 +1,19 @@
+about: After new pages replace a buffer, a send from it carries the new bytes.
+rule: CACHE-1, fi_mr(3)
+tags: [mr-cache]
+needs: mr-cache
+tune: {mr-cache: $monitor}
+matrix:
+  monitor: [default, memhooks, userfaultfd]
+  via: [libc, syscall]
+  how: [munmap, map-fixed, mremap, madvise, malloc, brk, hole-punch]
+steps:
+  - {alloc: {rank: 0, id: memory, size: 256KiB, kind: heap}, when: $how == malloc or $how == brk}
+  - {alloc: {rank: 0, id: memory, size: 256KiB, kind: memfd}, when: $how == hole-punch}
+  - alloc: {rank: 0, id: memory, size: 256KiB}
+    when: $how != malloc and $how != brk and $how != hole-punch
+  - recv: {rank: 1, size: 256KiB, tag: 1, count: 2}
+  - send: {rank: 0, to: 1, id: before, buffer: memory, tag: 1}
+  - wait: before
+  - remap: {buffer: memory, how: $how, via: $via}
+  - send: {rank: 0, to: 1, id: after, buffer: memory, tag: 1}
