@@ -4,6 +4,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+PROVE_FLAGS ?= -j3
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 # $(call package,OPTION,NAME,FALLBACK)
@@ -68,7 +69,7 @@ $(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(DRIVER) $(BUILD)/base.a
 include t/doubles/doubles.mk
 
 deps:
-	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' CPPFLAGS='$(CPPFLAGS)' sh .ci/deps
+	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' CPPFLAGS='$(CPPFLAGS)' LDFLAGS='$(LDFLAGS)' sh .ci/deps
 
 demo: all
 	$(BUILD)/fabdiag run --format pretty -p shm,tcp -t smoke
@@ -76,12 +77,12 @@ demo: all
 test-programs: all doubles $(UNIT_TESTS)
 
 test: test-programs
-	BUILD=$(abspath $(BUILD)) prove --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
+	BUILD=$(abspath $(BUILD)) prove --norc --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
 
 lint:
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
-	mandoc -Tlint man/*
+	mandoc -Tlint -W warning man/*
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(C_OPTIONS)
 
