@@ -1,0 +1,47 @@
+#!/bin/bash
+# The whole scenario library has no unexplained failure, on the system's libfabric and on the newer
+# one under the prefix LIBFABRIC_NEW.
+new=${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+FEWEST_PASSES=180
+
+# run_library LABEL PROVIDER [OPTION]...
+run_library() {
+    local name="$2 on $1" failures
+    run_cases -p "$2" "${@:3}"
+    failures=$(jq -r '.cases[] | select(.verdict == "fail") | "\(.id): \(.kind): \(.message)"' results.json)
+    if [[ $status == 0 ]]; then
+        pass "$name has no unexplained failure"
+    else
+        fail "$name has no unexplained failure" "exit $status $(<stderr)" "$failures"
+    fi
+    echo "# $name: $(tail -n 1 stdout | cut -c 3-)"
+    [[ $2 == shm || $2 == tcp ]] || return 0
+
+    local passed known total
+    read -r passed known total < <(jq -r '"\(.summary.pass) \(.summary.known) \(.total)"' results.json)
+    check "$name passes at least $FEWEST_PASSES cases" test "${passed:-0}" -ge "$FEWEST_PASSES"
+    check "$name has at most one case in five known" test $((5 * ${known:-1})) -le "${total:-0}"
+}
+
+version=$(libfabric_version)
+for provider in shm tcp sockets net 'udp;ofi_rxd'; do
+    if [[ $provider == net && $version != 1.17.* ]]; then
+        skip "net on $version" "later versions have merged it into tcp"
+    else
+        run_library "$version" "$provider"
+    fi
+done
+
+if [[ -n $new ]]; then
+    version=$("$FABDIAG" info --json - --libfabric "$new" | jq -r .libfabric)
+    for provider in shm tcp 'tcp;ofi_rxm'; do run_library "$version" "$provider" --libfabric "$new"; done
+elif [[ ${CI:-} == true ]]; then
+    fail "a newer libfabric is at hand" "set LIBFABRIC_NEW to its prefix"
+else
+    skip "a newer libfabric" "set LIBFABRIC_NEW to its prefix"
+fi
+
+done_testing
