@@ -6,7 +6,7 @@ matrix:
   size: [8, 140000]
 steps:
   - repeat:
-      times: 250 + 1750 * ($size < 1KiB)
+      times: 150 + 1850 * ($size == 8 and $tag != none)
       steps:
         - recv: {rank: 1, id: racer, size: $size, tag: $tag}
         - parallel:

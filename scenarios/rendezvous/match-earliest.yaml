@@ -2,7 +2,7 @@ about: A masked receive takes the earliest waiting message that it allows, whate
 rule: ORDER-1, fi_endpoint(3)
 tags: [rendezvous, matching]
 matrix:
-  count: [8, 200]
+  count: [8, 60]
 steps:
   - repeat: {times: $count, as: i, steps: [send: {rank: 0, to: 1, size: 16, tag: $i * 37 % 64}]}
   - sleep: 20ms

@@ -5,10 +5,10 @@ steps:
   - alloc: {rank: 1, id: target, size: 5MiB}
   - register: {id: region, buffer: target, at: 100}
   - repeat:
-      times: 69
+      times: 66
       as: i
       steps:
-        - write: {rank: 0, id: put, region: region, offset: $i * 1021, size: (1 << $i / 3) + $i % 3 - 1}
+        - write: {rank: 0, id: put, region: region, offset: $i * 1021, size: (2 << $i / 3) + $i % 3 - 1}
         - wait: put
-        - read: {rank: 0, id: get, region: region, offset: $i * 1020, size: (1 << $i / 3) + $i % 3 + 80}
+        - read: {rank: 0, id: get, region: region, offset: $i * 1020, size: (2 << $i / 3) + $i % 3 + 80}
         - wait: get

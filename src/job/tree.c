@@ -257,16 +257,19 @@ static bool has_children_left(const struct tree *tree)
     for (uint32_t i = 0; i < tree->child_count; i++)
         if (tree->children[i] && !tree->children[i]->broken)
             return true;
-    return false;
+    return tree->listener >= 0;
 }
 
-/* A launcher may kill the other tasks once one has exited, before they have cleaned up. */
+/* A launcher may kill the other tasks once one has exited, before they have cleaned up. Children
+ * that have not even joined yet must find their parent too, or they would report it missing. */
 static void await_children(struct tree *tree)
 {
     struct poller poller = {0};
     int64_t deadline = clock_now_ns() + LEAVING_PATIENCE_NS;
-    tree_send(tree, FRAME_STOP, (struct frame_address){.to_task = TO_ALL_TASKS}, NULL, 0);
-    while (has_children_left(tree) && clock_now_ns() < deadline) {
+    for (int64_t told = -1; has_children_left(tree) && clock_now_ns() < deadline;) {
+        if (told != tree->joined_count)
+            tree_send(tree, FRAME_STOP, (struct frame_address){.to_task = TO_ALL_TASKS}, NULL, 0);
+        told = tree->joined_count;
         for (struct frame unread; tree_receive(tree, &unread);)
             continue;
         tree_watch(tree, &poller);
@@ -281,8 +284,8 @@ void tree_close(struct tree *tree)
 {
     if (!tree)
         return;
-    stop_listening(tree);
     await_children(tree);
+    stop_listening(tree);
     if (tree->parent)
         channel_flush(tree->parent);
     channel_close(tree->parent);

@@ -139,6 +139,9 @@ static void mark_twins(struct matching *matching, const struct receive *receive,
 {
     if (sighting->contents && sighting->length >= DISTINCTIVE_BYTES && !chosen->may_have_twins)
         return;
+    /* It may be the one that an earlier guess gave to another receive. */
+    for (size_t i = matching->guessed.count; i-- > 0 && !chosen->uncertain;)
+        chosen->uncertain = fits(matching, receive, matching->guessed.items[i], sighting);
     /* Without a rival for it, the first of one sender's look-alikes is the right one. */
     bool has_rival = chosen->optional || earlier_receive_for(matching, receive, chosen);
     for (struct list_link *link = chosen->link.next; link && !chosen->uncertain;
@@ -183,6 +186,16 @@ static struct judgement check_earlier_messages(struct matching *matching,
     return (struct judgement){.message = taken};
 }
 
+/* That sender's, or a free one, or else the last. */
+static size_t passed_slot(const struct receive *receive, int32_t source)
+{
+    size_t slot = 0;
+    while (slot + 1 < MATCHING_PASSED_SENDERS && receive->passed[slot] &&
+           receive->passed[slot]->source != source)
+        slot++;
+    return slot;
+}
+
 /* Each earlier receive that allows the message must have been used up by another. */
 static struct judgement check_earlier_receives(struct matching *matching,
                                                const struct receive *receive,
@@ -196,9 +209,9 @@ static struct judgement check_earlier_receives(struct matching *matching,
             continue;
         if (!matching->guessed.count && !has_another_message(matching, earlier, taken))
             return (struct judgement){FINDING_SKIPPED_RECEIVE, taken, .other_receive = earlier};
-        if (!earlier->passed || earlier->passed->source != taken->source ||
-            taken->order < earlier->passed->order)
-            earlier->passed = taken;
+        const struct message **passed = &earlier->passed[passed_slot(earlier, taken->source)];
+        if (!*passed || (*passed)->source != taken->source || taken->order < (*passed)->order)
+            *passed = taken;
     }
     return (struct judgement){.message = taken};
 }
@@ -206,7 +219,7 @@ static struct judgement check_earlier_receives(struct matching *matching,
 static struct judgement check_order(struct matching *matching, const struct receive *receive,
                                     const struct message *taken)
 {
-    const struct message *passed = receive->passed;
+    const struct message *passed = receive->passed[passed_slot(receive, taken->source)];
     if (taken->uncertain)
         return (struct judgement){.message = taken};
     if (taken->overtaken_at && taken->overtaken_at->order < receive->order)
@@ -235,7 +248,8 @@ static struct message *correct_a_guess(struct matching *matching, const struct r
         if (!fits(matching, receive, guess, sighting))
             continue;
         LIST_EACH(struct message, twin, matching->messages) {
-            if (!twin->uncertain || !matching_allows(matching, guess->holder, twin))
+            if (!twin->uncertain || !matching_allows(matching, guess->holder, twin) ||
+                !(guess->holder->peeks || messages_look_alike(guess, twin)))
                 continue;
             if (takes) {
                 take(matching, guess->holder, twin);

@@ -245,3 +245,19 @@ struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble)
     explain_mismatch(settings, trouble);
     return NULL;
 }
+
+bool discovery_offers_match_completion(struct rank *rank)
+{
+    const struct fi_info *info = rank->domain->info;
+    struct fi_info *hints = make_hints(rank->settings.capabilities, offers[COUNT_OF(offers) - 1]);
+    hints->fabric_attr->prov_name = text_copy(info->fabric_attr->prov_name);
+    hints->tx_attr->op_flags = FI_MATCH_COMPLETE;
+    struct fi_info *list = NULL;
+    rank->recorder->allowance_ns = rank->settings.setup_allowance_ns;
+    WATCHED(rank->recorder, fi_getinfo, api_version(), NULL, NULL, 0, hints, &list);
+    rank->recorder->allowance_ns = 0;
+    bool offered = choose(list, &rank->settings) != NULL;
+    fi_freeinfo(list);
+    fi_freeinfo(hints);
+    return offered;
+}

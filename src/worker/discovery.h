@@ -10,6 +10,9 @@ json_t *discovery_inventory(void);
 /* The one fi_info that rank->settings ask for; the caller frees it. */
 struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble);
 
+/* Whether the provider claims FI_MATCH_COMPLETE. Those that lack it take the flag and ignore it. */
+bool discovery_offers_match_completion(struct rank *rank);
+
 /* The limits that scenarios see as variables, and a few more. */
 json_t *discovery_facts(const struct fi_info *info);
 

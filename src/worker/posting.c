@@ -1,5 +1,6 @@
 #include "posting.h"
 
+#include "discovery.h"
 #include "endpoint.h"
 #include "fabdiag/util/clock.h"
 #include "queue.h"
@@ -209,6 +210,8 @@ static bool make_transfer(struct rank *rank, const struct command *command,
     };
     if (!rank->endpoint)
         return trouble_unsupported(trouble, "the rank's endpoint is closed");
+    if (post->completion == COMPLETION_MATCH && !discovery_offers_match_completion(rank))
+        return trouble_unsupported(trouble, "the provider does not offer FI_MATCH_COMPLETE");
     if (post->multi && prefix_size(rank))
         return trouble_unsupported(trouble, "multi-receive buffers cannot have a message prefix");
     size_t min_free = (size_t)post->min_free;

@@ -73,7 +73,7 @@ static void deliver(struct rank *rank, struct page_thread *recorder, struct oper
     }
     if (!check_entry(rank, operation, &outcome))
         return;
-    if (operation_is_receiving(operation->transfer.kind))
+    if (operation->transfer.kind == OPERATION_RECV)
         outcome.length -= SMALLER(outcome.length, prefix_size(rank));
     if (operation->transfer.kind == OPERATION_RECV && !outcome.status)
         page_count(recorder, COUNTER_BYTES_RECEIVED, operation->transfer.peer, outcome.length);

@@ -11,6 +11,10 @@
 #include "fabdiag/util/list.h"
 #include "fabdiag/util/memory.h"
 
+enum {
+    MATCHING_PASSED_SENDERS = 4
+};
+
 struct receive;
 
 struct message {
@@ -47,8 +51,10 @@ struct receive {
 
     /* The model's. */
     uint64_t order;
-    struct message *message;      /* the last that it took or saw */
-    const struct message *passed; /* it must hold an earlier one, if from the same sender */
+    struct message *message; /* the last that it took or saw */
+    /* Messages that went to later receives, the earliest of each of a few senders. From the same
+     * sender it can only hold one that is earlier still. */
+    const struct message *passed[MATCHING_PASSED_SENDERS];
 };
 
 /* A zeroed one is empty; set tag_mask before use. */

@@ -133,7 +133,8 @@ struct batch *ledger_post(struct strand *strand, int rank, struct post_command p
     ledger->pending_bytes += post.count * post.memory.size;
     trial_allow(trial, params_transfer_ns(trial->params, post.count * post.memory.size));
     estate_begin_use(trial, batch);
-    strand_tell(strand, rank, (struct command){COMMAND_POST, .post = post});
+    if (post.count)
+        strand_tell(strand, rank, (struct command){COMMAND_POST, .post = post});
     return batch;
 }
 

@@ -145,7 +145,8 @@ bool perform_cancel(struct strand *strand, const struct action *action)
         }
         /* Those of an endpoint that has closed are unknown to the present one. */
         struct cancel_command cancel = {(int32_t)batch->post.first_operation, batch->post.count};
-        if (!batch->abandoned && !cancel_and_observe(strand, batch->rank, cancel, batch->id))
+        if (cancel.count && !batch->abandoned &&
+            !cancel_and_observe(strand, batch->rank, cancel, batch->id))
             return false;
     }
     return true;

@@ -31,6 +31,12 @@ static bool load_case(struct trial *trial, struct bytes source)
                       trial->rank_count);
 }
 
+static int64_t timeout_of(const struct trial *trial)
+{
+    return trial->setup.timeout_ns ? params_scale(trial->params, trial->setup.timeout_ns)
+                                   : params_deadline_ns(trial->params, PARAM_DEADLINE_CASE);
+}
+
 struct trial *trial_create(const struct params *params, struct tree *tree,
                            const struct frame *order)
 {
@@ -65,9 +71,7 @@ struct trial *trial_create(const struct params *params, struct tree *tree,
     size_t skipped = SMALLER(text_size + 1, order->header.size);
     if (load_case(trial,
                   (struct bytes){(char *)order->body + skipped, order->header.size - skipped})) {
-        trial->timeout_ns = trial->setup.timeout_ns
-                                ? params_scale(params, trial->setup.timeout_ns)
-                                : params_deadline_ns(params, PARAM_DEADLINE_CASE);
+        trial->timeout_ns = timeout_of(trial);
         trial->main = strand_create(trial, course_run, NULL);
     }
     return trial;
@@ -251,7 +255,7 @@ bool trial_advance(struct trial *trial)
     if (!text_equal(trial->stage, STAGE_SET_UP) && trial->clock_ns > trial->timeout_ns)
         trial_fail(trial, FAILURE_TIMEOUT, (struct blame){.rank = NONE},
                    "the case did not end within its timeout of %s",
-                   text_duration(trial->timeout_ns).text);
+                   text_duration(timeout_of(trial)).text);
     if (trial->main)
         strand_resume(trial->main);
     return !trial->outcome || !conclude(trial);
