@@ -84,6 +84,7 @@ refuses_steps "posting on a paused rank" 3:3 "rank 1 is paused" 'pause: 1' "$rec
 refuses_steps "posting on a frozen rank" 3:3 "rank 1 is frozen" 'freeze: 1' "$receive"
 refuses_steps "posting on a closed rank" 3:3 "rank 1 is closed" 'close: 1' "$receive"
 refuses_steps "waiting on a dead rank" 4:3 "rank 1 is killed" "$receive" 'kill: 1' 'wait: first'
+refuses_steps "a stream to a dead rank" 3:3 "rank 1 is killed" 'kill: 1' 'stream: {rank: 0, to: 1, size: 8}'
 refuses_steps "freeing a busy buffer" 4:3 "wait for that first" \
     "$buffer" 'recv: {rank: 1, buffer: memory}' 'free: memory'
 refuses_steps "remapping a registered buffer" 4:3 "deregister it first" \

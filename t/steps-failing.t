@@ -20,6 +20,17 @@ while IFS=$'\t' read -r id expected message; do
 done < <(jq -r '.cases[] | [.id, .about, .message] | @tsv' results.json)
 results_are "every one is skipped" .summary.skip "$(grep -c ^name: "$SCENARIOS/skipping.yaml")"
 
+# Whether silence or an error comes of it is the provider's choice.
+cat >orphaned.yaml <<'END'
+steps:
+  - parallel:
+      - - stream: {rank: 0, to: 1, size: 64, duration: 30s, within: 200ms}
+      - - sleep: 50ms
+        - kill: 1
+END
+run_cases -p tcp orphaned.yaml
+results_are "a stream fails when its peer dies" '.cases[0] | [.verdict, .line]' '["fail",3]'
+
 write_failing uncached.yaml 'needs: mr-cache'
 run_cases -p shm uncached.yaml
 results_are "a failure counts even without the cache that it needs" '.cases[0].verdict' fail

@@ -11,6 +11,11 @@ results_are "a list of outcomes is recorded" \
 run_cases -p tcp "$SCENARIOS/passing"
 each_case_passes "over loopback"
 
+run_cases -p shm "$SCENARIOS/host-dependent.yaml"
+results_are "what a host may lack passes, or is skipped with a reason" \
+    '[.cases[] | select(.verdict == "pass" or (.verdict == "skip" and .message > "")) | .id]' \
+    '["malloc","huge","kdreg"]'
+
 cat >tuned.yaml <<'END'
 matrix: {threshold: [32KiB]}
 tune: {rendezvous-threshold: $threshold}

@@ -47,3 +47,15 @@ steps:
         - recv: {rank: 1, id: raced, size: 8, tag: 1}
         - cancel: raced
         - wait: {for: raced, expect: [ok, FI_ECANCELED], vary: true}
+---
+name: tune-the-cache
+about: "shm has no setting for mr-cache: memhooks"
+tune: {mr-cache: memhooks}
+steps:
+  - check: 1 == 2
+---
+name: result-without-a-value
+about: $flow.dropped
+steps:
+  - stream: {rank: 0, to: 1, id: flow, size: 8, count: 1}
+  - check: $flow.dropped == 1

@@ -81,6 +81,9 @@ launch 4 4 -p tcp typo.yaml
 exits "a bad scenario is exit 2" 2
 is "and is reported once" "$(grep -c '^typo.yaml:1:9: ' stderr)" 1
 
+launch 2 2 -p tcp -n 4 pair.yaml
+exits "-n is for local runs" 2
+
 launch 2 2 -p nonesuch pair.yaml
 exits "no such provider is exit 3" 3 "no provider 'nonesuch'"
 

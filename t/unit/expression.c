@@ -30,6 +30,7 @@ static const struct example values[] = {
     {"2 < 2 or 2 > 2", "0"},
     {"1 or 0 and 0", "1"},
     {"not 1 == 2", "1"},
+    {"not (0 - 1)", "0"},
     {"0 and 1 / 0", "0"},
     {"$size * 2", "8194"},
     {"$size-1", "4096"},
