@@ -44,10 +44,15 @@ bool matching_allows(const struct matching *matching, const struct receive *rece
 struct message *matching_first_allowed(const struct matching *matching,
                                        const struct receive *receive)
 {
-    LIST_EACH(struct message, message, matching->messages)
-        if (matching_allows(matching, receive, message))
+    struct message *fallback = NULL;
+    LIST_EACH(struct message, message, matching->messages) {
+        if (!matching_allows(matching, receive, message))
+            continue;
+        if (!message->optional)
             return message;
-    return NULL;
+        fallback = fallback ? fallback : message;
+    }
+    return fallback;
 }
 
 bool messages_look_alike(const struct message *a, const struct message *b)

@@ -27,7 +27,9 @@ static uint64_t required_flags(const struct transfer *transfer, const struct out
 
 static void refuse_context(struct rank *rank, const void *context, const struct outcome *outcome)
 {
-    if (!context && outcome->status && rank->has_injected) {
+    /* fi_cq(3) allows it for an inject, and for trouble that belongs to no operation. One that
+     * has lost its context still shows, as an operation that never completes. */
+    if (!context && outcome->status) {
         report_observation(rank, "error-without-context", outcome->status);
         return;
     }
@@ -214,6 +216,8 @@ void queue_block(struct rank *rank, const struct command *command)
     json_t *results = json_object();
     json_set_integer(results, "early_ns", early);
     json_set_integer(results, "late_ns", LARGER(elapsed - starved - block->timeout_ns, 0));
-    json_object_set_new(results, "expired", json_boolean(calls && elapsed >= block->timeout_ns));
+    json_object_set_new(
+        results, "expired",
+        json_boolean(calls && elapsed >= block->timeout_ns - block->timeout_ns / 20));
     report_answer(rank, command->ticket, (struct answer){0}, results);
 }

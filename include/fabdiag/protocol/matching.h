@@ -104,7 +104,7 @@ void matching_end_receive(struct matching *matching, struct receive *receive);
 
 bool matching_allows(const struct matching *matching, const struct receive *receive,
                      const struct message *message);
-/* The earliest message that is left for it, or NULL. */
+/* The earliest message that is left for it, or NULL. One that is sure to come goes first. */
 struct message *matching_first_allowed(const struct matching *matching,
                                        const struct receive *receive);
 

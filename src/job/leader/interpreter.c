@@ -95,7 +95,9 @@ static bool perform_repeat(struct strand *strand, const struct action *action)
                              (!duration || clock_now_ns() - start < duration);
          round++) {
         variable.value = value_integer(round);
+        int64_t round_start = trial->clock_ns;
         ok = interpret(strand, &action->step->branches[0]);
+        trial_allow(trial, trial->clock_ns - round_start); /* a long loop is no stuck one */
         /* Steps that never wait must not keep the agent from its other work. */
         if (ok && clock_now_ns() - trial->last_real_ns > MILLISECOND) {
             trial->wake_ns = 0;
