@@ -31,7 +31,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
 C_FILES := $(shell find src include t -name '*.[ch]' | sort)
 SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh)
 
-.PHONY: all deps demo test test-programs lint clean
+.PHONY: all deps demo test test-programs bench lint clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -78,6 +78,9 @@ test-programs: all doubles $(UNIT_TESTS)
 
 test: test-programs
 	BUILD=$(abspath $(BUILD)) prove --norc --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
+
+bench: all
+	BUILD=$(abspath $(BUILD)) t/bench/suite.sh
 
 lint:
 	clang-format --dry-run -Werror $(C_FILES)

@@ -39,12 +39,24 @@ static struct position position_of_offset(const struct reader *reader, size_t of
     return position;
 }
 
-static bool line_starts_with_tab(const struct reader *reader, int line)
+static const char *line_start(const struct reader *reader, int line)
 {
     const char *at = reader->source.data;
     while (--line > 0 && (at = strchr(at, '\n')))
         at++;
-    return at && at[strspn(at, " -")] == '\t';
+    return at ? at : "";
+}
+
+static bool line_starts_with_tab(const struct reader *reader, int line)
+{
+    const char *start = line_start(reader, line);
+    return start[strspn(start, " -")] == '\t';
+}
+
+static bool line_has(const struct reader *reader, int line, const char *part)
+{
+    const char *start = line_start(reader, line);
+    return memmem(start, strcspn(start, "\n"), part, strlen(part)) != NULL;
 }
 
 static bool describe_syntax_error(const struct reader *reader)
@@ -58,6 +70,12 @@ static bool describe_syntax_error(const struct reader *reader)
     struct position position = position_of(reader, parser->problem_mark);
     if (line_starts_with_tab(reader, position.line))
         return error_at(reader->error, position, "a tab indents this line; YAML needs spaces");
+    if (line_has(reader, position.line, "\u00a0") || line_has(reader, position.line - 1, ":\u00a0"))
+        return error_at(reader->error, position,
+                        "there is a no-break space here or on the line before, as in text copied "
+                        "from a web page; YAML needs plain spaces");
+    if (text_starts_with(line_start(reader, position.line), "```"))
+        return error_at(reader->error, position, "this is a Markdown code fence; remove the line");
     if (!parser->context)
         return error_at(reader->error, position,
                         "%s; check the indentation, and quote text with ': '", problem);

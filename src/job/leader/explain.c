@@ -56,7 +56,7 @@ static char *explain_message_bytes(const struct trial *trial, struct run found, 
     bool is_earlier =
         payload_class((uint32_t)expected.payload) != PAYLOAD_MESSAGE || serial < expected.payload;
     return text_format("is %s message's%s: the %s by rank %d",
-                       is_earlier ? "the earlier" : "a later",
+                       is_earlier ? "the earlier" : "another",
                        is_spent ? ", as its buffer was left afterwards" : "",
                        record_text(sender).text, sender->batch->rank);
 }

@@ -12,6 +12,10 @@
 /* Longer gaps mean that the agent itself was stopped or starved. */
 #define LONGEST_TICK_NS (200 * MILLISECOND)
 
+enum {
+    SET_UP_PHASES = 5
+};
+
 static bool load_case(struct trial *trial, struct bytes source)
 {
     const json_t *order = trial->order;
@@ -244,6 +248,21 @@ static bool conclude(struct trial *trial)
     return all_gone;
 }
 
+static void check_timeout(struct trial *trial)
+{
+    /* Loading libfabric, opening and connecting each have a deadline that names the cause. This
+     * one is for a process that never gets as far as a call. */
+    int64_t set_up_ns = SET_UP_PHASES * params_deadline_ns(trial->params, PARAM_DEADLINE_SETUP);
+    bool is_setting_up = text_equal(trial->stage, STAGE_SET_UP);
+    if (is_setting_up && trial->clock_ns > set_up_ns)
+        trial_fail(trial, FAILURE_TIMEOUT, (struct blame){.rank = NONE},
+                   "the ranks were not ready within %s", text_duration(set_up_ns).text);
+    if (!is_setting_up && trial->clock_ns > trial->timeout_ns)
+        trial_fail(trial, FAILURE_TIMEOUT, (struct blame){.rank = NONE},
+                   "the case did not end within its timeout of %s",
+                   text_duration(timeout_of(trial)).text);
+}
+
 bool trial_advance(struct trial *trial)
 {
     int64_t now = clock_now_ns();
@@ -251,11 +270,7 @@ bool trial_advance(struct trial *trial)
         return true;
     advance_clock(trial, now);
     trial->wake_ns = now + TICK_NS;
-    /* Opening has its own allowances, which the watchdog enforces. */
-    if (!text_equal(trial->stage, STAGE_SET_UP) && trial->clock_ns > trial->timeout_ns)
-        trial_fail(trial, FAILURE_TIMEOUT, (struct blame){.rank = NONE},
-                   "the case did not end within its timeout of %s",
-                   text_duration(timeout_of(trial)).text);
+    check_timeout(trial);
     if (trial->main)
         strand_resume(trial->main);
     return !trial->outcome || !conclude(trial);
