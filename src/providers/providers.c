@@ -29,20 +29,22 @@ static const struct tuning tcp_tunings[] = {
 };
 
 static const struct tuning rxd_tunings[] = {
-    {SETTING_RETRANSMITS, "0", "FI_OFI_RXD_RETRY", .value = "0"},
+    {SETTING_RETRANSMITS, .word = "0", .variable = "FI_OFI_RXD_RETRY", .value = "0"},
     {0},
 };
 
 static const struct tuning core_cache_tunings[] = {
-    {SETTING_MR_CACHE, "off", "FI_MR_CACHE_MONITOR", .value = "disabled"},
-    {SETTING_MR_CACHE, "on", "FI_MR_CACHE_MAX_COUNT", .value = "1024"},
-    {SETTING_MR_CACHE, "memhooks", "FI_MR_CACHE_MONITOR", .value = "memhooks"},
-    {SETTING_MR_CACHE, "userfaultfd", "FI_MR_CACHE_MONITOR", .value = "userfaultfd"},
+    {SETTING_MR_CACHE, .word = "off", .variable = "FI_MR_CACHE_MONITOR", .value = "disabled"},
+    {SETTING_MR_CACHE, .word = "on", .variable = "FI_MR_CACHE_MAX_COUNT", .value = "1024"},
+    {SETTING_MR_CACHE, .word = "memhooks", .variable = "FI_MR_CACHE_MONITOR", .value = "memhooks"},
+    {SETTING_MR_CACHE, .word = "userfaultfd", .variable = "FI_MR_CACHE_MONITOR",
+     .value = "userfaultfd"},
     {SETTING_MR_CACHE_ENTRIES, .variable = "FI_MR_CACHE_MAX_COUNT"},
     {SETTING_MR_CACHE_BYTES, .variable = "FI_MR_CACHE_MAX_SIZE", .lowest = 1},
     /* Keeping a closed registration for later is all that this cache does. */
-    {SETTING_LAZY_DEREGISTRATION, "off", "FI_MR_CACHE_MAX_COUNT", .value = "0"},
-    {SETTING_LAZY_DEREGISTRATION, "on", "FI_MR_CACHE_MAX_COUNT", .value = "1024"},
+    {SETTING_LAZY_DEREGISTRATION, .word = "off", .variable = "FI_MR_CACHE_MAX_COUNT", .value = "0"},
+    {SETTING_LAZY_DEREGISTRATION, .word = "on", .variable = "FI_MR_CACHE_MAX_COUNT",
+     .value = "1024"},
     {0},
 };
 

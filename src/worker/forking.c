@@ -46,8 +46,9 @@ static _Noreturn void act_as_child(struct rank *rank, enum child_behaviour behav
     crash_stop_reporting();
     if (behaviour == CHILD_WRITE)
         write_to_buffers(rank->process);
-    while (behaviour == CHILD_LINGER)
-        pause();
+    if (behaviour == CHILD_LINGER)
+        for (;;)
+            pause();
     _exit(behaviour == CHILD_OPEN && !open_own_endpoint(rank) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 

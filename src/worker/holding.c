@@ -164,8 +164,9 @@ static void destroy(struct holding *holding)
 
 static void discharge_oldest(struct process *process)
 {
-    struct holding *holding = (struct holding *)process->quarantine.first;
-    list_remove(&process->quarantine, &holding->link);
+    struct holding *holding = (struct holding *)list_take_first(&process->quarantine);
+    if (!holding)
+        return;
     process->quarantined_bytes -= holding->transfer.size;
     process->quarantined_count--;
     check_unchanged(holding, "after the operation had ended");

@@ -12,9 +12,8 @@ static size_t chunk_length(size_t chunk)
 struct operation *operation_take(struct rank *rank)
 {
     struct operation_pool *pool = &rank->pool;
-    struct operation *operation = (struct operation *)pool->returned.first;
+    struct operation *operation = (struct operation *)list_take_first(&pool->returned);
     if (operation) {
-        list_remove(&pool->returned, &operation->link);
         *operation = (struct operation){0};
         return operation;
     }

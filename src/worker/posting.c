@@ -273,6 +273,12 @@ static ssize_t cancel_one(struct rank *rank, struct operation *operation)
     return result;
 }
 
+/* NULL for one of the process that this one has replaced. */
+static struct operation *find_numbered(const struct rank *rank, uint32_t number)
+{
+    return number < rank->numbered.count ? rank->numbered.items[number] : NULL;
+}
+
 void posting_cancel(struct rank *rank, const struct command *command)
 {
     const struct cancel_command *cancel = &command->cancel;
@@ -280,7 +286,7 @@ void posting_cancel(struct rank *rank, const struct command *command)
     for (uint32_t i = 0; rank->endpoint && i < cancel->count; i++) {
         struct operation *operation = cancel->first_operation == NONE
                                           ? operation_take(rank)
-                                          : rank->numbered.items[cancel->first_operation + i];
+                                          : find_numbered(rank, cancel->first_operation + i);
         if (cancel->first_operation == NONE)
             operation->transfer =
                 (struct transfer){OPERATION_RECV, ANY_PEER, .line = command->line};

@@ -1,7 +1,8 @@
 #!/bin/bash
 # The whole scenario library has no unexplained failure, on the system's libfabric and on the newer
-# one under the prefix LIBFABRIC_NEW.
+# one under the prefix LIBFABRIC_NEW. The results go to the folder KEEP_RESULTS, if that is set.
 new=${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}
+keep=${KEEP_RESULTS:+$(realpath -m -- "$KEEP_RESULTS")}
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -9,15 +10,12 @@ FEWEST_PASSES=180
 
 # run_library LABEL PROVIDER [OPTION]...
 run_library() {
-    local name="$2 on $1" failures
+    local name="$2 on $1"
+    local command=("$FABDIAG" run -p "$2" "${@:3}")
     run_cases -p "$2" "${@:3}"
-    failures=$(jq -r '.cases[] | select(.verdict == "fail") | "\(.id): \(.kind): \(.message)"' results.json)
-    if [[ $status == 0 ]]; then
-        pass "$name has no unexplained failure"
-    else
-        fail "$name has no unexplained failure" "exit $status $(<stderr)" "$failures"
-    fi
     echo "# $name: $(tail -n 1 stdout | cut -c 3-)"
+    [[ -z $keep ]] || cp results.json "$keep/$1-${2//;/-}.json"
+    has_no_unexplained_failure "$name" "${command[@]}"
     [[ $2 == shm || $2 == tcp ]] || return 0
 
     local passed known total

@@ -25,11 +25,11 @@ extern const char *const setting_names[];
 /* One variable that a setting turns into. A setting may have several rows. */
 struct tuning {
     enum setting setting;
+    int adjustment;
     const char *word; /* the row is only for this value; NULL for any number */
     const char *variable;
     const char *value; /* NULL for the number itself, plus `adjustment` */
-    int adjustment;
-    long long lowest; /* the provider ignores or rounds up smaller numbers */
+    long long lowest;  /* the provider ignores or rounds up smaller numbers */
 };
 
 struct provider {

@@ -27,6 +27,17 @@ static inline void list_remove(struct list *list, struct list_link *link)
     *(link->next ? &link->next->previous : &list->last) = link->previous;
 }
 
+/* NULL if the list is empty. */
+static inline struct list_link *list_take_first(struct list *list)
+{
+    struct list_link *link = list->first;
+    if (link) {
+        list->first = link->next;
+        *(link->next ? &link->next->previous : &list->last) = NULL;
+    }
+    return link;
+}
+
 /* For items whose first member is their link. The body may remove the current item. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` form a declaration
 #define LIST_EACH(type, item, list)                                                 \

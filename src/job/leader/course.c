@@ -1,6 +1,7 @@
 /* A case from beginning to end: set-up, the steps, what is always checked after them, closing. */
 #include "estate.h"
 #include "ledger.h"
+#include "startup.h"
 #include "steps.h"
 #include "wait.h"
 
@@ -38,7 +39,7 @@ static bool set_up(struct strand *strand)
 {
     struct trial *trial = strand->trial;
     trial->stage = STAGE_SET_UP;
-    if (!ranks_start(strand) || (!trial->setup.lazy_connect && !connect_ranks(strand)))
+    if (!startup_all(strand) || (!trial->setup.lazy_connect && !connect_ranks(strand)))
         return false;
     trial->stage = NULL;
     trial->timeout_ns += trial->clock_ns;

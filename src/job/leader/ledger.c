@@ -89,7 +89,7 @@ static void enter_in_model(struct trial *trial, struct record *record, uint32_t 
                                            .multi = post->multi,
                                            .peeks = post->kind == OPERATION_PEEK,
                                            .bystander = post->kind == OPERATION_PEEK || post->claim,
-                                           .unordered = post->repost,
+                                           .unordered = post->repost || is_down(trial, post->peer),
                                            .owner = record};
         matching_add_receive(&trial->members[batch->rank].matching, &record->receive);
     }
@@ -212,6 +212,9 @@ void ledger_lose_rank(struct trial *trial, int rank)
         record->is_excused = record->is_severed = true;
         if (batch->post.kind == OPERATION_SEND)
             record->message.optional = true;
+        else if (operation_is_receiving(batch->post.kind))
+            record->receive.unordered = true; /* the address that it names may never send again */
+        batch->was_claimed |= batch->rank == rank;
         if (batch->rank == rank && record->status == STATUS_PENDING && !record->is_abandoned) {
             record->is_abandoned = true;
             batch->abandoned++;

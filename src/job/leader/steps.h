@@ -22,7 +22,7 @@ int64_t interpreter_patience_ns(const struct strand *strand, const struct action
 /* post.c */
 performer perform_post, perform_cancel;
 
-/* wait.c */
+/* wait_step.c */
 performer perform_wait;
 
 /* memory.c */
@@ -31,8 +31,6 @@ performer perform_alloc, perform_free, perform_remap, perform_register, perform_
 /* ranks.c */
 performer perform_pause, perform_freeze, perform_kill, perform_close, perform_restart,
     perform_reopen, perform_fork, perform_sample;
-/* Starts every process, opens every rank and tells each its peers' addresses. */
-bool ranks_start(struct strand *strand);
 /* Thaws and resumes every rank that is alive. */
 bool ranks_resume_all(struct strand *strand);
 void ranks_take_reopening(struct trial *trial, int rank, const struct fabric_address *address);

@@ -15,7 +15,12 @@ struct watchlist {
 /* Returns when all have ended, or the time is up and the ranks have confirmed that they have not.
  * Neither is a failure. */
 bool wait_for_end(struct strand *strand, const struct watchlist *list, int64_t patience_ns);
-/* The same, but all must end with success. */
+/* The first batch that is still awaited, or NULL. */
+const struct batch *wait_first_unsettled(const struct watchlist *list);
+/* Holds every operation to the list's expectation; none need complete after that. */
+bool wait_judge_statuses(struct trial *trial, const struct watchlist *list,
+                         const struct position *position);
+/* Waits and judges, where all must end with success. */
 bool wait_for_success(struct strand *strand, struct watchlist *list, int64_t patience_ns);
 /* After the last step: whatever nobody has waited for. */
 bool wait_for_the_rest(struct strand *strand);
