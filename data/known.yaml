@@ -1,1 +1,635 @@
-[]
+# Provider defects that the scenario library meets. The format is in fabdiag-known(5).
+# An entry needs evidence: the faulty function in libfabric's source, or a reproducer that does
+# not use fabdiag. Paths are those of libfabric's tree.
+
+- id: shm-truncation-spins
+  provider: shm
+  versions: 1.15 - 2.6
+  cases:
+    - "rendezvous/truncate-len[size=1MiB]"
+    - "rendezvous/truncate-next-in-flight[size=1MiB]"
+    - "rendezvous/truncate-olen[size=1MiB]"
+    - "rendezvous/truncate-scattered[size=300000]"
+    - "rendezvous/truncate-status[size=$inject_size+1|1MiB]"
+    - "rendezvous/truncate-then-next[size=1MiB]"
+  kinds: [hang]
+  message: [stuck in fi_cq_read, stuck in fi_trecv]
+  summary: A message of over 4 KiB that is longer than its receive hangs the receiver.
+  evidence: >-
+    smr_progress_iov() in prov/shm/src/smr_progress.c asks for the whole message, whatever the
+    receive's size. The copy loop, smr_cma_loop() in smr.h or from 1.20 cma_copy() in
+    include/ofi_cma.h, goes on until it has that much, though a full buffer makes each call
+    return 0.
+
+- id: shm-truncation-lengths
+  provider: shm
+  versions: 1.17 - 2.6
+  cases: ["rendezvous/truncate-len[size=64]", "rendezvous/truncate-olen[size=64]"]
+  kinds: [wrong-result]
+  message: [reported len 0 instead, reported olen 0 instead]
+  summary: A truncated receive reports 0 for both len and olen.
+  evidence: >-
+    smr_write_err_comp() in prov/shm/src/smr_comp.c zeroes the error entry and is given no lengths.
+
+- id: shm-negative-error
+  provider: shm
+  versions: 1.17 - 1.22
+  cases: ["rendezvous/truncate-status[size=64]"]
+  kinds: [wrong-result]
+  message: ended with -FI_ETRUNC
+  summary: A truncated receive's error code is negative.
+  evidence: >-
+    smr_start_common() in prov/shm/src/smr_progress.c hands the copy's -FI_ETRUNC to
+    smr_write_err_comp(), which stores it in err as it is. 2.0 negates it.
+
+- id: shm-mask-ignored-when-unexpected
+  provider: shm
+  versions: 1.17 - 1.18
+  cases: [rendezvous/match-earliest, rendezvous/match-mask, rendezvous/match-tag-bits]
+  kinds: [timeout, wrong-result]
+  message: [did not complete, matched out of order]
+  summary: A receive's ignore mask is not applied to messages that arrived before it.
+  evidence: >-
+    smr_match_tagged() in prov/shm/src/smr_ep.c takes the mask from the queued entry. In the
+    unexpected queue that is the message, for which smr_get_tag() sets none.
+
+- id: shm-sends-complete-in-order
+  provider: shm
+  versions: 1.15 - 2.4
+  cases: [rendezvous/one-address, "timeout/bystanders[size=1MiB]"]
+  kinds: [timeout]
+  message: did not complete, though the message has been received
+  summary: >-
+    A large send that has not been received holds up the completion of all later ones, to any peer.
+  evidence: >-
+    smr_progress_resp() in prov/shm/src/smr_progress.c reads the endpoint's one response queue
+    from its head, and stops at the first entry that is still busy.
+
+- id: shm-segmented-send-blocks-next
+  provider: shm
+  versions: 1.17 - 1.18
+  cases: ["rendezvous/reverse-order-no-cma[size=$inject_size+1|1MiB]"]
+  kinds: [timeout]
+  summary: Without cross-memory attach, a large unexpected message blocks its sender's next one.
+  evidence: >-
+    smr_generic_sendmsg() in prov/shm/src/smr_msg.c answers -FI_EAGAIN while a segmented send to
+    that peer is open, and the peer takes no segment before a receive matches (libfabric issue
+    9143). From 1.19 smr_alloc_cmd_ctx() buffers the segments.
+
+- id: shm-empty-write-never-completes
+  provider: shm
+  versions: 1.17 - 1.18
+  cases: ["rendezvous/rma-empty[by=write]"]
+  kinds: [timeout]
+  summary: A write of 0 bytes that asks for delivery never completes.
+  evidence: >-
+    smr_format_sar() in prov/shm/src/smr_ep.c marks the empty segment as ready. With no bytes to
+    copy, smr_try_progress_from_sar() at the target never marks it free, which the writer awaits.
+
+- id: shm-full-receive-queue-enomem
+  provider: shm
+  versions: 1.17 - 1.18.1
+  cases: [timeout/full-receive-queue]
+  kinds: [wrong-result]
+  message: ended with FI_ENOMEM
+  summary: A full receive queue answers -FI_ENOMEM instead of -FI_EAGAIN.
+  evidence: >-
+    smr_generic_recv() in prov/shm/src/smr_msg.c returns -FI_ENOMEM when the fixed stack of
+    receive entries is empty.
+
+- id: shm-blocking-wait-never-expires
+  provider: shm
+  versions: 1.15 - 1.18.2
+  cases: ["timeout/blocking-wait-expires[timeout=1ms|200ms]"]
+  kinds: [hang]
+  message: stuck in fi_cq_sread
+  summary: fi_cq_sread ignores its timeout.
+  evidence: >-
+    util_wait_yield_run() in prov/util/src/util_wait.c, the only wait that shm has, loops until it
+    is signalled and never reads its timeout. 1.19.0 and 1.20.0 have this too; 1.18.3, 1.19.1 and
+    1.20.2 do not.
+
+- id: shm-reads-closed-senders-buffer
+  provider: shm
+  versions: 1.17 - 2.6
+  cases: ["timeout/lost-sender[peer=closed,size=1MiB]"]
+  kinds: [corrupt]
+  message: once its endpoint had closed
+  summary: >-
+    A large message whose sender has closed its endpoint is received, with success, from memory
+    that the sender has reused.
+  evidence: >-
+    smr_ep_close() in prov/shm/src/smr_ep.c does not withdraw the commands queued at its peers, and
+    smr_progress_iov() in smr_progress.c copies from the sender's process without asking whether
+    the endpoint still exists.
+
+- id: shm-refused-write-never-completes
+  provider: shm
+  versions: 1.17
+  cases:
+    - "mr-cache/access-rights[by=write]"
+    - "mr-cache/bounds[by=write]"
+    - mr-cache/dead-key
+    - mr-cache/dead-key-after-remap
+    - "mr-cache/rights-not-inherited[rights=fewer]"
+  kinds: [timeout]
+  message: did not complete
+  summary: A write that the target refuses never completes.
+  evidence: >-
+    When ofi_mr_map_verify() fails, smr_progress_cmd_rma() in prov/shm/src/smr_progress.c drops the
+    command and returns without setting the status that the writer awaits.
+
+- id: shm-refused-write-succeeds
+  provider: shm
+  versions: 2.6
+  cases:
+    - "mr-cache/access-rights[by=write]"
+    - "mr-cache/bounds[by=write]"
+    - mr-cache/dead-key-after-remap
+    - "mr-cache/rights-not-inherited[rights=fewer]"
+  kinds: [wrong-result]
+  message: ended with ok instead of error
+  summary: A write that the target refuses is reported as a success.
+  evidence: >-
+    When ofi_mr_map_verify() fails, smr_progress_cmd_rma() in prov/shm/src/smr_progress.c returns
+    the command without SMR_OP_ERROR, the only sign of failure that smr_progress_return() reads.
+
+- id: shm-read-unchecked
+  provider: shm
+  versions: 1.17 - 2.6
+  cases: ["mr-cache/access-rights[by=read]", "mr-cache/bounds[by=read]"]
+  kinds: [wrong-result]
+  message: ended with ok instead of error
+  summary: A read succeeds whatever the region's bounds and access rights.
+  evidence: >-
+    With FI_MR_VIRT_ADDR and no RMA ordering, smr_rma_fast() in prov/shm/src/smr_rma.c copies
+    straight from the target's address space and never looks at the key.
+
+- id: srx-cancel-directed-crashes
+  provider: [shm, "*;ofi_rxm"]
+  versions: 2.0 - 2.6
+  cases: ["cancel/kinds-of-receive[tag=none,kind=directed]"]
+  kinds: [crash]
+  message: in fi_cancel
+  summary: Cancelling an untagged receive that names its source crashes the process.
+  evidence: >-
+    util_cancel_src() in prov/util/src/util_srx.c finds its context as if it were always given
+    src_trecv_queues. Given src_recv_queues it computes a wrong address, and the error entry goes
+    to a queue that is none.
+
+- id: srx-directed-overtakes-wildcard
+  provider: [shm, "*;ofi_rxm"]
+  versions: 2.3 - 2.6
+  cases: [rendezvous/match-wildcard-order]
+  kinds: [wrong-result]
+  message: matched out of order
+  summary: A tagged receive that names its source overtakes an earlier one for any source.
+  evidence: >-
+    util_get_tag() in prov/util/src/util_srx.c converts the wildcard queue's links to entries
+    through peer_entry instead of s_entry. Since 2.3 the two are at different offsets, so it
+    compares the wrong sequence number and tag.
+
+- id: srx-min-multi-recv-ignored
+  provider: [shm, "*;ofi_rxm"]
+  versions: 2.0 - 2.6
+  cases: ["rendezvous/multi-receive[size=24]"]
+  kinds: [wrong-result]
+  message: $pool.messages is 1
+  summary: FI_OPT_MIN_MULTI_RECV is accepted on an enabled endpoint, but has no effect.
+  evidence: >-
+    smr_ep_setopt() in prov/shm/src/smr_ep.c and rxm_ep_setopt() in prov/rxm/src/rxm_ep.c store
+    the value in the endpoint, from where only fi_enable copies it to the receive queues.
+    fi_endpoint(3) recommends setting it earlier, but guarantees it for receives posted afterwards.
+
+- id: tcp-truncation-lengths
+  provider: tcp
+  versions: 1.18 - 2.6
+  cases: [rendezvous/truncate-len, rendezvous/truncate-olen]
+  kinds: [wrong-result]
+  message: [reported len 0 instead, reported olen 0 instead]
+  summary: A truncated receive reports 0 for both len and olen.
+  evidence: xnet_report_error() in prov/tcp/src/xnet_cq.c sets both to 0 in every error entry.
+
+- id: tcp-untagged-source-ignored
+  provider: tcp
+  versions: 1.18 - 2.6
+  cases: ["rendezvous/match-source[tag=none]"]
+  kinds: [wrong-result]
+  message: which its tag or source does not allow
+  summary: An untagged receive takes any peer's message, in spite of FI_DIRECTED_RECV.
+  evidence: >-
+    xnet_srx_recv() in prov/tcp/src/xnet_srx.c drops src_addr, and xnet_get_rx_entry() in
+    xnet_progress.c gives each untagged message the first receive in the queue.
+
+- id: tcp-unexpected-limit
+  provider: tcp
+  versions: 1.18 - 2.6
+  cases: ["rendezvous/behind-many[count=500]"]
+  kinds: [timeout]
+  message: did not complete
+  summary: >-
+    Nothing behind a peer's 64th unexpected message can be received, unless FI_TCP_MAX_SAVED is
+    raised.
+  evidence: >-
+    xnet_handle_tag() in prov/tcp/src/xnet_progress.c stops reading the socket once
+    xnet_save_and_cont() finds max_saved messages kept. The limit is deliberate, and the
+    variable's help text warns of hangs.
+
+- id: tcp-discard-frees-buffer
+  provider: tcp
+  versions: 1.18 - 2.6
+  cases: ["rendezvous/peek-discard[size=1MiB]"]
+  kinds: [timeout, wrong-result, crash]
+  flaky: true
+  summary: >-
+    Discarding a message that is still arriving writes to freed memory, and can break the
+    connection.
+  evidence: >-
+    xnet_srx_claim() in prov/tcp/src/xnet_srx.c allocates a buffer for the discarded bytes.
+    xnet_recv_saved() in xnet_progress.c points the unfinished transfer at it and then frees it,
+    so the next read of the socket fails with EFAULT or overwrites the heap.
+
+- id: rxm-tcp-truncation-lengths
+  provider: "tcp;ofi_rxm"
+  versions: 1.17
+  cases: ["rendezvous/truncate-len[size=64]", "rendezvous/truncate-olen[size=64]"]
+  kinds: [wrong-result]
+  message: [reported len 0 instead, reported olen 0 instead]
+  summary: A truncated small message reports 0 for both len and olen, if its receive came first.
+  evidence: >-
+    tcp reads such a message straight into the receive's buffer, so it is tcpx_update_rx_iov() that
+    finds the buffer short. tcpx_cq_report_error() in prov/tcp/src/tcpx_cq.c sets both lengths to
+    0, and rxm_handle_comp_error() passes them on.
+
+- id: rxm-truncation-len
+  provider: "*;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases: [rendezvous/truncate-len]
+  kinds: [wrong-result]
+  message: [reported len 64 instead, reported len 1048576 instead]
+  summary: A truncated receive's len is the size that was sent, not the size that was kept.
+  evidence: >-
+    rxm_cq_write_error_trunc() in prov/rxm/src/rxm_cq.c passes the header's size as len, where
+    done_len is due.
+
+- id: rxm-delivery-flag-ignored
+  provider: "*;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases: ["rendezvous/delivery-complete[size=8]"]
+  kinds: [wrong-result]
+  message: ended with ok instead of
+  summary: An eager send ignores FI_DELIVERY_COMPLETE among its flags.
+  evidence: >-
+    rxm_send_eager() in prov/rxm/src/rxm_msg.c posts to the core provider without the call's
+    completion level, and the core's completion ends the send. Only the endpoint's default
+    op_flags reach the core.
+
+- id: rxm-delivery-flag-ignored-in-segments
+  provider: "tcp;ofi_rxm"
+  versions: 2.6
+  cases: ["rendezvous/delivery-complete[size=64KiB]"]
+  kinds: [wrong-result]
+  message: ended with ok instead of
+  summary: A segmented send ignores FI_DELIVERY_COMPLETE among its flags.
+  evidence: >-
+    rxm_send_sar() in prov/rxm/src/rxm_msg.c posts the segments with plain fi_send, and their
+    completions end the send.
+
+- id: rxm-delivery-to-dead-peer
+  provider: "tcp;ofi_rxm"
+  versions: 1.17 - 2.6
+  cases: ["timeout/lost-no-false-success[by=send,size=8]"]
+  kinds: [wrong-result]
+  message: ended with ok instead of
+  flaky: true
+  summary: An eager send that asks for delivery can succeed although its peer is dead.
+  evidence: >-
+    rxm_send_eager() in prov/rxm/src/rxm_msg.c drops the call's completion level, so the send
+    succeeds if the socket takes it before the end of the connection has been noticed.
+
+- id: rxm-discard-strands-sender
+  provider: "*;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases: ["rendezvous/peek-discard[size=1MiB]"]
+  kinds: [timeout]
+  message: "('dropped') did not complete"
+  summary: The send of a rendezvous message that is discarded never completes.
+  evidence: >-
+    rxm_discard_recv() in prov/rxm/src/rxm_tagged.c, from 2.0 rxm_discard() in rxm_ep.c, frees the
+    request without sending the acknowledgement that the sender awaits.
+
+- id: rxm-lost-sender-crashes
+  provider: "*;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases: ["timeout/lost-sender[size=1MiB]"]
+  kinds: [crash]
+  message: SIGSEGV in fi_trecv
+  summary: Receiving a rendezvous message whose connection has closed crashes the receiver.
+  evidence: >-
+    rxm_process_shutdown() in prov/rxm/src/rxm_conn.c frees the connection, but leaves its requests
+    in the unexpected queue. When one matches, rxm_handle_rndv() in rxm_cq.c uses the freed
+    connection, or looks it up with ofi_idm_at() in a part of the map that is gone.
+
+- id: rxm-replaced-sender-crashes
+  provider: "tcp;ofi_rxm"
+  versions: 1.17 - 2.6
+  cases: ["timeout/recover-from-restart[size=256KiB]"]
+  kinds: [crash]
+  message: SIGSEGV in fi_trecv
+  flaky: true
+  summary: A sender that replaces its endpoint during a rendezvous can crash its receiver.
+  evidence: >-
+    The defect of rxm-lost-sender-crashes, met when the old endpoint's request is still waiting
+    for its receive. On 2.6, core dumps of the two show the same faulting instruction.
+
+- id: rxm-tcp-truncation-disconnects
+  provider: "tcp;ofi_rxm"
+  versions: 1.17
+  cases:
+    - "rendezvous/truncate-next-in-flight[size=64]"
+    - "rendezvous/truncate-then-next[size=64]"
+  kinds: [wrong-result, timeout]
+  message: [ended with FI_ENOTCONN, ended with FI_ECANCELED, did not complete]
+  flaky: true
+  summary: Truncating a small message breaks the connection, and the next sends fail or are lost.
+  evidence: >-
+    tcpx_process_recv() in prov/tcp/src/tcpx_progress.c returns the truncation as an error, for
+    which tcpx_progress_rx() disables the endpoint (libfabric issue 8274).
+
+- id: rxm-multi-receive-released-early
+  provider: "tcp;ofi_rxm"
+  versions: 1.17
+  cases: ["rendezvous/multi-receive[first=send,size=20000]"]
+  kinds: [wrong-result]
+  message: $pool.messages is 0
+  flaky: true
+  summary: A multi-receive buffer is released while large messages are still being read into it.
+  evidence: >-
+    When waiting messages fill the buffer, rxm_post_mrecv() in prov/rxm/src/rxm_msg.c writes the
+    FI_MULTI_RECV completion at once, though it has only started their reads.
+
+- id: rxm-unexpected-rendezvous-leaks
+  provider: "tcp;ofi_rxm"
+  versions: 2.6
+  cases: ["rendezvous/no-leak[rank=1,size=140000]"]
+  kinds: [wrong-result]
+  message: after.heap
+  flaky: true
+  summary: Each rendezvous message that arrives before its receive leaks 33 KB at the receiver.
+  evidence: >-
+    rxm_entry_prep_for_queue() and then rxm_handle_rndv(), in prov/rxm/src/rxm_cq.c, both post a
+    replacement for the same receive buffer, and tcp takes any number of them. The pool grows by
+    1024 buffers at a time, so a short run shows it only now and then.
+
+- id: net-unexpected-blocks-connection
+  provider: net
+  versions: 1.17
+  cases:
+    - rendezvous/behind-many
+    - rendezvous/one-address
+    - rendezvous/overtaking
+    - "rendezvous/reverse-order[size=$inject_size+1|64KiB+1|1MiB]"
+  kinds: [timeout]
+  message: "on rank 1, the receive of * did not complete"
+  summary: >-
+    An unexpected message of over 128 bytes, or a fifth smaller one, holds up everything behind
+    it from that sender until its receive is posted.
+  evidence: >-
+    xnet_op_tagged() in prov/net/src/xnet_progress.c stops reading the socket at an unmatched
+    message unless xnet_save_and_cont() allows saving it, which is for at most FI_NET_MAX_SAVED
+    (4) messages of up to 128 bytes. The provider has no rendezvous protocol to fall back on.
+
+- id: net-claim-blocks-connection
+  provider: net
+  versions: 1.17
+  cases: ["rendezvous/peek-claim-several[size=256KiB]"]
+  kinds: [wrong-result]
+  message: "('two') ended with FI_ENOMSG"
+  summary: >-
+    While a claimed message of over 128 bytes waits to be received, no peek finds a later message
+    from that sender.
+  evidence: >-
+    xnet_srx_peek() in prov/net/src/xnet_srx.c only marks the header of such a message. Its data
+    stays in the socket, which xnet_op_tagged() in xnet_progress.c has stopped reading.
+
+- id: net-untagged-ignores-source
+  provider: net
+  versions: 1.16 - 1.17
+  cases: ["rendezvous/match-source[tag=none]"]
+  kinds: [wrong-result]
+  message: which its tag or source does not allow
+  summary: >-
+    An untagged receive takes a message from any sender, although FI_DIRECTED_RECV was granted
+    and the receive names one.
+  evidence: >-
+    xnet_srx_recv(), xnet_srx_recvv() and xnet_srx_recvmsg() in prov/net/src/xnet_srx.c never
+    look at the source address, and xnet_get_rx_entry() in xnet_progress.c gives each message
+    the first posted receive.
+
+- id: net-truncation-lengths
+  provider: net
+  versions: 1.16 - 1.17
+  cases: [rendezvous/truncate-len, rendezvous/truncate-olen]
+  kinds: [wrong-result]
+  message: [reported len 0 instead of, reported olen 0 instead of]
+  summary: A truncated receive reports 0 for both len and olen, so the message's size is lost.
+  evidence: >-
+    xnet_cq_report_error() in prov/net/src/xnet_cq.c sets both fields to 0 in every error entry.
+
+- id: net-truncation-drops-connection
+  provider: net
+  versions: 1.17
+  cases:
+    - rendezvous/truncate-in-a-row
+    - rendezvous/truncate-next-in-flight
+    - rendezvous/truncate-then-next
+  kinds: [timeout, wrong-result]
+  message: [did not complete, FI_ECANCELED, FI_ECONNRESET, FI_ENOTCONN]
+  flaky: true
+  summary: >-
+    A truncated receive closes the connection, and the messages behind it are lost even if their
+    sends succeeded.
+  evidence: >-
+    xnet_start_recv() in prov/net/src/xnet_progress.c returns FI_ETRUNC without draining the
+    message, on which xnet_progress_rx() calls xnet_ep_disable(). That shuts the socket and
+    throws away buffered and saved messages.
+
+- id: sockets-unexpected-loses-data-flag
+  provider: sockets
+  versions: 1.17 - 2.6
+  cases: [rendezvous/remote-data, rendezvous/remote-data-wide]
+  kinds: [wrong-result]
+  message: completed without the remote CQ data
+  summary: >-
+    A message that arrives before its receive completes without FI_REMOTE_CQ_DATA, so its remote
+    CQ data goes unnoticed.
+  evidence: >-
+    sock_pe_progress_buffered_rx() in prov/sockets/src/sock_progress.c copies the buffered
+    message's data, but takes the completion's flags from the posted receive alone.
+
+- id: sockets-truncation-len
+  provider: sockets
+  versions: 1.17 - 2.6
+  cases: [rendezvous/truncate-len]
+  kinds: [wrong-result]
+  message: [reported len 64 instead of, reported len 1048576 instead of]
+  summary: A truncated receive reports the size sent as its len, not the bytes in the buffer.
+  evidence: >-
+    sock_pe_process_rx_send() in prov/sockets/src/sock_progress.c sets data_len to the whole
+    message's length, which sock_cq_report_error() in sock_cq.c reports as len.
+
+- id: sockets-sread-misses-error
+  provider: sockets
+  versions: 1.17 - 2.6
+  cases: [timeout/blocking-wait-on-error]
+  kinds: [timeout]
+  message: slept in fi_cq_sread
+  flaky: true
+  summary: fi_cq_sread sleeps until its timeout when an error entry arrives during the call.
+  evidence: >-
+    sock_cq_sreadfrom() in prov/sockets/src/sock_cq.c looks at the error queue only on entry.
+    Woken by an error, its loop finds no successful completion and goes back to sleep.
+
+- id: rxd-send-dropped-when-full
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.3.0
+  cases:
+    - rendezvous/flood
+    - rendezvous/provider-buffers
+    - timeout/full-receive-queue
+    - timeout/full-transmit-queue
+  kinds: [timeout]
+  message: number 1025 of
+  summary: >-
+    With 1024 sends outstanding, a further send is accepted and silently dropped instead of being
+    refused with FI_EAGAIN.
+  evidence: >-
+    When rxd_ep_generic_sendmsg() in prov/rxd/src/rxd_msg.c gets no transmit entry, it returns the
+    0 left by rxd_send_rts_if_needed(). Commit 7f51666ab fixed that for 2.3.1.
+
+- id: rxd-unexpected-match-derails-transfer
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases:
+    - rendezvous/receive-amid-transfer
+    - rendezvous/match-tag-bits[size=140000]
+    - rendezvous/bounce-buffers[via=send|write]
+    - rendezvous/threads[size=200000]
+    - rendezvous/pipeline[via=write,chunk=64KiB+1|1MiB]
+    - cancel/endpoint-afterwards
+  kinds: [hang, corrupt, crash, timeout]
+  flaky: true
+  summary: >-
+    Receiving an unexpected message while a large message or write from the same peer is arriving
+    loses the rest of the large one, and can hang or crash the receiver.
+  evidence: >-
+    rxd_progress_unexp_msg() in prov/rxd/src/rxd_msg.c lets rxd_progress_op() overwrite the peer's
+    curr_rx_id, and restores it only if the transfer under way is itself unexpected. Otherwise the
+    remaining packets are acknowledged but go to the finished receive's entry, which is freed
+    again. With that one condition removed from the library, the failures stop.
+
+- id: rxd-truncation-succeeds
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases: [rendezvous/truncate-status]
+  kinds: [wrong-result]
+  message: ended with ok instead of FI_ETRUNC
+  summary: A message that is too long for its receive is cut short and reported as a success.
+  evidence: >-
+    rxd_match_rx() in prov/rxd/src/rxd_cq.c and rxd_progress_unexp_list() in rxd_msg.c set the
+    entry's length to the smaller of buffer and message. rxd_complete_rx() detects truncation by
+    comparing the bytes copied with that length, so it never does.
+
+- id: rxd-claims-out-of-order
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases: [rendezvous/peek-claim-several]
+  kinds: [crash]
+  message: in fi_close
+  flaky: true
+  summary: >-
+    Taking up two claimed messages in reverse order damages the list of unexpected messages, and
+    closing the endpoint then crashes.
+  evidence: >-
+    rxd_peek_recv() in prov/rxd/src/rxd_msg.c unlinks a claimed message, and rxd_free_unexp_msg()
+    in rxd.h unlinks it again through its old pointers. If the second message had arrived when the
+    first was claimed, that puts it back on the list after it has been freed.
+
+- id: rxd-claim-into-larger-buffer
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases: [rendezvous/peek-claim-roomy]
+  kinds: [wrong-result]
+  message: ended with FI_ETRUNC instead of ok
+  summary: Receiving a claimed message into a buffer larger than the message fails with FI_ETRUNC.
+  evidence: >-
+    For FI_CLAIM, rxd_ep_generic_recvmsg() in prov/rxd/src/rxd_msg.c leaves the entry's length at
+    the buffer's size, and rxd_complete_rx() in rxd_cq.c takes any shortfall for a truncation.
+
+- id: rxd-discard-while-arriving
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases: ["rendezvous/peek-discard[size=1MiB]"]
+  kinds: [timeout]
+  message: did not complete
+  flaky: true
+  summary: Discarding a large message that is still arriving stops its sender's later messages.
+  evidence: >-
+    rxd_ep_discard_recv() in prov/rxd/src/rxd_msg.c acknowledges the whole message at once. The
+    sender still sends the rest, and each packet draws that same acknowledgement, which
+    rxd_handle_ack() in rxd_cq.c ignores as a duplicate, so the send window never opens again.
+
+- id: rxd-empty-read
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases: ["rendezvous/rma-empty[by=read]"]
+  kinds: [timeout]
+  message: the read of 0 bytes
+  summary: A read of 0 bytes never completes.
+  evidence: >-
+    Only a data packet completes a read, in rxd_ep_recv_data() in prov/rxd/src/rxd_cq.c. At the
+    target, rxd_progress_tx_list() takes an empty read for fully sent, and sends none.
+
+- id: rxd-refused-rma-unreported
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases:
+    - mr-cache/access-rights
+    - mr-cache/bounds
+    - mr-cache/dead-key
+    - mr-cache/dead-key-after-remap
+    - mr-cache/rights-not-inherited[rights=fewer]
+  kinds: [timeout]
+  message: did not complete
+  summary: A read or write that the target refuses stays pending instead of failing.
+  evidence: >-
+    When rxd_verify_iov() rejects the access, rxd_handle_op() in prov/rxd/src/rxd_cq.c only closes
+    the window and repeats its last acknowledgement. The protocol has no packet for a refusal, so
+    the initiator retransmits as if the request had been lost.
+
+- id: rxd-sread-etimedout
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases: [timeout/blocking-wait-expires]
+  kinds: [wrong-result]
+  message: fi_cq_sread returned -FI_ETIMEDOUT
+  flaky: true
+  summary: When its time is up, fi_cq_sread can return -FI_ETIMEDOUT instead of -FI_EAGAIN.
+  evidence: >-
+    rxd_cq_sreadfrom() in prov/rxd/src/rxd_cq.c translates the code only if the time runs out while
+    it sleeps. If it has run out before a sleep, as a timeout of 0 always has, the function returns
+    -FI_ETIMEDOUT directly.
+
+- id: rxd-packet-from-unknown-peer
+  provider: "*;ofi_rxd"
+  versions: 1.11 - 2.6
+  cases: [timeout/peer-returns-same-address, timeout/peer-returns-unannounced]
+  kinds: [crash]
+  message: SIGSEGV in fi_cq_read
+  summary: >-
+    An endpoint that comes back at its old address crashes on the first message from a peer that
+    knew its predecessor.
+  evidence: >-
+    rxd_handle_op() in prov/rxd/src/rxd_cq.c dereferences rxd_peer() for the packet's peer number,
+    which is NULL on an endpoint that has had no handshake. The sender makes no new one, even after
+    reinserting the address, since rxd_av_remove() in rxd_av.c leaves its state for the peer alone.

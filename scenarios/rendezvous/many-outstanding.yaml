@@ -5,6 +5,7 @@ needs: rendezvous
 matrix:
   tag: [7, none]
 steps:
+  - require: {that: $rendezvous_threshold < 1MiB, because: hundreds of such messages take too long}
   - parallel:
       - [send: {rank: 0, to: 1, size: $rendezvous_threshold, tag: $tag, count: 300}]
       - [send: {rank: 1, to: 0, size: $rendezvous_threshold, tag: $tag, count: 300}]

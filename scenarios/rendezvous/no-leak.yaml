@@ -2,24 +2,22 @@ about: Once a provider has warmed up, more of the same traffic costs it no more 
 rule: RM-2, fi_domain(3)
 tags: [rendezvous, convention]
 matrix:
-  size: [2KiB, 160KiB]
+  rank: [0, 1]
+  size: [2KiB, 140000]
 steps:
   - repeat:
-      times: 3
+      times: 2
       as: round
       steps:
-        - sample: {rank: 0, id: sender}
-        - sample: {rank: 1, id: receiver}
+        - sample: {rank: $rank, id: before}
         - repeat:
-            times: 60
+            times: 40
             steps:
-              - send: {rank: 0, to: 1, id: out, size: $size, tag: 1, count: 8}
-              - recv: {rank: 1, id: in, size: $size, tag: 1, count: 8}
+              - send: {rank: 0, to: 1, id: out, size: $size, tag: 1, count: 28}
+              - sleep: 1ms
+              - recv: {rank: 1, id: in, size: $size, tag: 1, count: 28}
               - wait: [out, in]
-        - sample: {rank: 0, id: sender-after}
-        - sample: {rank: 1, id: receiver-after}
-        - when: $round == 2
-          check: >-
-            $sender-after.files <= $sender.files and $receiver-after.files <= $receiver.files and
-            $sender-after.heap - $sender.heap < 512KiB and $receiver-after.heap - $receiver.heap < 512KiB and
-            $sender-after.mappings - $sender.mappings < 16 and $receiver-after.mappings - $receiver.mappings < 16
+        - sample: {rank: $rank, id: after}
+        - {check: $after.files <= $before.files, when: $round == 1}
+        - {check: $after.heap - $before.heap < 512KiB, when: $round == 1}
+        - {check: $after.mappings - $before.mappings < 16, when: $round == 1}

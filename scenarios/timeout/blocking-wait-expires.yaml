@@ -10,3 +10,4 @@ steps:
   - check: {that: $sleep.early_ms < 20, because: fi_cq_sread gave up before its timeout}
   - send: {rank: 0, to: 1, size: 8, tag: 1}
   - wait: late
+  - check: {that: $sleep.etimedout == 0, because: fi_cq_sread returned -FI_ETIMEDOUT}

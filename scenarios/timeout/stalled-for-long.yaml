@@ -8,10 +8,12 @@ steps:
   - {freeze: 1, when: $peer == frozen}
   - send: {rank: 0, to: 1, size: 8, tag: 1}
   - send: {rank: 0, to: 1, size: 1MiB, tag: 1}
+  - send: {rank: 0, to: 1, size: 24MiB, tag: 2}
   - sleep: 2200ms
   - thaw: 1
   - recv: {rank: 1, id: both, size: 1MiB, tag: 1, count: 2}
-  - wait: both
+  - recv: {rank: 1, id: huge, size: 24MiB, tag: 2}
+  - wait: [both, huge]
   - recv: {rank: 1, id: extra, size: 1MiB, tag: 1}
   - wait: {for: extra, expect: pending, within: 30ms}
   - send: {rank: 1, to: 0, size: 8, tag: 3}

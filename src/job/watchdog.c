@@ -38,7 +38,8 @@ bool watchdog_check(struct watchdog *watchdog, const struct page *page, pid_t pr
         watched->cpu_wait_ns = cpu_wait;
         *stuck = (struct stuck_call){page_call_name(call), id,
                                      limit_for(page, thread, limit_ns, params)};
-        if (watched->inside_ns > stuck->limit_ns)
+        /* The allowance that was read is only this call's if the call has not ended meanwhile. */
+        if (watched->inside_ns > stuck->limit_ns && atomic_load(&thread->call) == call)
             return true;
     }
     return false;

@@ -49,6 +49,14 @@ bool contents_load(struct contents *contents, const void *runs, size_t size)
     return true;
 }
 
+uint64_t contents_size(const struct contents *contents)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < contents->count; i++)
+        size += contents->runs[i].size;
+    return size;
+}
+
 /* Needs skipped < run.size. */
 static struct run run_after(struct run run, uint64_t skipped)
 {

@@ -172,7 +172,7 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                    {FIELD_ID, FIELD_EXPECT, FIELD_WITHIN, FIELD_LEN, FIELD_OLEN, FIELD_MESSAGE,
                     FIELD_MESSAGES, FIELD_BLOCK, FIELD_VARY},
                    .short_form = FIELD_FOR,
-                   RESULTS("ms", "late_ms", "early_ms"),
+                   RESULTS("ms", "late_ms", "early_ms", "etimedout"),
                    .check_fields = check_wait,
                    .illegal_in = RANK_INACTIVE},
     [STEP_ALLOC] = {"alloc",

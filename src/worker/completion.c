@@ -36,7 +36,7 @@ static void describe_slice(struct rank *rank, struct operation *operation,
     }
     contents_describe(contents, outcome->buffer, outcome->length);
     /* Blank again, so that a second entry for the same bytes cannot pass. */
-    payload_fill(outcome->buffer, outcome->length, PAYLOAD_BLANK, at);
+    holding_blank(operation->posting->holding, at, outcome->length);
 }
 
 static void complete_multi(struct rank *rank, struct operation *operation,
@@ -46,7 +46,9 @@ static void complete_multi(struct rank *rank, struct operation *operation,
     struct completion completion = completion_of(operation, outcome);
     struct contents contents = {0};
     bool cancelled = outcome->status == FI_ECANCELED;
-    completion.has_message = !cancelled && (outcome->flags & FI_RECV || outcome->status);
+    completion.has_message = outcome->flags & FI_RECV || outcome->status;
+    if (cancelled)
+        holding_describe(posting->holding, &contents);
     if (completion.has_message && !outcome->status)
         describe_slice(rank, operation, outcome, &contents);
     if (!cancelled && !(outcome->flags & FI_MULTI_RECV)) {
@@ -54,12 +56,13 @@ static void complete_multi(struct rank *rank, struct operation *operation,
         return;
     }
     list_remove(&rank->posted, &operation->link);
+    if (!outcome->status)
+        holding_check_blank(posting->holding);
     if (!posting->reposts || posting->is_cancelled) {
         posting_finish(rank, operation, completion, &contents);
         return;
     }
     report_completion(rank, completion, &contents);
-    holding_reset(posting->holding);
     posting_enqueue(rank, operation);
 }
 

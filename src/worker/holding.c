@@ -140,9 +140,15 @@ struct holding *holding_create(struct rank *rank, struct operation *operation,
     return holding;
 }
 
-void holding_reset(struct holding *holding)
+void holding_blank(struct holding *holding, size_t at, size_t size)
 {
-    fill(holding, PAYLOAD_BLANK);
+    payload_fill((char *)holding->transfer.pieces->iov_base + at, size, PAYLOAD_BLANK,
+                 holding->origin + at);
+}
+
+void holding_check_blank(const struct holding *holding)
+{
+    check_unchanged(holding, "outside the messages that were reported");
 }
 
 void holding_describe(const struct holding *holding, struct contents *contents)

@@ -14,8 +14,9 @@ struct holding *holding_create(struct rank *rank, struct operation *operation,
                                const struct post_command *command, uint32_t payload,
                                struct trouble *trouble);
 
-/* Makes a receive buffer blank again. */
-void holding_reset(struct holding *holding);
+/* For a multi-receive buffer: makes a part blank again, and checks that all of it is. */
+void holding_blank(struct holding *holding, size_t at, size_t size);
+void holding_check_blank(const struct holding *holding);
 void holding_describe(const struct holding *holding, struct contents *contents);
 
 /* For when libfabric has let go of the memory: checks it, then overwrites it. Accepts NULL. */

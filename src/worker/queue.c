@@ -27,9 +27,8 @@ static uint64_t required_flags(const struct transfer *transfer, const struct out
 
 static void refuse_context(struct rank *rank, const void *context, const struct outcome *outcome)
 {
-    /* fi_cq(3) allows it for an inject, and for trouble that belongs to no operation. One that
-     * has lost its context still shows, as an operation that never completes. */
-    if (!context && outcome->status) {
+    /* fi_cq(3) allows it for an inject, and for trouble that belongs to no operation. */
+    if (!context && outcome->status && (rank->has_injected || !(outcome->flags & FI_SEND))) {
         report_observation(rank, "error-without-context", outcome->status);
         return;
     }
@@ -174,7 +173,7 @@ bool queue_progress(struct rank *rank, struct page_thread *recorder)
 }
 
 static bool sleep_in_queue(struct rank *rank, struct fid_cq *queue, int64_t timeout_ns,
-                           struct trouble *trouble)
+                           int64_t *wrong_codes, struct trouble *trouble)
 {
     struct fi_cq_tagged_entry entries[ENTRIES_PER_READ];
     int timeout_ms = (int)SMALLER((timeout_ns + MILLISECOND - 1) / MILLISECOND, INT32_MAX);
@@ -182,7 +181,9 @@ static bool sleep_in_queue(struct rank *rank, struct fid_cq *queue, int64_t time
     ssize_t result =
         WATCHED(rank->recorder, fi_cq_sread, queue, entries, ENTRIES_PER_READ, NULL, timeout_ms);
     rank->recorder->allowance_ns = 0;
-    if (result == -FI_EINTR)
+    /* fi_cq(3) wants FI_EAGAIN, but the meaning is plain, so the scenario is left to judge it. */
+    *wrong_codes += result == -FI_ETIMEDOUT;
+    if (result == -FI_EINTR || result == -FI_ETIMEDOUT)
         return false;
     if (result < 0 && result != -FI_EAGAIN && result != -FI_EAVAIL)
         return !trouble_check(trouble, "fi_cq_sread", result);
@@ -200,10 +201,11 @@ void queue_block(struct rank *rank, const struct command *command)
     int64_t start = clock_now_ns();
     int64_t elapsed = 0;
     int64_t early = 0;
+    int64_t wrong_codes = 0;
     int64_t calls = 0;
     struct trouble trouble = {0};
     for (; !ended && (calls == 0 || elapsed < block->timeout_ns); calls++) {
-        ended = sleep_in_queue(rank, queue, block->timeout_ns - elapsed, &trouble);
+        ended = sleep_in_queue(rank, queue, block->timeout_ns - elapsed, &wrong_codes, &trouble);
         elapsed = clock_now_ns() - start;
         if (calls == 0 && !ended)
             early = LARGER(block->timeout_ns - elapsed, 0);
@@ -214,6 +216,7 @@ void queue_block(struct rank *rank, const struct command *command)
     }
     int64_t starved = proc_cpu_wait_ns(getpid(), getpid()) - waited_before;
     json_t *results = json_object();
+    json_set_integer(results, "etimedout", wrong_codes);
     json_set_integer(results, "early_ns", early);
     json_set_integer(results, "late_ns", LARGER(elapsed - starved - block->timeout_ns, 0));
     json_object_set_new(

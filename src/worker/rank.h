@@ -90,6 +90,7 @@ struct rank {
     ARRAY(struct peer) peers;
     _Atomic bool transmit_paused;
     _Atomic bool receive_paused;
+    _Atomic bool has_injected; /* any thread */
 
     struct operation_pool pool;
     ARRAY(struct operation *) numbered; /* a scenario's operations */

@@ -92,7 +92,7 @@ void traffic_start(struct rank *rank, const struct command *command)
         traffic->stopping = true;
 }
 
-static void conclude(struct rank *rank, struct traffic *traffic)
+static void conclude(struct rank *rank, struct traffic *traffic, bool is_cut_off)
 {
     traffic->stopping = true;
     traffic->answered = true;
@@ -112,6 +112,10 @@ static void conclude(struct rank *rank, struct traffic *traffic)
             answer.unsupported = lane->trouble.unsupported;
             TEXT_SET(answer.text, lane->trouble.text);
         }
+    }
+    if (is_cut_off && !answer.status) {
+        answer.status = FI_ECANCELED;
+        TEXT_SET(answer.text, "its endpoint was closed");
     }
     report_answer(rank, traffic->ticket, answer, results);
 }
@@ -149,7 +153,7 @@ static bool advance_one(struct rank *rank, struct traffic *traffic)
         finished &= runner->finished;
     }
     if (finished || traffic->stopping) {
-        conclude(rank, traffic);
+        conclude(rank, traffic, false);
         if (may_call)
             cancel_receives(rank, traffic);
     }
@@ -188,7 +192,7 @@ void traffic_before_close(struct rank *rank)
 {
     LIST_EACH(struct traffic, traffic, rank->traffic)
         if (!traffic->answered && !traffic->kind->survives_closing)
-            conclude(rank, traffic);
+            conclude(rank, traffic, true);
 }
 
 static void abandon_operations(struct rank *rank, const struct lane *lane)

@@ -117,6 +117,8 @@ ssize_t operation_post(struct rank *rank, struct page_thread *recorder, struct o
                              transfer->peer == ANY_PEER ? FI_ADDR_UNSPEC
                                                         : rank->peers.items[transfer->peer].handle,
                              &operation->context};
+    if (operation->transfer.inject && !rank->has_injected)
+        rank->has_injected = true;
 
     /* Set first: another thread may read the completion before the call has returned. */
     atomic_store_explicit(&operation->state, transfer->inject ? OPERATION_ENDED : OPERATION_POSTED,

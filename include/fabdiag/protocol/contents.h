@@ -27,6 +27,9 @@ void contents_describe(struct contents *contents, const void *memory, size_t siz
 /* Takes runs as they came over a channel. */
 bool contents_load(struct contents *contents, const void *runs, size_t size);
 
+/* How many bytes it describes. */
+uint64_t contents_size(const struct contents *contents);
+
 #define CONTENTS_AGREE UINT64_MAX
 
 /* The first offset, from `at` on, where the contents differ from the run, or CONTENTS_AGREE. */

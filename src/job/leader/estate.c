@@ -130,7 +130,7 @@ uint32_t estate_fill(struct trial *trial, struct holder *holder, struct memory_r
     extents_forget(&holder->contents, range);
     if (!is_contested)
         extents_set(&holder->contents,
-                    (struct extent){range.at, {range.size, range.at, payload}, false});
+                    (struct extent){range.at, .run = {range.size, range.at, payload}});
     return payload;
 }
 
@@ -224,18 +224,17 @@ static void end_local_use(struct holder *holder, const struct batch *batch)
         return;
     if (!use.writes) {
         extents_set(&holder->contents,
-                    (struct extent){range.at,
-                                    {range.size, range.at, payload_spent(batch->post.payload)},
-                                    false});
+                    (struct extent){range.at, .run = {range.size, range.at,
+                                                      payload_spent(batch->post.payload)}});
     } else if (batch->post.kind == OPERATION_RECV && !batch->post.multi &&
                (record->status == STATUS_OK ||
                 (record->is_cancelled && !record->receive.message))) {
         extents_set(&holder->contents,
-                    (struct extent){range.at, {range.size, range.at, PAYLOAD_BLANK}, false});
+                    (struct extent){range.at, .run = {range.size, range.at, PAYLOAD_BLANK}});
         if (record->receive.message) {
             struct run bytes = record->receive.message->bytes;
             bytes.size = SMALLER(bytes.size, range.size);
-            extents_set(&holder->contents, (struct extent){range.at, bytes, false});
+            extents_set(&holder->contents, (struct extent){range.at, .run = bytes});
         }
     }
 }
@@ -254,7 +253,8 @@ static void end_remote_use(struct trial *trial, struct batch *batch)
         extents_set(&holder->contents,
                     (struct extent){use.range.at,
                                     {use.range.size, post->memory.at, post->payload},
-                                    !has_landed});
+                                    !has_landed,
+                                    batch->rank});
     else if (use.range.size && (!has_landed || batch->failed || batch->abandoned))
         /* It may land at any time from now on, so these bytes are never again certain. */
         ARRAY_PUSH(holder->uses, (struct use){batch, use.range, true, true, true, {{0}}});
@@ -292,13 +292,13 @@ void estate_lose_endpoint(struct trial *trial, int rank)
 {
     ARRAY_EACH(entry, trial->estate->regions) {
         struct region *region = *entry;
+        /* A write that was on its way, from or to that endpoint, is no longer owed. */
+        extents_forget_landings(&region->holder->contents, region->range,
+                                region->rank == rank ? NONE : rank);
         if (region->rank != rank || !region->is_open)
             continue;
         region->is_open = false;
         region->is_lost = true;
-        /* A write that was on its way is no longer owed. */
-        if (extents_has_landing(&region->holder->contents, region->range))
-            extents_forget(&region->holder->contents, region->range);
         ARRAY_EACH(use, region->holder->uses)
             use->is_contested |= use->is_remote && use->writes;
     }

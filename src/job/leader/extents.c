@@ -42,6 +42,16 @@ void extents_copy(const struct extents *extents, struct memory_range range, bool
     }
 }
 
+void extents_forget_landings(struct extents *extents, struct memory_range range, int writer)
+{
+    for (size_t i = extents->parts.count; i-- > 0;) {
+        const struct extent *extent = &extents->parts.items[i];
+        if (extent->is_landing && (writer == NONE || extent->writer == writer) &&
+            clip(*extent, range.at, range.at + range.size).run.size)
+            ARRAY_REMOVE(extents->parts, i);
+    }
+}
+
 bool extents_has_landing(const struct extents *extents, struct memory_range range)
 {
     ARRAY_EACH(extent, extents->parts)

@@ -10,6 +10,7 @@ struct extent {
     uint64_t at;
     struct run run;
     bool is_landing; /* a write that need only have arrived by the end of the case */
+    int writer;      /* of that write */
 };
 
 /* A zeroed one knows nothing. Release with free(extents.parts.items). */
@@ -22,6 +23,8 @@ void extents_set(struct extents *extents, struct extent extent);
 /* Adds to `copy` the parts within the range, with offsets from the range's start. */
 void extents_copy(const struct extents *extents, struct memory_range range, bool with_landing,
                   struct extents *copy);
+/* Those of one writer, or with NONE of any. */
+void extents_forget_landings(struct extents *extents, struct memory_range range, int writer);
 bool extents_has_landing(const struct extents *extents, struct memory_range range);
 
 /* False if the contents differ; then *wrong is what should be there, from the first wrong byte. */

@@ -138,6 +138,21 @@ struct batch *ledger_post(struct strand *strand, int rank, struct post_command p
     return batch;
 }
 
+bool ledger_check_high_tags_free(struct strand *strand, int rank)
+{
+    const struct matching *matching = &strand->trial->members[rank].matching;
+    uint64_t highest_bit = matching->tag_mask ^ matching->tag_mask >> 1;
+    LIST_EACH(struct receive, receive, matching->receives)
+        if (receive->tagged && !receive->bystander &&
+            (receive->tag | receive->ignore) & highest_bit)
+            return trial_refuse(
+                strand->trial, strand->position,
+                "this step uses tags with the highest bit set, which the %s could take; "
+                "leave that bit out of its tag and its ignore mask",
+                record_text(receive->owner).text);
+    return true;
+}
+
 static void set_backlogged(struct record *record, bool is_backlogged)
 {
     record->batch->backlogged += (uint32_t)is_backlogged - (uint32_t)record->is_backlogged;

@@ -69,6 +69,10 @@ struct post_command ledger_plain_post(enum operation_kind kind, int32_t peer, ui
 struct batch *ledger_post(struct strand *strand, int rank, struct post_command post, const char *id,
                           struct region *region);
 
+/* Traffic and `threshold` use tags with the highest usable bit set. Refuses the scenario if a
+ * receive that is pending on the rank could take such a message. */
+bool ledger_check_high_tags_free(struct strand *strand, int rank);
+
 /* False for a report that fits no operation. */
 bool ledger_take_completion(struct trial *trial, const struct completion *completion,
                             const struct contents *contents);

@@ -167,6 +167,7 @@ bool perform_deregister(struct strand *strand, const struct action *action)
     if (extents_has_landing(&region->holder->contents, region->range) &&
         !estate_inspect(strand, region->holder))
         return false;
+    extents_forget_landings(&region->holder->contents, region->range, NONE);
     region->is_open = false;
     return strand_order(strand, region->rank,
                         (struct command){COMMAND_DEREGISTER, .memory.region = region->number});

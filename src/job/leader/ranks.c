@@ -121,7 +121,8 @@ bool perform_reopen(struct strand *strand, const struct action *action)
         !startup_open(strand, rank_of(action), 1, address))
         return false;
     startup_announce_address(strand->trial, strand, rank_of(action), address);
-    member->states &= ~RANK_CLOSED;
+    member->states &= ~(RANK_CLOSED | RANK_PAUSED);
+    member->paused = (struct pause_command){0};
     return strand_settle(strand);
 }
 

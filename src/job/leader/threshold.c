@@ -12,8 +12,9 @@ struct search {
     struct strand *strand;
     int sender;
     int receiver;
-    int64_t eager;   /* the largest size known not to wait, or -1 */
-    int64_t waiting; /* the smallest that seems to, or -1 */
+    int64_t eager;      /* the largest size known not to wait, or -1 */
+    int64_t slowest_ns; /* that any message has taken, once its receive was posted */
+    int64_t waiting;    /* the smallest that seems to, or -1 */
 };
 
 static bool try_size(struct search *search, int64_t size, int64_t patience_ns)
@@ -25,9 +26,10 @@ static bool try_size(struct search *search, int64_t size, int64_t patience_ns)
     post.tag = (uint64_t)json_get_integer(strand->trial->facts, "tag_mask");
     struct batch *batches[2] = {ledger_post(strand, search->sender, post, NULL, NULL)};
     struct watchlist list = {.batches = {batches, 1, 2}};
-    if (!strand_settle(strand) ||
-        !wait_for_end(strand, &list,
-                      params_scale(params, patience_ns) + params_transfer_ns(params, size)))
+    /* A slow provider must not look like one that waits. */
+    patience_ns = params_scale(params, patience_ns) + params_transfer_ns(params, size) +
+                  (patience_ns == FULL_PATIENCE_NS ? 8 : 2) * search->slowest_ns;
+    if (!strand_settle(strand) || !wait_for_end(strand, &list, patience_ns))
         return false;
     if (batches[0]->ended)
         search->eager = size;
@@ -36,8 +38,11 @@ static bool try_size(struct search *search, int64_t size, int64_t patience_ns)
     post.kind = OPERATION_RECV;
     post.peer = ANY_PEER;
     batches[list.batches.count++] = ledger_post(strand, search->receiver, post, NULL, NULL);
-    return strand_settle(strand) &&
-           wait_for_success(strand, &list, params_deadline_ns(params, PARAM_DEADLINE_WAIT));
+    int64_t start = strand->trial->clock_ns;
+    bool ok = strand_settle(strand) &&
+              wait_for_success(strand, &list, params_deadline_ns(params, PARAM_DEADLINE_WAIT));
+    search->slowest_ns = LARGER(search->slowest_ns, strand->trial->clock_ns - start);
+    return ok;
 }
 
 /* Limits tend to be powers of two, and the threshold is then one more. */
@@ -54,17 +59,20 @@ static int64_t next_size(const struct search *search, int64_t largest)
 bool perform_threshold(struct strand *strand, const struct action *action)
 {
     struct search search = {strand, (int)action_number(action, FIELD_RANK, 0),
-                            (int)action_number(action, FIELD_TO, 0), -1, -1};
+                            (int)action_number(action, FIELD_TO, 0), .eager = -1, .waiting = -1};
     uint64_t limit = (uint64_t)json_get_integer(strand->trial->facts, "max_msg_size");
     int64_t largest = (int64_t)SMALLER(limit, (uint64_t)LARGEST_SIZE);
-    if (!interpreter_check_state(strand, action, search.receiver))
+    if (!interpreter_check_state(strand, action, search.receiver) ||
+        !ledger_check_high_tags_free(strand, search.receiver))
         return false;
+    /* Above 1 MiB, a transfer's time varies so much that one confirmation is too few. */
+    int doubts = 2;
     for (int64_t patience = QUICK_PATIENCE_NS; search.eager < largest;) {
         bool confirms = search.waiting == search.eager + 1;
         if (!try_size(&search, confirms ? search.waiting : next_size(&search, largest),
                       confirms ? FULL_PATIENCE_NS : patience))
             return false;
-        if (confirms && search.waiting >= 0)
+        if (confirms && search.waiting >= 0 && (search.waiting <= 1 << 20 || doubts-- == 0))
             break;
         if (confirms)
             patience = SMALLER(4 * patience, FULL_PATIENCE_NS);

@@ -2,6 +2,8 @@
 #include "ledger.h"
 #include "steps.h"
 
+#include <errno.h>
+
 enum {
     DEFAULT_ITERATIONS = 1000,
     DEFAULT_MESSAGES = 100,
@@ -75,8 +77,13 @@ static uint64_t operations_ended(const struct flow *flow)
 
 static bool is_over(struct flow *flow)
 {
-    const struct reply *source = &flow->sides[SOURCE].reply;
+    struct reply *source = &flow->sides[SOURCE].reply;
     const struct reply *sink = &flow->sides[SINK].reply;
+    /* Otherwise the side that is left tells how it ends. */
+    if (source->is_lost && (sink->is_lost || flow->command.recover_ns)) {
+        source->answer.status = ECANCELED;
+        TEXT_SET(source->answer.text, "it was killed");
+    }
     flow->status = source->answer.status ? source->answer.status : sink->answer.status;
     return flow->status || (source->has_arrived && (sink->has_arrived || flow->command.recover_ns));
 }
@@ -186,7 +193,9 @@ bool perform_traffic(struct strand *strand, const struct action *action)
         (int)(is_pair ? action->second_rank : action_number(action, FIELD_TO, 0));
     const struct traffic_command *command = &flow.command;
     if (!interpreter_check_state(strand, action, flow.sides[SOURCE].rank) ||
-        !interpreter_check_state(strand, action, flow.sides[SINK].rank))
+        !interpreter_check_state(strand, action, flow.sides[SINK].rank) ||
+        !ledger_check_high_tags_free(strand, flow.sides[SOURCE].rank) ||
+        !ledger_check_high_tags_free(strand, flow.sides[SINK].rank))
         return false;
     if ((command->chunk ? SMALLER(command->chunk, command->size) : command->size) >
         (uint64_t)json_get_integer(trial->facts, "max_msg_size"))

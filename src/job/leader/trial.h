@@ -16,6 +16,7 @@ struct seat {
     uint32_t task;
     uint32_t first_rank;
     uint32_t rank_count;
+    uint64_t steps_sent; /* commands, less those that only ask for progress */
     bool awaits_signal;
     bool is_gone;
     int64_t cpu_debt_ns; /* time that it waited for a CPU, not yet taken off the clock */

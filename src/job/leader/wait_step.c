@@ -92,50 +92,77 @@ static void observe(struct trial *trial, const struct action *action, const stru
         json_object_set_new(trial->must_vary, batch->id, json_true());
 }
 
+/* Its process does nothing else while a rank sleeps, so the scenario may be what kept it waiting.
+ */
+static bool fail_to_wake(struct strand *strand, const struct batch *batch, uint64_t steps_before,
+                         int64_t patience_ns)
+{
+    struct trial *trial = strand->trial;
+    const struct seat *seat = &trial->seats.items[trial->members[batch->rank].seat];
+    if (seat->rank_count > 1 || seat->steps_sent > steps_before + 1)
+        return trial_refuse(
+            trial, strand->position,
+            "while rank %d blocks, its process runs no other rank and no other step", batch->rank);
+    return trial_fail(trial, FAILURE_TIMEOUT,
+                      (struct blame){strand->position, batch->rank, "a wake-up", "none"},
+                      "rank %d slept in fi_cq_sread for all of %s, waiting for the %s", batch->rank,
+                      text_duration(patience_ns).text, record_text(batch->records).text);
+}
+
+static void keep_largest_ms(json_t *results, const char *name, int64_t time_ns)
+{
+    json_set_real(results, name,
+                  LARGER(json_get_real(results, name), (double)time_ns / MILLISECOND));
+}
+
+static bool block_once(struct strand *strand, const struct batch *batch, int64_t timeout_ns,
+                       json_t *results, bool *expired)
+{
+    struct trial *trial = strand->trial;
+    struct command command = {COMMAND_BLOCK,
+                              .block = {operation_is_receiving(batch->post.kind), timeout_ns,
+                                        trial->members[batch->rank].completions_seen}};
+    struct reply reply = {0};
+    bool ok = strand_ask(strand, batch->rank, command, &reply);
+    *expired = json_get_flag(reply.results, "expired");
+    keep_largest_ms(results, "early_ms", json_get_integer(reply.results, "early_ns"));
+    keep_largest_ms(results, "late_ms", json_get_integer(reply.results, "late_ns"));
+    json_set_integer(results, "etimedout",
+                     json_get_integer(results, "etimedout") +
+                         json_get_integer(reply.results, "etimedout"));
+    json_decref(reply.results);
+    return ok &&
+           (!reply.answer.status ||
+            trial_fail(trial, FAILURE_WRONG_RESULT,
+                       (struct blame){strand->position, batch->rank, "an entry, or -FI_EAGAIN",
+                                      status_name(-reply.answer.status).text},
+                       "on rank %d, %s", batch->rank, reply.answer.text));
+}
+
 /* Sleeps in fi_cq_sread on the rank of one unsettled batch after another. */
 static bool block(struct strand *strand, const struct watchlist *list, int64_t patience_ns,
                   json_t *results)
 {
     struct trial *trial = strand->trial;
     int64_t deadline = trial->clock_ns + patience_ns;
-    int64_t early_ns = 0;
-    int64_t late_ns = 0;
-    for (const struct batch *batch;
-         (batch = wait_first_unsettled(list)) && !batch_is_over(batch);) {
-        struct command command = {COMMAND_BLOCK,
-                                  .block = {operation_is_receiving(batch->post.kind),
-                                            LARGER(deadline - trial->clock_ns, 0),
-                                            trial->members[batch->rank].completions_seen}};
-        struct reply reply = {0};
-        if (!strand_ask(strand, batch->rank, command, &reply))
+    const struct batch *batch = NULL;
+    json_set_integer(results, "etimedout", 0);
+    keep_largest_ms(results, "early_ms", 0);
+    keep_largest_ms(results, "late_ms", 0);
+    while ((batch = wait_first_unsettled(list)) && !batch_is_over(batch)) {
+        uint64_t steps_before = trial->seats.items[trial->members[batch->rank].seat].steps_sent;
+        bool expired = false;
+        if (!block_once(strand, batch, LARGER(deadline - trial->clock_ns, 0), results, &expired))
             return false;
-        bool expired = json_get_flag(reply.results, "expired");
-        early_ns = LARGER(early_ns, json_get_integer(reply.results, "early_ns"));
-        late_ns = LARGER(late_ns, json_get_integer(reply.results, "late_ns"));
-        json_decref(reply.results);
-        if (reply.answer.status)
-            return trial_fail(trial, FAILURE_WRONG_RESULT,
-                              (struct blame){strand->position, batch->rank,
-                                             "an entry, or -FI_EAGAIN",
-                                             status_name(-reply.answer.status).text},
-                              "on rank %d, %s", batch->rank, reply.answer.text);
         /* The call's timeout is in real time. If the peers were starved for much of it, try again.
          */
-        bool had_fair_chance = trial->clock_ns >= deadline - patience_ns / 2;
-        if (expired && had_fair_chance && !expectation_allows(list->expectation, STATUS_PENDING))
-            return trial_fail(trial, FAILURE_TIMEOUT,
-                              (struct blame){strand->position, batch->rank, "a wake-up", "none"},
-                              "rank %d slept in fi_cq_sread for all of %s, waiting for the %s",
-                              batch->rank, text_duration(patience_ns).text,
-                              record_text(batch->records).text);
-        if ((expired && had_fair_chance) || reply.is_lost || trial->clock_ns >= deadline)
-            break;
+        expired &= trial->clock_ns >= deadline - patience_ns / 2;
+        if (expired && !expectation_allows(list->expectation, STATUS_PENDING))
+            return fail_to_wake(strand, batch, steps_before, patience_ns);
+        if (expired || trial->clock_ns >= deadline)
+            return wait_for_end(strand, list, 0);
     }
-    json_set_real(results, "early_ms", (double)early_ns / MILLISECOND);
-    json_set_real(results, "late_ms", (double)late_ns / MILLISECOND);
-    return wait_for_end(
-        strand, list,
-        wait_first_unsettled(list) && batch_is_over(wait_first_unsettled(list)) ? patience_ns : 0);
+    return wait_for_end(strand, list, patience_ns);
 }
 
 static bool list_batches(struct strand *strand, const struct action *action, struct watchlist *list)
@@ -145,6 +172,10 @@ static bool list_batches(struct strand *strand, const struct action *action, str
         if (!batch ||
             (!batch_is_over(batch) && !interpreter_check_state(strand, action, batch->rank)))
             return false;
+        if (batch->abandoned && !expectation_allows(&action->expectation, STATUS_PENDING))
+            return trial_refuse(
+                strand->trial, strand->position,
+                "cannot wait for '%s' here: its endpoint has gone since it was posted", batch->id);
         const struct pause_command *paused = &strand->trial->members[batch->rank].paused;
         if (!batch_is_over(batch) && !expectation_allows(&action->expectation, STATUS_PENDING) &&
             (operation_is_receiving(batch->post.kind) ? paused->receive : paused->transmit))
