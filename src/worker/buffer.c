@@ -110,11 +110,16 @@ void buffer_remap(struct rank *rank, const struct command *command)
     struct buffer *buffer = buffer_find(rank, order->range.buffer);
     check_guards(rank, buffer);
     struct trouble trouble = {0};
-    if (memory_remap(&buffer->memory, order, rank->recorder, &trouble))
+    /* The first touch of the new pages is watched too: a monitor may never answer its fault. */
+    page_add(&rank->page->bytes_outstanding, buffer->memory.request.size);
+    page_set_call(rank->recorder, CALL_remap);
+    if (memory_remap(&buffer->memory, order, &trouble))
         fill_range(buffer, (struct memory_range){.size = buffer->memory.request.size},
                    order->payload);
     else
         rank->process->buffers.items[order->range.buffer] = NULL; /* it may be unmapped */
+    page_set_call(rank->recorder, CALL_NONE);
+    page_add(&rank->page->bytes_outstanding, -buffer->memory.request.size);
     report_done(rank, command->ticket, &trouble);
 }
 

@@ -34,7 +34,7 @@ bool memory_fits(double bytes, struct trouble *trouble);
 /* Puts new pages under a part of the memory, at the same address. The contents are then
  * undefined. In remap.c. */
 bool memory_remap(struct memory *memory, const struct memory_command *command,
-                  struct page_thread *recorder, struct trouble *trouble);
+                  struct trouble *trouble);
 
 /* Guards lie right before and after any piece of memory. */
 void guards_arm(char *start, size_t size);

@@ -93,7 +93,7 @@ static bool has_new_pages(const struct remapping *remapping)
 }
 
 bool memory_remap(struct memory *memory, const struct memory_command *command,
-                  struct page_thread *recorder, struct trouble *trouble)
+                  struct trouble *trouble)
 {
     static bool (*const methods[])(const struct remapping *) = {
         [REMAP_MUNMAP] = by_munmap,         [REMAP_MAP_FIXED] = by_map_fixed,
@@ -108,10 +108,7 @@ bool memory_remap(struct memory *memory, const struct memory_command *command,
                                   (lead + command->range.size + page - 1) / page * page,
                                   command->by_system_call};
     errno = 0;
-    page_set_call(recorder, CALL_remap);
-    bool replaced = methods[command->method](&remapping);
-    page_set_call(recorder, CALL_NONE);
-    if (!replaced || !has_new_pages(&remapping))
+    if (!methods[command->method](&remapping) || !has_new_pages(&remapping))
         return trouble_unsupported(trouble, "the remap left no new pages at the same address%s%s",
                                    errno ? ": " : "", errno ? strerror(errno) : "");
     guards_arm(memory->data, memory->request.size);
