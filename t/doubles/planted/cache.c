@@ -8,11 +8,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-static void clear_cache(struct domain *domain)
-{
-    pages_clear(domain->state);
-}
-
 /* The entry that a cache would use for the range, or NULL. */
 static struct cached_range *find_covering(struct pages *pages, const struct iovec *range)
 {
@@ -20,15 +15,9 @@ static struct cached_range *find_covering(struct pages *pages, const struct iove
     return entry && entry->range.iov_len >= range->iov_len ? entry : NULL;
 }
 
-static bool is_contiguous_send(const struct operation *operation, size_t least)
-{
-    return mischief_is_send(operation) && operation->iov_count == 1 &&
-           operation_length(operation) >= least;
-}
-
 static ssize_t send_old_pages(struct operation *operation)
 {
-    if (!is_contiguous_send(operation, 256 * KIB))
+    if (!mischief_is_contiguous_send(operation, 256 * KIB))
         return operation_forward(operation);
     struct pages *pages = operation->endpoint->domain->state;
     struct cached_range *entry = find_covering(pages, operation->iov);
@@ -58,7 +47,7 @@ static ssize_t receive_into_old_pages(struct operation *operation)
 
 static ssize_t hit_on_start_alone(struct operation *operation)
 {
-    if (!is_contiguous_send(operation, 64 * KIB))
+    if (!mischief_is_contiguous_send(operation, 64 * KIB))
         return operation_forward(operation);
     struct pages *pages = operation->endpoint->domain->state;
     const struct cached_range *entry = pages_find(pages, operation->iov);
@@ -127,8 +116,6 @@ static int block_fork(struct region *region)
         *installed = pthread_atfork(mischief_stall, NULL, NULL) == 0;
     return region_forward(region);
 }
-
-#define WITH_PAGES .domain_state_size = sizeof(struct pages), .domain_closing = clear_cache
 
 const struct defect cache_defects[] = {
     {"stale-send",

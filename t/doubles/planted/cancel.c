@@ -2,11 +2,6 @@
 #include "defect.h"
 #include "mischief.h"
 
-static bool is_posted_receive(const struct operation *operation)
-{
-    return operation && operation->pending && mischief_is_receive(operation);
-}
-
 static bool is_cancelled_receive(const struct operation *operation,
                                  const struct fi_cq_err_entry *entry)
 {
@@ -25,10 +20,10 @@ static ssize_t answer_every_cancel(struct endpoint *endpoint, void *context)
 static ssize_t cancel_by_tag(struct endpoint *endpoint, void *context)
 {
     const struct operation *named = endpoint_find(endpoint, context);
-    if (!is_posted_receive(named) || !named->call.tagged)
+    if (!mischief_is_posted_receive(named) || !named->call.tagged)
         return endpoint_forward_cancel(endpoint, context);
     const struct operation *oldest = TAILQ_FIRST(&endpoint->operations);
-    while (!is_posted_receive(oldest) || !oldest->call.tagged ||
+    while (!mischief_is_posted_receive(oldest) || !oldest->call.tagged ||
            oldest->call.tag != named->call.tag)
         oldest = TAILQ_NEXT(oldest, link);
     return endpoint_forward_cancel(endpoint, oldest->call.context);
@@ -37,7 +32,7 @@ static ssize_t cancel_by_tag(struct endpoint *endpoint, void *context)
 static ssize_t leave_directed_posted(struct endpoint *endpoint, void *context)
 {
     struct operation *operation = endpoint_find(endpoint, context);
-    if (!is_posted_receive(operation) || operation->call.peer == FI_ADDR_UNSPEC)
+    if (!mischief_is_posted_receive(operation) || operation->call.peer == FI_ADDR_UNSPEC)
         return endpoint_forward_cancel(endpoint, context);
     mischief_preempt(operation, FI_ECANCELED);
     return 0;
@@ -47,10 +42,10 @@ static ssize_t search_only_the_front(struct endpoint *endpoint, void *context)
 {
     const struct operation *named = endpoint_find(endpoint, context);
     size_t ahead = 0;
-    if (is_posted_receive(named))
+    if (mischief_is_posted_receive(named))
         for (const struct operation *other = TAILQ_FIRST(&endpoint->operations); other != named;
              other = TAILQ_NEXT(other, link))
-            ahead += is_posted_receive(other);
+            ahead += mischief_is_posted_receive(other);
     return ahead < 32 ? endpoint_forward_cancel(endpoint, context) : 0;
 }
 

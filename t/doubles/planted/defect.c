@@ -1,8 +1,10 @@
 #include "defect.h"
 
 static const struct defect *const tables[] = {
-    matching_defects, protocol_defects, cancel_defects,
-    recovery_defects, cache_defects,    rma_defects,
+    matching_defects,      protocol_defects,     cancel_defects,
+    recovery_defects,      cache_defects,        rma_defects,
+    matching_path_defects, cancel_queue_defects, recovery_connection_defects,
+    cache_range_defects,
 };
 
 const struct defect *defect_at(size_t index)

@@ -1,4 +1,4 @@
-/* defect.h - the catalogue of defects. Each is one row, in the table of its subject's file. */
+/* defect.h - the catalogue of defects. Each is one row, in a table of its subject. */
 #ifndef DOUBLES_PLANTED_DEFECT_H
 #define DOUBLES_PLANTED_DEFECT_H
 
@@ -19,6 +19,10 @@ extern const struct defect cancel_defects[];
 extern const struct defect recovery_defects[];
 extern const struct defect cache_defects[];
 extern const struct defect rma_defects[];
+extern const struct defect matching_path_defects[];
+extern const struct defect cancel_queue_defects[];
+extern const struct defect recovery_connection_defects[];
+extern const struct defect cache_range_defects[];
 
 /* Counts through all the tables; NULL past the last. */
 const struct defect *defect_at(size_t index);

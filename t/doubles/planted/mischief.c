@@ -1,5 +1,7 @@
 #include "mischief.h"
 
+#include "../wrap/clock.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -16,6 +18,22 @@ bool mischief_is_receive(const struct operation *operation)
 {
     return operation->call.direction == FI_RECV &&
            !(operation->call.flags & (FI_PEEK | FI_DISCARD | FI_MULTI_RECV));
+}
+
+bool mischief_is_posted_receive(const struct operation *operation)
+{
+    return operation && operation->pending && mischief_is_receive(operation);
+}
+
+bool mischief_is_failed_send(const struct operation *operation, const struct fi_cq_err_entry *entry)
+{
+    return mischief_is_send(operation) && entry->err != 0;
+}
+
+bool mischief_is_contiguous_send(const struct operation *operation, size_t least)
+{
+    return mischief_is_send(operation) && operation->iov_count == 1 &&
+           operation_length(operation) >= least;
 }
 
 void mischief_preempt(struct operation *operation, int error)
@@ -75,6 +93,35 @@ ssize_t mischief_forward_in_order(struct operation *operation)
     if (!operation_run_deferred(operation->endpoint->domain, INT64_MAX))
         return -FI_EAGAIN;
     return operation_forward(operation);
+}
+
+ssize_t mischief_note_time(struct operation *operation)
+{
+    operation->note = (uint64_t)clock_now_us();
+    return operation_forward(operation);
+}
+
+ssize_t mischief_note_cancel(struct endpoint *endpoint, void *context)
+{
+    struct operation *operation = endpoint_find(endpoint, context);
+    if (mischief_is_posted_receive(operation))
+        operation->note = true;
+    return endpoint_forward_cancel(endpoint, context);
+}
+
+void mischief_requeue(struct operation *receive)
+{
+    struct endpoint *endpoint = receive->endpoint;
+    mischief_note_cancel(endpoint, receive->call.context);
+    queue_drain(endpoint->receive_queue);
+}
+
+void mischief_finish_requeue(struct operation *operation, struct fi_cq_err_entry *entry)
+{
+    bool withdrawn = operation->note && entry->err == FI_ECANCELED;
+    operation->note = false;
+    if (!withdrawn || operation_forward(operation) != 0)
+        operation_report(operation, entry);
 }
 
 void mischief_stall(void)

@@ -63,8 +63,9 @@ bool pages_replaced(const struct cached_range *entry)
     return start != page || end != page + (size_t)getpagesize();
 }
 
-void pages_clear(struct pages *pages)
+void pages_clear(struct domain *domain)
 {
+    struct pages *pages = domain->state;
     for (size_t i = 0; i < PAGES_CAPACITY; i++)
         free(pages->entries[i].contents);
     *pages = (struct pages){0};

@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <sys/uio.h>
 
+struct domain;
+
 enum {
     PAGES_CAPACITY = 16
 };
@@ -38,6 +40,9 @@ void pages_keep_contents(struct cached_range *entry);
 
 bool pages_replaced(const struct cached_range *entry);
 
-void pages_clear(struct pages *pages);
+void pages_clear(struct domain *domain);
+
+/* The hooks that make a domain's state a struct pages. */
+#define WITH_PAGES .domain_state_size = sizeof(struct pages), .domain_closing = pages_clear
 
 #endif

@@ -38,12 +38,6 @@ static void wait_for_sends(struct endpoint *endpoint)
         mischief_stall();
 }
 
-static ssize_t note_time(struct operation *operation)
-{
-    operation->note = (uint64_t)clock_now_us();
-    return operation_forward(operation);
-}
-
 /* Small sends are spared, or a slow connection set-up would trip every scenario. */
 static bool is_slow_send(const struct operation *operation, const struct fi_cq_err_entry *entry,
                          int64_t limit_us)
@@ -77,14 +71,9 @@ static void repeat_at_wrap(struct operation *operation, struct fi_cq_err_entry *
     operation_report(operation, entry);
 }
 
-static bool is_failed_send(const struct operation *operation, const struct fi_cq_err_entry *entry)
-{
-    return mischief_is_send(operation) && entry->err != 0;
-}
-
 static void lose_context_of_failure(struct operation *operation, struct fi_cq_err_entry *entry)
 {
-    if (is_failed_send(operation, entry))
+    if (mischief_is_failed_send(operation, entry))
         operation->call.context = NULL;
     operation_report(operation, entry);
 }
@@ -97,7 +86,7 @@ struct failure {
 static void note_failure(struct operation *operation, struct fi_cq_err_entry *entry)
 {
     struct failure *failure = operation->endpoint->state;
-    if (is_failed_send(operation, entry))
+    if (mischief_is_failed_send(operation, entry))
         *failure = (struct failure){true, operation->call.peer};
     operation_report(operation, entry);
 }
@@ -161,12 +150,12 @@ const struct defect recovery_defects[] = {
      "recovery",
      "any",
      "A send of 1 KiB or more that has waited 200 ms is retransmitted, and arrives twice.",
-     {.post = note_time, .complete = retransmit_slow_send}},
+     {.post = mischief_note_time, .complete = retransmit_slow_send}},
     {"slow-receiver-fails-send",
      "recovery",
      "any",
      "A send of 1 KiB or more that has waited 750 ms for a live peer ends in FI_ETIMEDOUT.",
-     {.post = note_time, .complete = time_out_slow_send}},
+     {.post = mischief_note_time, .complete = time_out_slow_send}},
     {"sequence-wrap-completes-twice",
      "recovery",
      "any",
