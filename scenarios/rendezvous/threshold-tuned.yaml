@@ -2,7 +2,7 @@ about: Tuning moves the threshold to where it was asked to be, give or take a he
 rule: COMP-2, fi_cq(3)
 tags: [rendezvous]
 matrix:
-  wanted: [32KiB + 1, 256KiB + 1]
+  wanted: [32KiB + 1, 96KiB + 1]
 tune: {rendezvous-threshold: $wanted}
 steps:
   - threshold: {rank: 0, to: 1, id: found}

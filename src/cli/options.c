@@ -105,6 +105,10 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
     }
     for (; optind < count; optind++)
         ARRAY_PUSH(arguments->operands, words[optind]);
+    const char *json = option_value(arguments, OPTION_JSON);
+    if (json && (text_ends_with(json, ".yaml") || text_ends_with(json, ".yml")))
+        return error_set(error, "--json takes the file to write, and '%s' looks like a scenario",
+                         json);
     if (arguments->operands.count && !command->operands)
         return error_set(error, "%s takes no argument such as '%s'", command->name,
                          arguments->operands.items[0]);

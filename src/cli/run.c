@@ -68,6 +68,13 @@ static char *make_rerun_command(const struct session *session)
     text_add_shell_word(&command, "run");
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         option_repeat(session->arguments, kept[i], &command);
+    for (int i = 0; i < PARAM_COUNT; i++) {
+        const struct param_value *value = &session->arguments->params.values[i];
+        if (!text_equal(value->source, PARAM_FROM_ENVIRONMENT))
+            continue;
+        text_add_shell_word(&command, "--set");
+        text_add_shell_word(&command, phrase("%s=%s", param_specs[i].name, value->text).text);
+    }
     return command;
 }
 

@@ -218,7 +218,7 @@ json_t *verdict_make(const struct verdict_request *request)
 
     if (has_verdict(result, "fail")) {
         explain_failure(request, result);
-    } else if (!outcome || (has_verdict(result, "pass") && *request->skip_reason)) {
+    } else if (!outcome || *request->skip_reason) {
         json_set_text(result, "verdict", "skip");
         json_set_text(result, "message", request->skip_reason);
     } else if (has_verdict(result, "pass") && find_defect(request, NULL)) {

@@ -115,7 +115,7 @@ bool params_load(struct params *params, struct error *error)
     for (int i = 0; i < PARAM_COUNT; i++) {
         const char *text = getenv(variable_name(i).text);
         if (!(text && *text
-                  ? params_set(params, i, text, "the environment", error)
+                  ? params_set(params, i, text, PARAM_FROM_ENVIRONMENT, error)
                   : params_set(params, i, param_specs[i].default_text, "the default", error)))
             return false;
     }

@@ -73,7 +73,8 @@ static struct phrase event_text(struct page_event event)
         return phrase("(overwritten)");
     struct phrase operation =
         operation_text(event.operation, event.size, event.peer, event.tagged, event.tag);
-    return phrase("line %" PRIu32 ": %s: %s%s", event.line, operation.text, verbs[event.kind],
+    return phrase("%s: %s: %s%s", event.line ? phrase("line %" PRIu32, event.line).text : "set-up",
+                  operation.text, verbs[event.kind],
                   event.kind >= PAGE_EVENT_ENDED ? status_name(event.status).text : "");
 }
 

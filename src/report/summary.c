@@ -38,7 +38,7 @@ struct phrase summary_measures(const json_t *measures)
                       json_get_real(measures, "recovery_ms"));
     if (json_object_get(measures, "bytes_per_s"))
         return phrase("%s, %s", rate_text(json_get_real(measures, "bytes_per_s"), "B/s").text,
-                      rate_text(json_get_real(measures, "messages_per_s"), "msg/s").text);
+                      phrase("%.0f messages/s", json_get_real(measures, "messages_per_s")).text);
     const json_t *size = json_object_get(measures, "size");
     if (size)
         return json_is_null(size) ? phrase("none") : text_size((uint64_t)json_integer_value(size));

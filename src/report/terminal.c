@@ -47,7 +47,7 @@ static void print_detail(const struct terminal *terminal, const char *label, con
 {
     if (!*text)
         return;
-    print_styled(terminal, FAINT, phrase("        %-10s ", label).text);
+    print_styled(terminal, FAINT, phrase("        %-12s ", label).text);
     text_print_safely(stdout, text);
     putchar('\n');
 }

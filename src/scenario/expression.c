@@ -105,6 +105,8 @@ static bool parse_whole(struct parser *parser, const char *text, struct value *v
 {
     const char *resume = parser->cursor;
     parser->cursor = text;
+    if (strstr(text, "&&") || strstr(text, "||"))
+        return error_set(parser->error, "write 'and' and 'or' in place of && and ||");
     if (!parse_binary(parser, 0, value))
         return false;
     if (*parser->cursor == ',')

@@ -150,6 +150,9 @@ static bool case_matches(const char *pattern, const char *case_id)
     if (text_equal(pattern, case_id))
         return true;
     char *pattern_copy = text_copy(pattern);
+    char *kept = pattern_copy + strcspn(pattern_copy, "[");
+    for (const char *at = kept; (*kept = *at); at++) /* ids have their values without spaces */
+        kept += *at != ' ';
     char *id_copy = text_copy(case_id);
     char *conditions = pattern_copy;
     char *variables = id_copy;
@@ -158,7 +161,7 @@ static bool case_matches(const char *pattern, const char *case_id)
     char *assignments = text_format(",%.*s,", variables ? (int)strlen(variables) - 1 : 0,
                                     variables ? variables : "");
     for (char *condition; matches && (condition = strsep(&conditions, ",]")) && *condition;)
-        matches = has_assignment(assignments, condition + strspn(condition, " "));
+        matches = has_assignment(assignments, condition);
     free(assignments);
     free(id_copy);
     free(pattern_copy);

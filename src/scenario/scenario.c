@@ -128,7 +128,10 @@ static bool parse_scenario(struct scenario_file *file, struct scenario *scenario
 {
     const struct node *root = scenario->root;
     if (root->kind != NODE_MAP)
-        return error_at(error, root->position, "a scenario is a map with the key 'steps'");
+        return error_at(error, root->position, "a scenario is a map with the key 'steps'%s",
+                        root->count && node_get(root->items[0], "evidence")
+                            ? "; give a list of defects with --known"
+                            : "");
     if (!check_version(root, error) || !node_check_keys(root, scenario_keys, "a scenario", error))
         return false;
     if (!node_get(root, "steps"))

@@ -1,6 +1,7 @@
 #include "lane.h"
 
 #include "discovery.h"
+#include "fabdiag/util/clock.h"
 
 #include <inttypes.h>
 
@@ -30,6 +31,11 @@ bool lane_init(struct lane *lane)
         lane->command->number % (1 << TRAFFIC_NUMBER_BITS) << LANE_INDEX_BITS | lane->index;
     lane->first_tag = (mask ^ mask >> 1) | name << (number_bits(lane) + 1);
     return true;
+}
+
+bool lane_is_time_up(const struct lane *lane, int64_t start_ns)
+{
+    return lane->is_told_to_end || clock_now_ns() - start_ns >= lane->command->duration_ns;
 }
 
 bool lane_is_in_use(const struct lane *lane)

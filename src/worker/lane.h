@@ -26,8 +26,9 @@ struct lane {
     ARRAY(struct operation *) operations;
     ARRAY(struct ring *) rings;
     struct trouble trouble; /* the first error */
-    bool has_violation;     /* which has been reported */
-    void *state;            /* the kind's own, released with free */
+    _Atomic bool is_told_to_end;
+    bool has_violation; /* which has been reported */
+    void *state;        /* the kind's own, released with free */
 };
 
 enum lane_progress {
@@ -66,6 +67,9 @@ static inline bool lane_has_failed(const struct lane *lane)
 {
     return lane->trouble.status || lane->trouble.unsupported || lane->has_violation;
 }
+
+/* For a lane with a duration, which began at that time. */
+bool lane_is_time_up(const struct lane *lane, int64_t start_ns);
 
 /* These last as long as the lane. lane_ring returns NULL and leaves the reason in the lane. */
 struct operation *lane_operation(struct lane *lane);

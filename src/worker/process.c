@@ -93,16 +93,16 @@ static void sample(struct rank *rank, const struct command *command)
 }
 
 static void (*const handlers[COMMAND_KIND_COUNT])(struct rank *, const struct command *) = {
-    [COMMAND_OPEN] = lifecycle_open,       [COMMAND_PEER] = set_peer,
-    [COMMAND_POST] = posting_start,        [COMMAND_CANCEL] = posting_cancel,
-    [COMMAND_BLOCK] = queue_block,         [COMMAND_SYNC] = synchronise,
-    [COMMAND_PAUSE] = set_paused,          [COMMAND_CLOSE] = lifecycle_close,
-    [COMMAND_FINISH] = lifecycle_finish,   [COMMAND_ALLOC] = buffer_allocate,
-    [COMMAND_FREE] = buffer_free,          [COMMAND_REMAP] = buffer_remap,
-    [COMMAND_REGISTER] = buffer_register,  [COMMAND_DEREGISTER] = buffer_deregister,
-    [COMMAND_INSPECT] = buffer_inspect,    [COMMAND_SAMPLE] = sample,
-    [COMMAND_FORK] = forking_run,          [COMMAND_TRAFFIC] = traffic_start,
-    [COMMAND_STOP_TRAFFIC] = traffic_stop,
+    [COMMAND_OPEN] = lifecycle_open,      [COMMAND_PEER] = set_peer,
+    [COMMAND_POST] = posting_start,       [COMMAND_CANCEL] = posting_cancel,
+    [COMMAND_BLOCK] = queue_block,        [COMMAND_SYNC] = synchronise,
+    [COMMAND_PAUSE] = set_paused,         [COMMAND_CLOSE] = lifecycle_close,
+    [COMMAND_FINISH] = lifecycle_finish,  [COMMAND_ALLOC] = buffer_allocate,
+    [COMMAND_FREE] = buffer_free,         [COMMAND_REMAP] = buffer_remap,
+    [COMMAND_REGISTER] = buffer_register, [COMMAND_DEREGISTER] = buffer_deregister,
+    [COMMAND_INSPECT] = buffer_inspect,   [COMMAND_SAMPLE] = sample,
+    [COMMAND_FORK] = forking_run,         [COMMAND_TRAFFIC] = traffic_start,
+    [COMMAND_END_TRAFFIC] = traffic_stop, [COMMAND_STOP_TRAFFIC] = traffic_stop,
 };
 
 static bool obey_commands(struct process *process)
@@ -115,6 +115,8 @@ static bool obey_commands(struct process *process)
         struct rank *rank = &process->ranks[command.rank - process->ranks->number];
         for (int64_t start = clock_now_ns(); clock_now_ns() - start < command.jitter_ns;)
             drive(rank);
+        /* Providers fill their pools at the first message, so all of set-up has the allowance. */
+        rank->recorder->allowance_ns = command.line ? 0 : rank->settings.setup_allowance_ns;
         handlers[command.kind](rank, &command);
         any = true;
     }

@@ -15,7 +15,6 @@ enum {
     SEQUENCE_BITS = 21,
     SEQUENCE_MASK = (1 << SEQUENCE_BITS) - 1,
     HORIZON = 2 * MAX_STREAM_WINDOW,
-    ACKNOWLEDGEMENT_RECEIVES = 4,
 };
 
 #define NUMBER_MASK ((UINT64_C(1) << LANE_NUMBER_BITS) - 1)
@@ -44,10 +43,17 @@ struct recovery {
     int64_t recovery_ns;
 };
 
+/* Enough that no acknowledgement is unexpected, even of a window and its duplicates. */
+static size_t acknowledgement_receives(const struct lane *lane)
+{
+    return SMALLER(2 * lane->command->window, 64);
+}
+
 /* The lane's operations: first those for acknowledgements, then one for each slot of each ring. */
 static struct operation *slot_operation(const struct lane *lane, size_t ring, size_t slot)
 {
-    return lane->operations.items[ACKNOWLEDGEMENT_RECEIVES + ring * lane->command->window + slot];
+    return lane->operations
+        .items[acknowledgement_receives(lane) + ring * lane->command->window + slot];
 }
 
 static bool add_ring(struct lane *lane, struct recovery *self)
@@ -64,7 +70,7 @@ static bool start(struct lane *lane)
     self->has_place = !lane->command->resumes;
     self->peer_incarnation = lane->rank->peers.items[lane->command->peer].incarnation;
     self->start_ns = self->quiet_since_ns = clock_now_ns();
-    for (int i = 0; i < ACKNOWLEDGEMENT_RECEIVES; i++)
+    for (size_t i = 0; i < acknowledgement_receives(lane); i++)
         lane_operation(lane);
     return add_ring(lane, self);
 }
@@ -159,7 +165,7 @@ static void take_acknowledgement(struct recovery *self, uint64_t tag)
 static bool read_acknowledgements(struct lane *lane, struct recovery *self)
 {
     uint64_t before = self->acknowledged;
-    for (size_t i = 0; i < ACKNOWLEDGEMENT_RECEIVES; i++) {
+    for (size_t i = 0; i < acknowledgement_receives(lane); i++) {
         struct operation *operation = lane->operations.items[i];
         if (operation_has_ended(operation) && collect(lane, operation))
             take_acknowledgement(self, operation->outcome.tag);
@@ -190,8 +196,7 @@ static uint64_t message_limit(const struct lane *lane, const struct recovery *se
 {
     if (!lane->command->duration_ns)
         return lane->command->count;
-    return clock_now_ns() - self->start_ns < lane->command->duration_ns ? UINT64_MAX
-                                                                        : self->first_unsent;
+    return lane_is_time_up(lane, self->start_ns) ? self->first_unsent : UINT64_MAX;
 }
 
 static bool send_next(struct lane *lane, struct recovery *self)

@@ -193,9 +193,8 @@ static void grant(const struct lane *lane, struct stream *self)
     if (!statement->limit_is_final) {
         uint64_t messages = (self->done + self->lead) / self->pieces_per_message + 1;
         uint64_t share = (command->count + command->threads - 1 - lane->index) / command->threads;
-        statement->limit_is_final = command->duration_ns
-                                        ? clock_now_ns() - self->start_ns >= command->duration_ns
-                                        : messages >= share;
+        statement->limit_is_final =
+            command->duration_ns ? lane_is_time_up(lane, self->start_ns) : messages >= share;
         statement->limit =
             (command->duration_ns ? messages : SMALLER(messages, share)) * self->pieces_per_message;
     }

@@ -182,9 +182,14 @@ bool traffic_is_running(const struct rank *rank)
 
 void traffic_stop(struct rank *rank, const struct command *command)
 {
-    LIST_EACH(struct traffic, traffic, rank->traffic)
-        if (traffic->command.number == command->stopped_traffic)
+    LIST_EACH(struct traffic, traffic, rank->traffic) {
+        if (traffic->command.number != command->traffic_number)
+            continue;
+        for (size_t i = 0; i < traffic->runner_count; i++)
+            traffic->runners[i].lane.is_told_to_end = true;
+        if (command->kind == COMMAND_STOP_TRAFFIC)
             traffic->stopping = true;
+    }
     report_done(rank, command->ticket, NULL);
 }
 

@@ -45,6 +45,8 @@ struct param_spec {
 
 extern const struct param_spec param_specs[PARAM_COUNT];
 
+#define PARAM_FROM_ENVIRONMENT "the environment"
+
 struct params {
     struct param_value {
         char text[256];

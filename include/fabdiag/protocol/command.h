@@ -267,6 +267,7 @@ enum command_kind {
     COMMAND_SAMPLE,
     COMMAND_FORK,
     COMMAND_TRAFFIC,
+    COMMAND_END_TRAFFIC, /* its duration is over: finish what has been started */
     COMMAND_STOP_TRAFFIC,
     COMMAND_KIND_COUNT,
 };
@@ -275,7 +276,7 @@ struct command {
     enum command_kind kind;
     int32_t rank;
     uint32_t ticket;
-    uint32_t line;
+    uint32_t line;     /* of the step; 0 during set-up */
     int64_t jitter_ns; /* to let pass first */
     union {
         struct open_command open;
@@ -288,7 +289,7 @@ struct command {
         struct fork_command fork;
         struct traffic_command traffic;
         int32_t sampled_peer;
-        uint32_t stopped_traffic;
+        uint32_t traffic_number;
     };
 };
 

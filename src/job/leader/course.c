@@ -43,7 +43,7 @@ static bool set_up(struct strand *strand)
         return false;
     trial->stage = NULL;
     trial->timeout_ns += trial->clock_ns;
-    return true;
+    return strand_synchronise(strand); /* which also tells each rank that set-up is over */
 }
 
 /* All stop before any closes, so that no rank sees another's closing as an error. */

@@ -129,7 +129,7 @@ static bool perform_parallel(struct strand *strand, const struct action *action)
     for (size_t i = 0; i < count; i++) {
         branches[i] = strand_create(strand->trial, run_branch, &action->step->branches[i]);
         branches[i]->loops = strand->loops;
-        branches[i]->may_pipeline = true;
+        branches[i]->is_branch = branches[i]->may_pipeline = true;
         branches[i]->jitter_ns = next_jitter(strand->trial);
     }
     /* After a verdict this goes round until every branch has unwound. */

@@ -109,7 +109,7 @@ static void send_command(struct trial *trial, int rank, struct command command,
     request->ticket = command.ticket = trial->next_ticket++;
     request->kind = command.kind;
     command.rank = rank;
-    command.line = (uint32_t)request->position->line;
+    command.line = text_equal(trial->stage, STAGE_SET_UP) ? 0 : (uint32_t)request->position->line;
     trial->seats.items[trial->members[rank].seat].steps_sent += command.kind != COMMAND_SYNC;
     list_append(&trial->members[rank].requests, &request->link);
     trial_tell_seat(trial, trial->members[rank].seat, FRAME_COMMAND, &command, sizeof command);

@@ -15,6 +15,7 @@ struct strand {
     const void *argument;
     const struct loop_variable *loops;
     const struct position *position;
+    bool is_branch;
     bool may_pipeline;  /* inside a repeat or a parallel */
     int64_t jitter_ns;  /* for its next command */
     size_t outstanding; /* commands sent with strand_tell and not answered yet */

@@ -24,6 +24,7 @@ struct flow {
     struct traffic_command command;
     struct side sides[2];
     int status;
+    int64_t end_ns; /* on the trial's clock, where that decides the duration; else 0 */
 };
 
 static struct traffic_command command_of(struct trial *trial, const struct action *action)
@@ -88,6 +89,30 @@ static bool is_over(struct flow *flow)
     return flow->status || (source->has_arrived && (sink->has_arrived || flow->command.recover_ns));
 }
 
+/* Beside other branches, a duration must keep step with their sleeps however busy the node is. */
+static void take_over_duration(struct flow *flow)
+{
+    if (!flow->command.duration_ns || !flow->strand->is_branch)
+        return;
+    flow->end_ns =
+        flow->strand->trial->clock_ns + SMALLER(flow->command.duration_ns, INT64_MAX / 4);
+    flow->command.duration_ns = INT64_MAX;
+}
+
+static void end_if_time_is_up(struct flow *flow)
+{
+    struct trial *trial = flow->strand->trial;
+    if (!flow->end_ns || trial->clock_ns < flow->end_ns)
+        return;
+    flow->end_ns = 0;
+    for (int which = SOURCE; which <= SINK; which++)
+        if (!flow->sides[which].reply.has_arrived)
+            requests_send(
+                trial, flow->sides[which].rank,
+                (struct command){COMMAND_END_TRAFFIC, .traffic_number = flow->command.number}, NULL,
+                NULL);
+}
+
 /* Ends when both sides have, or one has failed, or nothing has completed for too long. */
 static bool watch(struct flow *flow)
 {
@@ -105,6 +130,7 @@ static bool watch(struct flow *flow)
     uint64_t seen = operations_ended(flow);
     for (int64_t deadline = trial->clock_ns + patience; !is_over(flow);) {
         const struct side *sink = &flow->sides[SINK];
+        end_if_time_is_up(flow);
         if (command->recover_ns && sink->reply.is_lost &&
             !(trial->members[sink->rank].states & RANK_KILLED))
             start_side(flow, SINK, true);
@@ -128,7 +154,7 @@ static bool watch(struct flow *flow)
 /* The replies live on this strand's stack, so both must have come before it moves on. */
 static bool stop_sides(struct flow *flow)
 {
-    struct command stop = {COMMAND_STOP_TRAFFIC, .stopped_traffic = flow->command.number};
+    struct command stop = {COMMAND_STOP_TRAFFIC, .traffic_number = flow->command.number};
     for (int which = SOURCE; which <= SINK; which++) {
         const struct side *side = &flow->sides[which];
         if (side->reply.has_arrived)
@@ -204,9 +230,13 @@ bool perform_traffic(struct strand *strand, const struct action *action)
     trial_allow(trial, command->duration_ns
                            ? command->duration_ns
                            : params_transfer_ns(trial->params, command->count * command->size));
+    take_over_duration(&flow);
     start_side(&flow, SINK, false);
+    /* A recovering stream has no grants, and its first messages should be expected like the rest.
+     */
+    bool ok = !command->recover_ns || strand_synchronise(strand);
     start_side(&flow, SOURCE, false);
-    bool ok = watch(&flow) && judge(&flow) && stop_sides(&flow);
+    ok = ok && watch(&flow) && judge(&flow) && stop_sides(&flow);
     trial_keep_results(trial, ok ? action_text(action, FIELD_ID) : NULL, gather_results(&flow),
                        true);
     json_decref(flow.sides[SOURCE].reply.results);

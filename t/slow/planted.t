@@ -1,0 +1,29 @@
+#!/bin/bash
+# The library catches every defect that the planted provider can have. planted.tsv names, for each,
+# a library scenario that passes on the provider without it.
+new=${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+CATCHERS=$TOP/t/slow/planted.tsv
+# The base is its native tcp, which has the fewest defects of its own.
+[[ -n $new ]] || missing_rig "set LIBFABRIC_NEW to the prefix of libfabric 2.6"
+export FI_PROVIDER_PATH=$BUILD/t/planted
+options=(-p planted --libfabric "$new" --set deadline.wait=1s)
+
+mapfile -t scenarios < <(cut -f 2 "$CATCHERS" | sort -u)
+run_cases "${options[@]}" "${scenarios[@]}"
+exits "without a defect, none of the scenarios fails" 0
+is "every defect has its scenario" "$(cut -f 1 "$CATCHERS" | sort)" \
+    "$(cut -f 1 "$FI_PROVIDER_PATH/defects.tsv" | sort)"
+
+while IFS=$'\t' read -r defect scenario; do
+    # A defect that is a race need not show in every run.
+    for _ in 1 2 3; do
+        PLANTED_DEFECT=$defect run_cases "${options[@]}" --fail-fast "$scenario" </dev/null
+        [[ $status == 0 ]] || break
+    done
+    exits "$scenario catches $defect" 1
+done <"$CATCHERS"
+
+done_testing
