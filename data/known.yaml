@@ -517,7 +517,7 @@
     - rendezvous/threads[size=200000]
     - rendezvous/pipeline[via=write,chunk=64KiB+1|1MiB]
     - cancel/endpoint-afterwards
-  kinds: [hang, corrupt, crash, timeout]
+  kinds: [hang, corrupt, crash, timeout, wrong-result]
   flaky: true
   summary: >-
     Receiving an unexpected message while a large message or write from the same peer is arriving
@@ -543,13 +543,13 @@
 - id: rxd-claims-out-of-order
   provider: "*;ofi_rxd"
   versions: 1.11 - 2.6
-  cases: [rendezvous/peek-claim-several]
+  cases: [rendezvous/peek-claim-several, "rendezvous/peek-with-mask[then=claim]"]
   kinds: [crash]
   message: in fi_close
   flaky: true
   summary: >-
-    Taking up two claimed messages in reverse order damages the list of unexpected messages, and
-    closing the endpoint then crashes.
+    Receiving the message behind a claimed one before that one damages the list of unexpected
+    messages, and closing the endpoint then crashes.
   evidence: >-
     rxd_peek_recv() in prov/rxd/src/rxd_msg.c unlinks a claimed message, and rxd_free_unexp_msg()
     in rxd.h unlinks it again through its old pointers. If the second message had arrived when the
@@ -633,3 +633,77 @@
     rxd_handle_op() in prov/rxd/src/rxd_cq.c dereferences rxd_peer() for the packet's peer number,
     which is NULL on an endpoint that has had no handshake. The sender makes no new one, even after
     reinserting the address, since rxd_av_remove() in rxd_av.c leaves its state for the peer alone.
+
+- id: verbs-cache-grants-all-rights
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases: [mr-cache/access-rights, "mr-cache/rights-not-inherited[rights=fewer]"]
+  kinds: [corrupt, wrong-result]
+  message: [changed what it had no right to, ended with ok instead of error]
+  summary: With the cache on, peers can read and write a region whatever its access rights.
+  evidence: >-
+    vrb_mr_cache_add_region() in prov/verbs/src/verbs_mr.c registers every region for remote reads,
+    writes and atomics. The rights that were asked for count only in vrb_mr_nocache_reg().
+
+- id: verbs-memhooks-misses-system-calls
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases:
+    - "mr-cache/replaced-*-buffer[monitor=default|memhooks,via=syscall,how=munmap|map-fixed|mremap]"
+    - "mr-cache/replaced-*-buffer[monitor=default|memhooks,via=syscall,how=madvise|brk]"
+    - "mr-cache/replaced-region[monitor=default|memhooks,via=syscall,how=munmap|map-fixed|mremap]"
+    - "mr-cache/replaced-region[monitor=default|memhooks,via=syscall,how=madvise|brk]"
+  kinds: [corrupt]
+  message: stale registration
+  summary: >-
+    Under memhooks, the default monitor, transfers use the old pages of a buffer that a direct
+    system call has remapped.
+  evidence: >-
+    ofi_memhooks_start() in prov/util/src/util_mem_hooks.c patches libc's functions, so it sees no
+    call that bypasses them, and ofi_memhooks_valid() accepts every cached entry.
+
+- id: verbs-memhooks-misses-mremap-target
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases:
+    - "mr-cache/replaced-*-buffer[monitor=default|memhooks,via=libc,how=mremap]"
+    - "mr-cache/replaced-region[monitor=default|memhooks,via=libc,how=mremap]"
+  kinds: [corrupt]
+  message: stale registration
+  summary: >-
+    Under memhooks, the default monitor, transfers use the old pages of a buffer that mremap has
+    moved other pages onto.
+  evidence: >-
+    ofi_intercept_mremap() in prov/util/src/util_mem_hooks.c tells the cache of the old range only,
+    and not of the one that MREMAP_FIXED replaces.
+
+- id: verbs-memhooks-misses-hole-punch
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases:
+    - "mr-cache/replaced-*-buffer[monitor=default|memhooks,how=hole-punch]"
+    - "mr-cache/replaced-region[monitor=default|memhooks,how=hole-punch]"
+  kinds: [corrupt]
+  message: stale registration
+  summary: >-
+    Under memhooks, the default monitor, transfers use the old pages of a mapped file in which a
+    hole has been punched.
+  evidence: >-
+    fallocate is not among the functions that ofi_memhooks_start() in
+    prov/util/src/util_mem_hooks.c patches.
+
+- id: verbs-userfaultfd-fault-unanswered
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 1.22
+  cases:
+    - "mr-cache/replaced-*-buffer[monitor=userfaultfd,how=hole-punch]"
+    - "mr-cache/replaced-region[monitor=userfaultfd,how=hole-punch]"
+  kinds: [hang]
+  message: stuck in remap
+  summary: >-
+    Under userfaultfd, touching a cached buffer in whose file a hole has been punched blocks the
+    process for ever.
+  evidence: >-
+    ofi_uffd_register() in prov/util/src/util_mem_monitor.c asks to handle the range's missing
+    pages, but ofi_uffd_handler() only logs a page fault and never resolves it. 2.0 resolves those
+    of writes.

@@ -8,6 +8,7 @@ matrix:
   via: [libc, syscall]
   how: [munmap, map-fixed, mremap, madvise, malloc, brk, hole-punch]
 steps:
+  - require: {that: $how != malloc or $via == libc, because: malloc has no system call of its own}
   - {alloc: {rank: 0, id: memory, size: 256KiB, kind: heap}, when: $how == malloc or $how == brk}
   - {alloc: {rank: 0, id: memory, size: 256KiB, kind: memfd}, when: $how == hole-punch}
   - alloc: {rank: 0, id: memory, size: 256KiB}

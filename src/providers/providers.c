@@ -48,11 +48,10 @@ static const struct tuning core_cache_tunings[] = {
     {0},
 };
 
-#define CORE_CACHE                                                     \
-    .caches_registrations = true,                                      \
-    .stale_registration_advice =                                       \
-        "FI_MR_CACHE_MONITOR=disabled avoids it by turning the cache " \
-        "off, and FI_MR_CACHE_MONITOR=userfaultfd sees more than memhooks"
+#define CORE_CACHE                \
+    .caches_registrations = true, \
+    .stale_registration_advice =  \
+        "FI_MR_CACHE_MONITOR=disabled avoids it, by turning the cache off"
 
 /* An upper layer's row comes before those that it stands on, and its tunings win. */
 static const struct provider providers[] = {

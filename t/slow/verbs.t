@@ -1,6 +1,7 @@
 #!/bin/bash
 # The cache scenarios and the smoke set on a real registration cache: verbs;ofi_rxm over Soft-RoCE,
-# in an emulated guest.
+# in an emulated guest. The results go to the folder KEEP_RESULTS, if that is set.
+keep=${KEEP_RESULTS:+$(realpath -m -- "$KEEP_RESULTS")}
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -9,7 +10,7 @@ command -v qemu-system-x86_64 >/dev/null || missing_rig "the verbs rig needs QEM
 export FABDIAG_VM_TIMEOUT=2400 FABDIAG_VM_MEM=4096
 
 # Emulation slows a rank down without making it wait for a CPU, so deadlines must be told.
-in_guest() { "$RIG" "$FABDIAG" run -p verbs --time-scale 4 --set run.jobs=2 "$@"; }
+in_guest() { "$RIG" "$FABDIAG" run -p verbs --time-scale 4 --set run.jobs=3 "$@"; }
 
 verdicts_of() {
     jq -r --arg part "$1" '[.cases[] | select(.id | contains($part)) | .verdict] | unique | join(" ")' \
@@ -19,6 +20,7 @@ verdicts_of() {
 # The default monitor is memhooks here, so its cases would only repeat those.
 capture in_guest -t mr-cache -t smoke -D monitor=memhooks,userfaultfd --json results.json
 echo "# $(tail -n 1 stdout | cut -c 3-)"
+[[ -z $keep ]] || cp results.json "$keep/verbs.json"
 has_no_unexplained_failure "verbs" in_guest
 
 is "the cache is proved, so its scenarios pass and do not skip" "$(verdicts_of mr-cache/reuse-)" pass
