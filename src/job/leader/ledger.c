@@ -170,6 +170,14 @@ static void close_record(struct trial *trial, struct record *record)
         estate_end_use(trial, batch);
 }
 
+static void note_rma_error(struct trial *trial, struct record *record)
+{
+    struct member *initiator = &trial->members[record->batch->rank];
+    struct member *target = &trial->members[record->batch->post.peer];
+    record->is_first_rma_error = !initiator->may_be_disabled && !target->may_be_disabled;
+    initiator->may_be_disabled = target->may_be_disabled = true;
+}
+
 static void note_failure(struct trial *trial, struct record *record, bool from_call)
 {
     const struct batch *batch = record->batch;
@@ -178,8 +186,7 @@ static void note_failure(struct trial *trial, struct record *record, bool from_c
     else if (batch->post.kind == OPERATION_SEND)
         record->message.optional = true;
     else if (batch->region && !from_call)
-        trial->members[batch->rank].may_be_disabled =
-            trial->members[batch->post.peer].may_be_disabled = true;
+        note_rma_error(trial, record);
 }
 
 bool ledger_take_completion(struct trial *trial, const struct completion *completion,

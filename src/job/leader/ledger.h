@@ -17,9 +17,10 @@ struct record {
     bool is_abandoned;    /* its endpoint closed first, so it stays pending */
     bool is_cancelled;
     bool is_backlogged;
-    bool is_excused;   /* it has been waited for, or need not complete */
-    bool is_severed;   /* the endpoint at one of its ends has gone */
-    bool is_cut_short; /* a success, although the message did not fit */
+    bool is_excused;         /* it has been waited for, or need not complete */
+    bool is_first_rma_error; /* which excuses what follows it, but not itself */
+    bool is_severed;         /* the endpoint at one of its ends has gone */
+    bool is_cut_short;       /* a success, although the message did not fit */
     union {
         struct message message; /* of a send */
         struct receive receive; /* of a receive or peek */

@@ -135,6 +135,8 @@ static bool must_complete(const struct trial *trial, const struct record *record
 {
     const struct batch *batch = record->batch;
     const struct member *member = &trial->members[batch->rank];
+    if (record->is_first_rma_error)
+        return !record->is_excused;
     if (record->is_excused ||
         (batch->post.multi && record->status == STATUS_PENDING && !record->is_cancelled) ||
         member->may_be_disabled ||
