@@ -79,4 +79,9 @@ cp bin/apt-get bin/sudo real/
 capture env PATH="$SCRATCH/real:$PATH" sh "$TOP/.ci/deps"
 is "the real compiler finds what built the tests" "$status$(cat calls stdout stderr)" 0
 
+# Without a compiler `deps` fails, and a parallel make has started whatever does not wait for it.
+capture make -C "$TOP" -j8 -k deps test-programs BUILD="$SCRATCH/fresh" \
+    CC=false PATH="$SCRATCH/real:$PATH"
+check "nothing compiles before deps has succeeded" test ! -e "$SCRATCH/fresh/t" -a ! -e "$SCRATCH/fresh/src"
+
 done_testing

@@ -133,4 +133,24 @@ END
 fabdiag run -p shm late.yaml
 exits "what only the run shows to be illegal is still the scenario's fault" 2 "late.yaml:5:5: "
 
+# refused_when_run NAME STEPS PART
+refused_when_run() {
+    echo "steps: [$2]" >late.yaml
+    fabdiag run -p shm late.yaml
+    exits "$1" 2 "$3"
+}
+refused_when_run "a wait for what went with its endpoint" \
+    '{recv: {rank: 1, id: a, size: 8}}, {reopen: 1}, {wait: a}' "its endpoint has gone"
+# shellcheck disable=SC2016 # a scenario's variable
+refused_when_run "a receive that would take a ping-pong's messages" \
+    '{recv: {rank: 1, size: 8, tag: 0, ignore: $tag_mask}}, {pingpong: {between: [0, 1], size: 8}}' \
+    "tags with the highest bit set"
+refused_when_run "a remap of a page that is partly registered" \
+    '{alloc: {rank: 0, id: b, size: 8KiB}}, {register: {id: r, buffer: b, size: 8}},
+    {remap: {buffer: b, how: munmap, at: 100, size: 8}}' "while it is registered"
+
+fabdiag run -p shm --json good.yaml bad.yaml
+exits "--json does not take a scenario for its file" 2 "looks like a scenario"
+contains "and leaves that scenario alone" "$(<good.yaml)" "steps:"
+
 done_testing

@@ -1,6 +1,6 @@
 about: Ignored bits match anything and the others must be equal, expected or not.
 rule: TAG-1, fi_tagged(3)
-tags: [rendezvous, matching, smoke]
+tags: [rendezvous, matching]
 steps:
   - recv: {rank: 1, id: posted, size: 8, tag: 0x1a0, ignore: 0x0f0}
   - send: {rank: 0, to: 1, id: low, size: 8, tag: 0x151}

@@ -31,7 +31,7 @@ $(PLANTED_DEFECTS): $(DOUBLES_BUILD)/list_defects
 	@mkdir -p $(@D)
 	$< >$@.new && mv $@.new $@
 
-$(DOUBLES_BUILD)/%.o: $(DOUBLES_SOURCE)/%.c
+$(DOUBLES_BUILD)/%.o: $(DOUBLES_SOURCE)/%.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -D_GNU_SOURCE $(FABRIC_CFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) \
 		-fPIC -fvisibility=hidden -pthread -MMD -MP -c -o $@ $<

@@ -172,3 +172,11 @@ steps:
       steps:
         - recv: {rank: 1, id: never, size: 8, tag: 1} # here
         - wait: {for: never, within: 10min} # here
+---
+name: stream-cut-off
+about: "wrong-result: it was killed"
+steps:
+  - parallel:
+      - - stream: {rank: 0, to: 1, size: 64, duration: 30s, recover: 10s} # here
+      - - sleep: 50ms
+        - kill: 0

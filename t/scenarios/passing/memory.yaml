@@ -53,3 +53,18 @@ steps:
   - register: {id: region, buffer: source}
   - recv: {rank: 1, size: 8KiB, tag: 1, count: 2}
   - send: {rank: 0, to: 1, buffer: source, tag: 1, count: 2}
+---
+name: writes-beside-a-contested-one
+about: A write that completes while the buffer is being inspected for another is not missing.
+ranks: 3
+steps:
+  - alloc: {rank: 2, id: target, size: 1MiB}
+  - register: {id: region, buffer: target}
+  - repeat:
+      times: 100
+      steps:
+        - parallel:
+            - - write: {rank: 0, id: first, region: region, size: 8}
+              - write: {rank: 0, id: second, region: region, size: 8}
+            - - write: {rank: 1, id: beside, region: region, size: 64, offset: 4KiB}
+        - wait: [first, second, beside]
