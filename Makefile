@@ -1,5 +1,6 @@
 # `make` needs only a C compiler, libfabric, libyaml and Jansson. Libraries are found through
 # pkg-config (PKG_CONFIG_PATH) or CPPFLAGS and LDFLAGS; CPATH and LIBRARY_PATH work too.
+# The live view needs ncursesw, from pkg-config or as CURSES_LIBS; `CURSES_LIBS=` leaves it out.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -15,6 +16,8 @@ FABRIC_CFLAGS = $(call package,--cflags,libfabric)
 FABRIC_LIBS = $(call package,--libs,libfabric,-lfabric)
 COMMON_CFLAGS = $(call package,--cflags,yaml-0.1) $(call package,--cflags,jansson)
 COMMON_LIBS = $(call package,--libs,yaml-0.1,-lyaml) $(call package,--libs,jansson,-ljansson) -ldl -lm
+CURSES_LIBS ?= $(call package,--libs,ncursesw)
+CURSES_CFLAGS = $(if $(CURSES_LIBS),$(call package,--cflags,ncursesw))
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -Iinclude $(COMMON_CFLAGS) $(FABRIC_CFLAGS) $(CPPFLAGS)
 
 # Library folders outside the system's become RUNPATH, which LD_LIBRARY_PATH overrides.
@@ -26,7 +29,9 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
 BASE := $(call objects,protocol providers params util)
-DRIVER := $(call objects,host job job/leader job/live scenario report)
+DRIVER := $(call objects,host job job/leader job/live scenario report tui)
+DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
+DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
 C_FILES := $(shell find src include t -name '*.[ch]' | sort)
 SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh)
@@ -40,10 +45,17 @@ all: $(BUILD)/fabdiag $(BUILD)/fabdiag-worker $(BUILD)/share
 # With `deps` among the goals, nothing compiles before it has finished, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
+COMPILE = $(CC) $(C_OPTIONS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c -o $@
+
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
-	@$(CC) $(C_OPTIONS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
+	@$(COMPILE) $<
+
+$(BUILD)/src/tui/terminal.o: src/tui/terminal.c src/tui/terminal_absent.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC    $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c: no ncursesw$(comma) so no live view)"
+	@$(COMPILE) $(CURSES_CFLAGS) $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c)
 
 $(BUILD)/base.a: $(BASE)
 	@rm -f $@
@@ -51,7 +63,7 @@ $(BUILD)/base.a: $(BASE)
 
 $(BUILD)/fabdiag: $(call objects,cli) $(DRIVER) $(BUILD)/base.a
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(COMMON_LIBS))
+	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
 # -rdynamic puts the worker's function names in backtraces.
 $(BUILD)/fabdiag-worker: $(call objects,worker) $(BUILD)/base.a
@@ -64,7 +76,7 @@ $(BUILD)/share:
 	@ln -sfr scenarios data $@/
 
 $(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(DRIVER) $(BUILD)/base.a
-	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(COMMON_LIBS))
+	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
 include t/doubles/doubles.mk
 

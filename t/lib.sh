@@ -36,6 +36,7 @@ trap clean_up EXIT
 trap 'exit 130' INT
 trap 'exit 143' TERM
 cd "$SCRATCH" || exit 1
+export XDG_STATE_HOME=$SCRATCH/state # where run files go
 
 # --- TAP ---
 

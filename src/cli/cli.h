@@ -3,6 +3,7 @@
 #define FABDIAG_CLI_CLI_H
 
 #include "fabdiag/job/job.h"
+#include "fabdiag/tui/tui.h"
 
 enum exit_code {
     EXIT_ALL_WELL = 0,
@@ -28,6 +29,14 @@ enum option_id {
     OPTION_FAIL_FAST,
     OPTION_FORMAT,
     OPTION_JSON,
+    OPTION_RECORD,
+    OPTION_TUI,
+    OPTION_HOLD,
+    OPTION_RUN,
+    OPTION_NICS,
+    OPTION_BATCH,
+    OPTION_DELAY,
+    OPTION_ITERATIONS,
     OPTION_CASES,
     OPTION_VERBOSE,
     OPTION_HELP,
@@ -36,6 +45,7 @@ enum option_id {
 
 struct arguments {
     const char *program;
+    char *command_line;                       /* from the command's name on */
     ARRAY(const char *) values[OPTION_COUNT]; /* in order; "" for an option that takes none */
     ARRAY(const char *) operands;
     struct params params; /* with --set and --time-scale applied */
@@ -50,7 +60,7 @@ struct cli_command {
     enum exit_code (*run)(const struct arguments *arguments);
 };
 
-extern const struct cli_command run_command, list_command, lint_command, info_command,
+extern const struct cli_command run_command, top_command, list_command, lint_command, info_command,
     params_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
@@ -81,5 +91,20 @@ bool make_job_options(const struct arguments *arguments, struct job_options *opt
 enum exit_code write_json(const struct arguments *arguments, json_t *document);
 /* Whether standard output is free for text, and not taken by `--json -`. */
 bool prints_text(const struct arguments *arguments);
+
+/* top.c */
+
+/* All but the signals. */
+struct tui_options make_tui_options(const struct arguments *arguments);
+
+/* own_view.c */
+
+/* Shows the view, while a child process calls `run_job` with its end of a socket to the view.
+ * Returns in both, with that function's code. */
+enum exit_code own_view_run(const struct arguments *arguments,
+                            enum exit_code (*run_job)(const struct arguments *arguments,
+                                                      int socket));
+/* For the child, which may use the terminal after this. */
+void own_view_await_closing(int socket);
 
 #endif

@@ -27,6 +27,14 @@ static const struct option_spec {
     [OPTION_FAIL_FAST] = {"fail-fast", 'x', NULL, "stop at the first failure"},
     [OPTION_FORMAT] = {"format", 0, "pretty|tap", "default: pretty on a terminal, else TAP"},
     [OPTION_JSON] = {"json", 0, "FILE", "also write JSON; '-' is standard output"},
+    [OPTION_RECORD] = {"record", 0, "FILE", "also write a recording, which 'top FILE' replays"},
+    [OPTION_TUI] = {"tui", 0, NULL, "show the live view"},
+    [OPTION_HOLD] = {"hold", 0, NULL, "wait before the first step, to be stepped from a view"},
+    [OPTION_RUN] = {"run", 0, "ID", "the run with this id, Slurm job or process id"},
+    [OPTION_NICS] = {"nics", 0, NULL, "this node's NICs, even if a run is in progress"},
+    [OPTION_BATCH] = {"batch", 'b', NULL, "print plain samples, and need no terminal"},
+    [OPTION_DELAY] = {"delay", 'd', "TIME", "between those samples (default: 1s)"},
+    [OPTION_ITERATIONS] = {"iterations", 'n', "N", "stop after so many of them"},
     [OPTION_CASES] = {"cases", 0, NULL, "print the id of every case"},
     [OPTION_VERBOSE] = {"verbose", 'v', NULL, "say more"},
     [OPTION_HELP] = {"help", 'h', NULL, "print this text"},
@@ -81,9 +89,22 @@ static bool apply_parameters(struct arguments *arguments, struct error *error)
            params_set(&arguments->params, PARAM_DEADLINE_SCALE, scale, "--time-scale", error);
 }
 
+/* With its value forgotten, the option would overwrite the scenario that follows it. */
+static bool check_output(const struct arguments *arguments, enum option_id option,
+                         struct error *error)
+{
+    const char *path = option_value(arguments, option);
+    return !path || (!text_ends_with(path, ".yaml") && !text_ends_with(path, ".yml")) ||
+           error_set(error, "--%s takes the file to write, and '%s' looks like a scenario",
+                     specs[option].name, path);
+}
+
 bool arguments_parse(const struct cli_command *command, int count, char **words,
                      struct arguments *arguments, struct error *error)
 {
+    arguments->command_line = text_copy("");
+    for (int i = 0; i < count; i++)
+        text_add_shell_word(&arguments->command_line, words[i]);
     /* Operands come back in place, and a missing value as ':'. */
     char letters[2 * OPTION_COUNT + 3] = "-:";
     struct option long_options[OPTION_COUNT + 1] = {0};
@@ -105,10 +126,9 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
     }
     for (; optind < count; optind++)
         ARRAY_PUSH(arguments->operands, words[optind]);
-    const char *json = option_value(arguments, OPTION_JSON);
-    if (json && (text_ends_with(json, ".yaml") || text_ends_with(json, ".yml")))
-        return error_set(error, "--json takes the file to write, and '%s' looks like a scenario",
-                         json);
+    if (!check_output(arguments, OPTION_JSON, error) ||
+        !check_output(arguments, OPTION_RECORD, error))
+        return false;
     if (arguments->operands.count && !command->operands)
         return error_set(error, "%s takes no argument such as '%s'", command->name,
                          arguments->operands.items[0]);
@@ -120,6 +140,7 @@ void arguments_clear(struct arguments *arguments)
     for (int id = 0; id < OPTION_COUNT; id++)
         free(arguments->values[id].items);
     free(arguments->operands.items);
+    free(arguments->command_line);
 }
 
 const char *option_value(const struct arguments *arguments, enum option_id option)

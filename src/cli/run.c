@@ -7,6 +7,8 @@
 
 struct session {
     const struct arguments *arguments;
+    int view_socket; /* -1 without a view of its own */
+    const char *format;
     struct job *job;
     struct selection selection;
     struct known_list known;
@@ -31,19 +33,58 @@ static bool parse_ranks(struct session *session)
     return true;
 }
 
+static bool check_view(struct session *session)
+{
+    const struct arguments *arguments = session->arguments;
+    bool wants_view = option_value(arguments, OPTION_TUI) != NULL;
+    if (wants_view && !prints_text(arguments))
+        return error_set(&session->error, "--tui needs standard output, so give --json a file");
+    if (wants_view && session->view_socket < 0 && !tui_check_terminal(&session->error))
+        return error_set(
+            &session->error, "--tui cannot draw: %s. %s", session->error.text,
+            job_task_count(session->job) > 1 && !isatty(STDOUT_FILENO)
+                ? "Use 'srun --pty', or attach with 'fabdiag top'"
+                : "Leave it out, and watch with 'fabdiag top' or 'fabdiag top --batch'");
+    return !option_value(arguments, OPTION_HOLD) || wants_view ||
+           params_integer(&arguments->params, PARAM_VIEW_ATTACH) ||
+           error_set(&session->error,
+                     "--hold needs --tui or view.attach, or nothing could let the run go on");
+}
+
 static bool add_reports(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
     const char *format = option_value(arguments, OPTION_FORMAT);
     const char *json = option_value(arguments, OPTION_JSON);
+    const char *recording = option_value(arguments, OPTION_RECORD);
     if (format && text_index(live_formats, format) < 0)
         return error_set(&session->error, "there is no format '%s'%s", format,
                          text_suggest(format, live_formats).text);
-    if (!format)
-        format = isatty(STDOUT_FILENO) ? "pretty" : "tap";
-    return (!prints_text(arguments) ||
-            reports_add(session->reports, format, "-", &session->error)) &&
-           (!json || reports_add(session->reports, "json", json, &session->error));
+    if (text_equal(recording, "-") || text_equal(recording, json))
+        return error_set(&session->error, "--record needs a file of its own, not '%s'", recording);
+    session->format = format ? format : isatty(STDOUT_FILENO) ? "pretty" : "tap";
+    return (!prints_text(arguments) || session->view_socket >= 0 ||
+            reports_add(session->reports, session->format, "-", &session->error)) &&
+           (!json || reports_add(session->reports, "json", json, &session->error)) &&
+           (!recording || reports_add(session->reports, "recording", recording, &session->error));
+}
+
+static struct reports *create_reports(const struct arguments *arguments)
+{
+    return reports_create((struct report_options){option_value(arguments, OPTION_VERBOSE) != NULL});
+}
+
+/* The view has the terminal until the person closes it, and the report comes after that. */
+static void report_after_view(struct session *session)
+{
+    job_leave(session->job);
+    session->job = NULL;
+    own_view_await_closing(session->view_socket);
+    struct reports *late = create_reports(session->arguments);
+    struct error none;
+    if (reports_add(late, session->format, "-", &none))
+        reports_retell(late, reports_results(session->reports));
+    reports_finish(late, &none);
 }
 
 static bool check_memory(struct session *session)
@@ -104,10 +145,13 @@ static enum exit_code run_cases(struct session *session)
                   : RUN_BROKEN;
     free(rerun_command);
     json_decref(providers);
+    int signal_number = job_signal(session->job);
+    if (session->view_socket >= 0 && reports_results(session->reports))
+        report_after_view(session);
     if (end == RUN_FINISHED)
         return code_of_results(session);
-    if (job_signal(session->job))
-        return complain(EXIT_AFTER_SIGNAL + job_signal(session->job), &session->error);
+    if (signal_number)
+        return complain(EXIT_AFTER_SIGNAL + signal_number, &session->error);
     return complain(end == RUN_BAD_SCENARIO ? EXIT_BAD_INPUT : EXIT_COULD_NOT_RUN, &session->error);
 }
 
@@ -127,17 +171,21 @@ static enum exit_code coordinate(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
     json_t *overrides = NULL;
-    session->reports =
-        reports_create((struct report_options){option_value(arguments, OPTION_VERBOSE) != NULL});
-    session->request = (struct run_request){
-        &session->selection, &session->known, .domain = option_value(arguments, OPTION_DOMAIN),
-        .strict = option_value(arguments, OPTION_STRICT) != NULL,
-        .fails_fast = option_value(arguments, OPTION_FAIL_FAST) != NULL};
+    session->reports = create_reports(arguments);
+    session->request =
+        (struct run_request){&session->selection,
+                             &session->known,
+                             .domain = option_value(arguments, OPTION_DOMAIN),
+                             .strict = option_value(arguments, OPTION_STRICT) != NULL,
+                             .fails_fast = option_value(arguments, OPTION_FAIL_FAST) != NULL,
+                             .starts_held = option_value(arguments, OPTION_HOLD) != NULL,
+                             .records = option_value(arguments, OPTION_RECORD) != NULL,
+                             .command_line = arguments->command_line};
     describe_launch(session);
     enum exit_code code = EXIT_BAD_INPUT;
     if (load_selection(arguments, false, &session->selection, &overrides)) {
         session->request.overrides = overrides;
-        code = parse_ranks(session) && check_memory(session) &&
+        code = check_view(session) && parse_ranks(session) && check_memory(session) &&
                        load_known(arguments, &session->known, &session->error) &&
                        add_reports(session)
                    ? run_cases(session)
@@ -151,13 +199,16 @@ static enum exit_code coordinate(struct session *session)
     return code;
 }
 
-static enum exit_code run(const struct arguments *arguments)
+static enum exit_code run_job(const struct arguments *arguments, int view_socket)
 {
-    struct session session = {.arguments = arguments};
+    struct session session = {arguments, .view_socket = view_socket};
     struct job_options options;
     enum exit_code code = EXIT_ALL_WELL; /* the coordinator's code is the job's */
-    if (!make_job_options(arguments, &options, &session.error) ||
-        !(session.job = job_join(&options, &session.error)))
+    bool has_options = make_job_options(arguments, &options, &session.error);
+    options.has_own_viewer = view_socket >= 0;
+    options.viewer_socket = view_socket;
+    options.echoes_logs &= !options.has_own_viewer;
+    if (!has_options || !(session.job = job_join(&options, &session.error)))
         code = complain(EXIT_COULD_NOT_RUN, &session.error);
     else if (job_is_coordinator(session.job))
         code = coordinate(&session);
@@ -166,6 +217,15 @@ static enum exit_code run(const struct arguments *arguments)
     job_leave(session.job);
     free((char *)options.libfabric);
     return code;
+}
+
+/* Under a launcher only task 0 has the terminal, and only it complains if it has none. */
+static enum exit_code run(const struct arguments *arguments)
+{
+    struct error later;
+    return option_value(arguments, OPTION_TUI) && tui_check_terminal(&later)
+               ? own_view_run(arguments, run_job)
+               : run_job(arguments, -1);
 }
 
 const struct cli_command run_command = {
@@ -177,5 +237,6 @@ const struct cli_command run_command = {
     "Exit codes: 0 nothing failed, 1 something did, 2 bad input, 3 could not run.",
     {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_RANKS, OPTION_TAG, OPTION_CASE, OPTION_DEFINE,
      OPTION_SET, OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN, OPTION_STRICT, OPTION_FAIL_FAST,
-     OPTION_FORMAT, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
+     OPTION_FORMAT, OPTION_JSON, OPTION_RECORD, OPTION_TUI, OPTION_HOLD, OPTION_VERBOSE,
+     OPTION_HELP},
     run};

@@ -1,29 +1,15 @@
 #include "agent.h"
 
 #include "fabdiag/util/clock.h"
+#include "fabdiag/util/signals.h"
 
 #include <signal.h>
-#include <sys/signalfd.h>
+
 #include <unistd.h>
 
 enum {
     MOST_ABSENTEES_NAMED = 10
 };
-
-static int take_over_signals(void)
-{
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
-        sigaddset(&endings, SIGHUP);
-    sigprocmask(SIG_BLOCK, &endings, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGCHLD, SIG_DFL); /* an ignored one is inherited, and makes waitpid fail */
-    return signalfd(-1, &endings, SFD_CLOEXEC | SFD_NONBLOCK);
-}
 
 struct job *job_join(const struct job_options *options, struct error *error)
 {
@@ -38,10 +24,13 @@ struct job *job_join(const struct job_options *options, struct error *error)
         job_leave(job);
         return NULL;
     }
-    job->signals = take_over_signals();
+    job->signals = signals_take_over();
+    signal(SIGCHLD, SIG_DFL); /* an ignored one is inherited, and makes waitpid fail */
     job->hosts = allocate(job->bootstrap.task_count, sizeof *job->hosts);
     job->supervisor = supervisor_create(&job->options, job->tree);
     job->leader = leader_create(options->params, job->tree);
+    job->sampler = sampler_create(options->params, job->tree, job->supervisor, job->leader);
+    job->audience = audience_create(options);
     return job;
 }
 
@@ -49,6 +38,8 @@ void job_leave(struct job *job)
 {
     if (!job)
         return;
+    audience_free(job->audience);
+    sampler_free(job->sampler);
     leader_free(job->leader);
     supervisor_free(job->supervisor);
     tree_close(job->tree);
@@ -59,6 +50,7 @@ void job_leave(struct job *job)
         close(job->signals);
     free(job->hosts);
     frame_queue_free(&job->outcomes);
+    frame_queue_free(&job->notes);
     poller_free(&job->poller);
     json_decref(job->bootstrap_reasons);
     free(job);
@@ -123,16 +115,26 @@ static void take_alarm(struct job *job, const struct frame *frame)
 
 static void take_signal(struct job *job)
 {
-    struct signalfd_siginfo info;
+    int number = signals_read(job->signals);
     job->signals_ready = false;
-    if (read(job->signals, &info, sizeof info) != sizeof info)
+    if (!number)
         return;
-    job->signal_number = (int)info.ssi_signo;
+    job->signal_number = number;
     job->is_stopping = true;
     job->is_broken = false;
     tree_send_json(
         job->tree, FRAME_ALARM, (struct frame_address){0},
         json_pack("{sisi}", "task", (int)job->bootstrap.task, "signal", job->signal_number));
+}
+
+static void take_intervention(struct job *job, const struct frame *frame)
+{
+    struct intervention intervention;
+    if (!intervention_from_json(frame_json(frame, 0), &intervention))
+        return;
+    if (intervention.kind == INTERVENTION_HOLD || intervention.kind == INTERVENTION_RELEASE)
+        supervisor_hold(job->supervisor, intervention.kind == INTERVENTION_HOLD);
+    leader_intervene(job->leader, intervention);
 }
 
 static void dispatch(struct job *job, const struct frame *frame)
@@ -146,6 +148,16 @@ static void dispatch(struct job *job, const struct frame *frame)
         break;
     case FRAME_OUTCOME:
         frame_queue_push(&job->outcomes, frame);
+        break;
+    case FRAME_NOTE:
+        frame_queue_push(&job->notes, frame);
+        break;
+    case FRAME_INTERVENTION:
+        take_intervention(job, frame);
+        break;
+    case FRAME_POLL:
+    case FRAME_SAMPLE:
+        sampler_take(job->sampler, frame);
         break;
     case FRAME_STOP:
         job->is_stopping = true;
@@ -174,6 +186,8 @@ bool job_turn(struct job *job)
     tree_watch(job->tree, &job->poller);
     supervisor_watch(job->supervisor, &job->poller);
     leader_watch(job->leader, &job->poller);
+    sampler_watch(job->sampler, &job->poller);
+    audience_watch(job->audience, &job->poller);
     poller_wait(&job->poller);
     if (job->signals_ready)
         take_signal(job);
@@ -182,6 +196,8 @@ bool job_turn(struct job *job)
     dispatch_all(job);
     leader_advance(job->leader);
     dispatch_all(job);
+    sampler_advance(job->sampler);
+    audience_pump(job->audience);
     return !job->is_stopping;
 }
 

@@ -2,8 +2,8 @@
 #ifndef FABDIAG_JOB_AGENT_H
 #define FABDIAG_JOB_AGENT_H
 
-#include "leader/leader.h"
-#include "supervisor.h"
+#include "live/audience.h"
+#include "live/sampler.h"
 
 struct job {
     struct job_options options;
@@ -12,6 +12,7 @@ struct job {
     struct tree *tree;
     struct supervisor *supervisor;
     struct leader *leader;
+    struct sampler *sampler;
     struct poller poller;
     int signals;
     bool signals_ready;
@@ -22,6 +23,8 @@ struct job {
     char **hosts; /* by task; NULL until it has joined */
     uint32_t joined_count;
     struct frame_queue outcomes;
+    struct frame_queue notes;
+    struct audience *audience;
     bool is_broken;
     struct error breakage;
 };

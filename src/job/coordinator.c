@@ -1,10 +1,12 @@
 /* A run: starts the cases in order, lets them overlap while the machine has room, and reports them
  * in order. */
+#include "coordinator.h"
+
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
-#include "fabdiag/version.h"
-#include "preparation.h"
 #include "verdict.h"
+
+#include <string.h>
 
 enum {
     /* Most ranks are asleep most of the time. */
@@ -12,35 +14,7 @@ enum {
     MOST_PROCESSES = 32,
     /* tcp;ofi_rxm takes 170 MB a rank before it has sent anything. */
     BYTES_PER_PROCESS = 256 * 1024 * 1024,
-};
-
-struct entry {
-    const struct selected_case *selected;
-    json_t *provider;
-    struct preparation preparation;
-    struct dispatch dispatch;
-    bool is_prepared;
-    bool is_done;
-    double load; /* its share of what the busiest node can bear */
-};
-
-struct coordinator {
-    struct preparer preparer;
-    struct job *job;
-    const struct run_request *request;
-    struct event_sink sink;
-    struct entry *entries;
-    size_t count;
-    size_t started;
-    size_t reported;
-    size_t running;
-    double load;
-    double memory_bytes;
-    json_t *summary;
-    json_t *defects;
-    enum run_end end;
-    bool is_over;
-    struct error *error;
+    CASES_PER_EVENT = 1000,
 };
 
 static void stop(struct coordinator *self, enum run_end end)
@@ -49,14 +23,53 @@ static void stop(struct coordinator *self, enum run_end end)
     self->is_over = true;
 }
 
-/* Takes over the data. */
-static void emit(struct coordinator *self, enum event_kind kind, json_t *data)
+void coordinator_emit(struct coordinator *self, enum event_kind kind, int64_t case_number,
+                      json_t *data)
 {
-    if (!self->sink.consume(self->sink.context, &(struct event){kind, data}) && !self->is_over) {
+    struct event event = {kind, data, case_number,
+                          (double)(clock_now_ns() - self->start_ns) / SECOND};
+    audience_tell(self->job->audience, &event);
+    if (!self->sink.consume(self->sink.context, &event) && !self->is_over) {
         error_describe(self->error, NULL, "cannot write to standard output");
         stop(self, RUN_BROKEN);
     }
     json_decref(data);
+}
+
+static struct entry *add_entry(struct coordinator *self, const struct selected_case *selected,
+                               json_t *provider)
+{
+    struct entry *entry = NEW(struct entry);
+    *entry = (struct entry){(uint32_t)self->entries.count, selected, .provider = provider};
+    ARRAY_PUSH(self->entries, entry);
+    ARRAY_PUSH(self->queue, entry);
+    return entry;
+}
+
+static json_t *name_case(const struct entry *entry)
+{
+    return json_pack("{sosO}", "id", json_text(entry->selected->point.id), "provider",
+                     json_object_get(entry->provider, "provider"));
+}
+
+static void announce_cases(struct coordinator *self, size_t first)
+{
+    for (; first < self->entries.count; first += CASES_PER_EVENT) {
+        json_t *cases = json_array();
+        for (size_t i = first; i < SMALLER(first + CASES_PER_EVENT, self->entries.count); i++)
+            json_array_append_new(cases, name_case(self->entries.items[i]));
+        coordinator_emit(self, EVENT_CASES_PLANNED, NO_CASE, json_pack("{so}", "cases", cases));
+    }
+}
+
+struct entry *coordinator_repeat(struct coordinator *self, const struct entry *original)
+{
+    struct entry *entry = add_entry(self, original->selected, original->provider);
+    struct entry **next = &self->queue.items[self->started];
+    memmove(next + 1, next, (self->queue.count - 1 - self->started) * sizeof *next);
+    *next = entry;
+    announce_cases(self, entry->number);
+    return entry;
 }
 
 static double load_of(const struct coordinator *self, const struct entry *entry)
@@ -95,24 +108,42 @@ static bool prepare(struct coordinator *self, struct entry *entry)
     return entry->is_prepared;
 }
 
+static void start_case(struct coordinator *self, struct entry *entry)
+{
+    const struct scenario *scenario = entry->selected->point.scenario;
+    entry->is_running = true;
+    self->running++;
+    self->load += entry->load;
+    self->steering.may_start_one = false;
+    dispatch_start(&entry->dispatch, self->job, entry->number,
+                   json_incref(entry->preparation.groups), &entry->preparation.order);
+    json_t *start = name_case(entry);
+    json_set_text(start, "file", scenario->file->path);
+    json_set_integer(start, "line", scenario->root->position.line);
+    json_set_integer(start, "groups", (int64_t)json_array_size(entry->preparation.groups));
+    /* A matrix's cases follow each other, so most can do without the text. */
+    if (self->last_source != scenario->file) {
+        char *text = document_text(scenario->file->source);
+        json_set_text(start, "source", text);
+        free(text);
+    }
+    self->last_source = scenario->file;
+    coordinator_emit(self, EVENT_CASE_STARTED, entry->number, start);
+}
+
 static void start_cases(struct coordinator *self)
 {
-    for (; !self->is_over && self->started < self->count; self->started++) {
-        struct entry *entry = &self->entries[self->started];
-        bool is_full = self->running && self->load > 0.999;
-        if (is_full || (!entry->is_prepared && !prepare(self, entry)))
+    for (; !self->is_over && self->started < self->queue.count; self->started++) {
+        struct entry *entry = self->queue.items[self->started];
+        bool must_wait = (self->running && self->load > 0.999) ||
+                         (self->steering.is_held && !self->steering.may_start_one);
+        if (!entry->is_done && (must_wait || (!entry->is_prepared && !prepare(self, entry))))
             return;
         if (entry->is_done)
             continue;
         if (self->running && self->load + entry->load > 1.001)
             return;
-        self->running++;
-        self->load += entry->load;
-        dispatch_start(&entry->dispatch, self->job, self->started,
-                       json_incref(entry->preparation.groups), &entry->preparation.order);
-        emit(self, EVENT_CASE_STARTED,
-             json_pack("{sosO}", "id", json_text(entry->selected->point.id), "provider",
-                       json_object_get(entry->provider, "provider")));
+        start_case(self, entry);
     }
 }
 
@@ -120,14 +151,18 @@ static void take_outcomes(struct coordinator *self)
 {
     for (struct frame frame; frame_queue_pop(&self->job->outcomes, &frame);) {
         uint32_t number = frame.header.address.case_number;
-        if (probes_take_outcome(self->preparer.probes, &frame) || number >= self->started ||
-            self->entries[number].is_done)
+        if (probes_take_outcome(self->preparer.probes, &frame) || number >= self->entries.count ||
+            !self->entries.items[number]->is_running)
             continue;
-        struct entry *entry = &self->entries[number];
+        struct entry *entry = self->entries.items[number];
         dispatch_take_outcome(&entry->dispatch, &frame);
-        entry->is_done = dispatch_is_done(&entry->dispatch);
-        self->running -= entry->is_done;
-        self->load -= entry->is_done ? entry->load : 0;
+        if (!dispatch_is_done(&entry->dispatch))
+            continue;
+        entry->is_running = false;
+        entry->is_done = true;
+        self->running--;
+        self->load -= entry->load;
+        coordinator_emit(self, EVENT_CASE_STOPPED, number, json_object());
     }
 }
 
@@ -155,13 +190,14 @@ static void report(struct coordinator *self, struct entry *entry)
                                       entry->provider,
                                       &entry->dispatch,
                                       entry->preparation.order.environment,
+                                      entry->disturbance,
                                       entry->preparation.skip_reason.text};
     json_t *result = verdict_make(&request);
     const char *verdict = json_get_text(result, "verdict");
     bool stops = self->request->fails_fast && text_equal(verdict, "fail");
-    json_set_integer(self->summary, verdict, json_get_integer(self->summary, verdict) + 1);
+    json_add_integer(self->summary, verdict, 1);
     verdict_tally_defect(self->request->known, result, self->defects);
-    emit(self, EVENT_CASE_ENDED, result);
+    coordinator_emit(self, EVENT_CASE_ENDED, entry->number, result);
     preparation_clear(&entry->preparation);
     dispatch_clear(&entry->dispatch);
     if (stops)
@@ -171,8 +207,8 @@ static void report(struct coordinator *self, struct entry *entry)
 static void report_in_order(struct coordinator *self)
 {
     while (!self->is_over && self->reported < self->started &&
-           self->entries[self->reported].is_done) {
-        struct entry *entry = &self->entries[self->reported];
+           self->queue.items[self->reported]->is_done) {
+        struct entry *entry = self->queue.items[self->reported];
         const json_t *obstacle = verdict_find_obstacle(&entry->dispatch);
         if (obstacle) {
             give_up(self, entry, obstacle);
@@ -187,8 +223,9 @@ static void report_in_order(struct coordinator *self)
 static void report_stragglers(struct coordinator *self)
 {
     for (size_t i = self->reported; i < self->started; i++)
-        if (self->entries[i].is_done && !verdict_find_obstacle(&self->entries[i].dispatch))
-            report(self, &self->entries[i]);
+        if (self->queue.items[i]->is_done &&
+            !verdict_find_obstacle(&self->queue.items[i]->dispatch))
+            report(self, self->queue.items[i]);
 }
 
 static json_t *describe_run(const struct coordinator *self)
@@ -211,35 +248,54 @@ static json_t *describe_run(const struct coordinator *self)
         json_add_text(json_child_array(run, "providers"),
                       json_get_text(json_array_get(self->request->providers, i), "provider"));
     json_object_set_new(run, "parameters", params_to_json(job->options.params));
-    json_set_integer(run, "total", (int64_t)self->count);
+    json_set_integer(run, "total", (int64_t)self->entries.count);
     return run;
 }
 
-static void run_cases(struct coordinator *self)
+static void run_queue(struct coordinator *self)
 {
-    int64_t start = clock_now_ns();
-    emit(self, EVENT_RUN_STARTED, describe_run(self));
     for (bool has_news = true; !self->is_over;) {
+        steering_sample(self);
         if (has_news) {
             take_outcomes(self);
             report_in_order(self);
             start_cases(self);
             report_in_order(self);
         }
-        if (self->reported == self->count) {
+        if (self->reported == self->queue.count) {
             stop(self, RUN_FINISHED);
         } else if (!self->is_over && !job_turn(self->job)) {
             job_explain_stop(self->job, self->error);
             stop(self, self->job->is_broken ? RUN_BROKEN : RUN_INTERRUPTED);
             report_stragglers(self);
         }
-        has_news = frame_queue_size(&self->job->outcomes) > 0;
+        has_news = steering_obey(self) || frame_queue_size(&self->job->outcomes) > 0;
     }
-    json_t *ending = json_pack("{sOsfsO}", "summary", self->summary, "seconds",
-                               (double)(clock_now_ns() - start) / SECOND, "defects", self->defects);
+    steering_sample_now(self);
+    json_t *ending =
+        json_pack("{sosfsosI}", "summary", json_deep_copy(self->summary), "seconds",
+                  (double)(clock_now_ns() - self->start_ns) / SECOND, "defects",
+                  json_deep_copy(self->defects), "total", (json_int_t)self->entries.count);
     if (self->end != RUN_FINISHED)
         json_set_text(ending, "stopped", self->error->text);
-    emit(self, EVENT_RUN_ENDED, ending);
+    coordinator_emit(self, EVENT_RUN_ENDED, NO_CASE, ending);
+}
+
+/* While the run's own view stays open, a case may be asked for again. True if one is. */
+static bool await_more(struct coordinator *self)
+{
+    int64_t since = clock_now_ns();
+    size_t count = self->queue.count;
+    if (self->end != RUN_FINISHED || self->reported < count)
+        return false;
+    while (self->queue.count == count && audience_has_own_viewer(self->job->audience) &&
+           job_turn(self->job)) {
+        self->start_ns += clock_now_ns() - since; /* this is no part of the run's time */
+        since = clock_now_ns();
+        steering_obey(self);
+    }
+    self->is_over = self->queue.count == count;
+    return !self->is_over;
 }
 
 enum run_end job_run(struct job *job, const struct run_request *request, struct event_sink sink,
@@ -248,32 +304,36 @@ enum run_end job_run(struct job *job, const struct run_request *request, struct 
     const json_t *inventory = job_inventory(job, error);
     if (!inventory || !job_await_tasks(job, error))
         return job->signal_number ? RUN_INTERRUPTED : RUN_BROKEN;
-    size_t cases = request->selection->cases.count;
     int64_t available = proc_available_memory_bytes();
     struct coordinator self = {
         .preparer = {job, request, inventory, probes_create(job)},
         .job = job,
         .request = request,
         .sink = sink,
-        .count = cases * json_array_size(request->providers),
+        .start_ns = clock_now_ns(),
         .memory_bytes = available > 0 ? (double)available / 2 : 1,
         .summary = json_pack("{sisisisi}", "pass", 0, "fail", 0, "skip", 0, "known", 0),
         .defects = json_array(),
         .error = error,
     };
-    self.entries = allocate(self.count, sizeof *self.entries);
-    for (size_t i = 0; i < self.count; i++) {
-        self.entries[i].selected = &request->selection->cases.items[i % cases];
-        self.entries[i].provider = json_array_get(request->providers, i / cases);
-    }
-    run_cases(&self);
-    for (size_t i = 0; i < self.count; i++) {
-        preparation_clear(&self.entries[i].preparation);
-        dispatch_clear(&self.entries[i].dispatch);
+    for (size_t i = 0; i < json_array_size(request->providers); i++)
+        ARRAY_EACH(selected, request->selection->cases)
+            add_entry(&self, selected, json_array_get(request->providers, i));
+    coordinator_emit(&self, EVENT_RUN_STARTED, NO_CASE, describe_run(&self));
+    announce_cases(&self, 0);
+    steering_start(&self);
+    do
+        run_queue(&self);
+    while (await_more(&self));
+    ARRAY_EACH(entry, self.entries) {
+        preparation_clear(&(*entry)->preparation);
+        dispatch_clear(&(*entry)->dispatch);
+        free(*entry);
     }
     probes_free(self.preparer.probes);
     json_decref(self.summary);
     json_decref(self.defects);
-    free(self.entries);
+    free(self.entries.items);
+    free(self.queue.items);
     return self.end;
 }

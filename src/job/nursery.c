@@ -1,9 +1,9 @@
 #include "nursery.h"
 
+#include "fabdiag/protocol/frame.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/file.h"
 #include "fabdiag/util/proc.h"
-#include "fabdiag/version.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,8 +57,7 @@ static _Noreturn void become_nursery(const struct nursery *nursery, const char *
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     set_environment(nursery);
-    execl(program, program, "nursery", FABDIAG_VERSION "/" WORKER_PROTOCOL,
-          phrase("%d", socket).text, (char *)NULL);
+    execl(program, program, "nursery", BUILD_IDENTITY, phrase("%d", socket).text, (char *)NULL);
     perror(program);
     _exit(EXIT_FAILURE);
 }

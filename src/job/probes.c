@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* Cases count from 0, so they never get this far. */
-#define FIRST_PROBE_NUMBER (UINT32_C(1) << 31)
-
 static const struct {
     const char *source;
     const char *result; /* of the step with the id "probe" */

@@ -1,7 +1,7 @@
 #include "supervisor.h"
 
 #include "fabdiag/util/clock.h"
-#include "ward.h"
+#include "live/census.h"
 
 #define TICK_NS (20 * MILLISECOND)
 /* Longer gaps mean that the agent itself was stopped or starved, and saw nothing. */
@@ -19,6 +19,8 @@ struct supervisor {
     struct list wards;
     uint32_t next_number;
     int64_t last_tick_ns;
+    bool is_held;
+    struct census census;
 };
 
 static struct nursery *nursery_for(struct supervisor *supervisor, json_t *environment)
@@ -68,6 +70,7 @@ void supervisor_free(struct supervisor *supervisor)
         nursery_stop(nursery);
     LIST_EACH(struct ward, ward, supervisor->wards)
         ward_free(ward);
+    census_clear(&supervisor->census);
     free(supervisor);
 }
 
@@ -86,6 +89,10 @@ static void spawn(struct supervisor *supervisor, const struct frame *frame)
     struct nursery *nursery = nursery_for(supervisor, json_child_object(request, "environment"));
     struct ward *ward =
         ward_create(supervisor->tree, nursery, leader, supervisor->next_number++, request);
+    LIST_EACH(struct ward, other, supervisor->wards)
+        other->is_replaced |= other->leader.case_number == leader.case_number &&
+                              other->leader.group == leader.group &&
+                              other->first_rank == ward->first_rank;
     list_append(&supervisor->wards, &ward->link);
     stop_idle_nurseries(supervisor);
     json_decref(request);
@@ -102,6 +109,16 @@ void supervisor_obey(struct supervisor *supervisor, const struct frame *frame)
         if (ward->leader.case_number == address->case_number &&
             ward->leader.group == address->group && ward->leader.process == address->process)
             ward_obey(ward, frame);
+}
+
+void supervisor_hold(struct supervisor *supervisor, bool is_held)
+{
+    supervisor->is_held = is_held;
+}
+
+json_t *supervisor_sample(struct supervisor *supervisor)
+{
+    return census_take(&supervisor->census, supervisor->options->params, &supervisor->wards);
 }
 
 void supervisor_watch(struct supervisor *supervisor, struct poller *poller)
@@ -131,13 +148,14 @@ void supervisor_pump(struct supervisor *supervisor)
         supervisor->last_tick_ns += interval;
     LIST_EACH(struct ward, ward, supervisor->wards) {
         if (interval >= TICK_NS)
-            ward_tick(ward, SMALLER(interval, LONGEST_TICK_NS));
+            ward_tick(ward, supervisor->is_held ? 0 : SMALLER(interval, LONGEST_TICK_NS));
         if (ward_pump(ward))
             continue;
         ward->nursery->users--;
         nursery_request(ward->nursery, (struct nursery_packet){NURSERY_RELEASE, ward->number, 0, 0},
                         NULL);
         list_remove(&supervisor->wards, &ward->link);
+        census_retire(&supervisor->census, supervisor->options->params, ward);
         ward_free(ward);
     }
 }

@@ -17,6 +17,11 @@ const struct nursery *supervisor_plain_nursery(const struct supervisor *supervis
 
 /* FRAME_SPAWN, FRAME_SIGNAL, FRAME_DISMISS and FRAME_COMMAND. */
 void supervisor_obey(struct supervisor *supervisor, const struct frame *frame);
+/* While the run is held, no call is taken for a hang. */
+void supervisor_hold(struct supervisor *supervisor, bool is_held);
+/* A new sample of the ranks here. */
+json_t *supervisor_sample(struct supervisor *supervisor);
+
 void supervisor_watch(struct supervisor *supervisor, struct poller *poller);
 void supervisor_pump(struct supervisor *supervisor);
 

@@ -1,22 +1,12 @@
 #include "tree.h"
 
-#include "fabdiag/protocol/nursery.h"
 #include "fabdiag/util/clock.h"
-#include "fabdiag/version.h"
-#include "sockets.h"
+#include "fabdiag/util/sockets.h"
+#include "gate.h"
 
-#include <inttypes.h>
 #include <string.h>
-#include <sys/random.h>
-#include <unistd.h>
 
-#define BUILD_IDENTITY FABDIAG_VERSION "/" WORKER_PROTOCOL
 #define LEAVING_PATIENCE_NS (10 * SECOND)
-
-enum {
-    MAX_STRANGERS = 512, /* more than any fanout */
-    MAX_JOIN_BYTES = 512,
-};
 
 struct tree {
     uint32_t task;
@@ -27,9 +17,7 @@ struct tree {
     struct channel **children;
     uint32_t child_count;
     uint32_t joined_count;
-    int listener;
-    bool listener_ready;
-    ARRAY(struct channel *) strangers; /* connections that have not shown the token yet */
+    struct gate *gate; /* until every child has joined */
     struct frame_queue arriving;
     struct frame_queue reading; /* apart, so that a frame being read survives sending */
 };
@@ -85,23 +73,32 @@ uint32_t tree_task(const struct tree *tree)
     return tree->task;
 }
 
+struct tree_place tree_place(const struct tree *tree)
+{
+    struct tree_place place = {tree->task ? parent_of(tree, tree->task) : 0, first_child(tree),
+                               tree->child_count, 0};
+    for (uint64_t task = first_child(tree); task < tree->task_count; task = task * tree->fanout + 1)
+        place.levels_below++;
+    return place;
+}
+
 static bool publish(struct tree *tree, struct bootstrap *bootstrap, const struct params *params,
                     struct error *error)
 {
     const struct bootstrap_component *component = bootstrap->component;
     struct phrase address;
     if (tree->child_count &&
-        ((tree->listener =
-              socket_listen(params_text(params, PARAM_CONTROL_INTERFACE), &address, error)) < 0 ||
+        (!(tree->gate = gate_open(params_text(params, PARAM_CONTROL_INTERFACE), tree->token,
+                                  &address, error)) ||
          !component->put(bootstrap, phrase("fabdiag-address-%u", tree->task).text, address.text,
                          error)))
         return false;
     if (tree->task > 0)
         return true;
-    uint64_t secret[2];
-    if (getrandom(secret, sizeof secret, 0) != sizeof secret)
-        return error_set(error, "cannot get random bytes for the control tree's token");
-    TEXT_SET(tree->token, phrase("%016" PRIx64 "%016" PRIx64, secret[0], secret[1]).text);
+    struct phrase token;
+    if (!gate_make_token(&token, error))
+        return false;
+    TEXT_SET(tree->token, token.text);
     return component->put(bootstrap, "fabdiag-token", tree->token, error);
 }
 
@@ -117,7 +114,10 @@ static bool join_parent(struct tree *tree, struct bootstrap *bootstrap, const st
     int connection =
         socket_connect(address, params_deadline_ns(params, PARAM_DEADLINE_STARTUP), error);
     if (connection < 0)
-        return false;
+        return error_set(error,
+                         "%s cannot reach its parent task at %s: %s; choose a network with "
+                         "--set control.interface=NAME",
+                         host_name().text, address, error->text);
     tree->parent = channel_open(connection);
     tree_send_json(tree, FRAME_JOIN, (struct frame_address){.to_task = parent},
                    json_pack("{ssss}", "token", tree->token, "build", BUILD_IDENTITY));
@@ -131,7 +131,6 @@ struct tree *tree_open(struct bootstrap *bootstrap, const struct params *params,
     tree->task = bootstrap->task;
     tree->task_count = bootstrap->task_count;
     tree->fanout = (uint32_t)params_integer(params, PARAM_CONTROL_FANOUT);
-    tree->listener = -1;
     if (first_child(tree) < tree->task_count)
         tree->child_count = SMALLER(tree->fanout, tree->task_count - first_child(tree));
     tree->children = allocate(tree->child_count, sizeof *tree->children);
@@ -158,64 +157,28 @@ void tree_watch(struct tree *tree, struct poller *poller)
     for (uint32_t i = 0; i < tree->child_count; i++)
         if (tree->children[i])
             channel_watch(tree->children[i], poller);
-    ARRAY_EACH(stranger, tree->strangers)
-        channel_watch(*stranger, poller);
-    if (tree->listener >= 0)
-        poller_watch(poller, tree->listener, POLLIN, &tree->listener_ready);
+    gate_watch(tree->gate, poller);
 }
 
-/* A stranger gets one try, so timing the comparison tells it nothing that it could use. */
-static bool admit(struct tree *tree, struct channel *channel, const struct frame *frame)
+static void admit_children(struct tree *tree)
 {
-    json_t *join = frame->header.type == FRAME_JOIN ? frame_json(frame, 0) : NULL;
-    uint64_t slot = frame->header.address.from_task - first_child(tree);
-    bool ok = text_equal(json_get_text(join, "token"), tree->token) && slot < tree->child_count &&
-              !tree->children[slot];
-    if (ok && !text_equal(json_get_text(join, "build"), BUILD_IDENTITY))
-        tree_send_json(tree, FRAME_ALARM, (struct frame_address){0},
-                       json_pack("{sIss}", "task", (json_int_t)frame->header.address.from_task,
-                                 "what", "runs another version of fabdiag"));
-    json_decref(join);
-    if (ok) {
-        channel->largest_body = FRAME_MAX_BYTES;
-        tree->children[slot] = channel;
+    for (struct arrival arrival; gate_admit(tree->gate, &arrival);) {
+        uint64_t slot = arrival.task - first_child(tree);
+        if (slot >= tree->child_count || tree->children[slot]) {
+            channel_close(arrival.channel);
+            continue;
+        }
+        if (!arrival.is_same_build)
+            tree_send_json(tree, FRAME_ALARM, (struct frame_address){0},
+                           json_pack("{sIss}", "task", (json_int_t)arrival.task, "what",
+                                     "runs another version of fabdiag"));
+        tree->children[slot] = arrival.channel;
         tree->joined_count++;
     }
-    return ok;
-}
-
-static void stop_listening(struct tree *tree)
-{
-    ARRAY_EACH(stranger, tree->strangers)
-        channel_close(*stranger);
-    tree->strangers.count = 0;
-    if (tree->listener >= 0)
-        close(tree->listener);
-    tree->listener = -1;
-}
-
-static void pump_strangers(struct tree *tree)
-{
-    int connection = tree->listener_ready ? socket_accept(tree->listener) : -1;
-    tree->listener_ready = false;
-    if (connection >= 0) {
-        if (tree->strangers.count == MAX_STRANGERS)
-            tree->strangers.items[0]->broken = true;
-        ARRAY_PUSH(tree->strangers, channel_open(connection));
-        tree->strangers.items[tree->strangers.count - 1]->largest_body = MAX_JOIN_BYTES;
+    if (tree->joined_count == tree->child_count) {
+        gate_close(tree->gate);
+        tree->gate = NULL;
     }
-    for (size_t i = tree->strangers.count; i-- > 0;) {
-        struct channel *stranger = tree->strangers.items[i];
-        struct frame frame;
-        bool has_spoken = channel_receive(stranger, &frame);
-        if (!has_spoken && !stranger->broken)
-            continue;
-        ARRAY_REMOVE(tree->strangers, i);
-        if (!has_spoken || !admit(tree, stranger, &frame))
-            channel_close(stranger);
-    }
-    if (tree->joined_count == tree->child_count)
-        stop_listening(tree);
 }
 
 /* False if the channel has just broken. */
@@ -232,7 +195,7 @@ static bool pump_channel(struct tree *tree, struct channel *channel)
 
 void tree_pump(struct tree *tree)
 {
-    pump_strangers(tree);
+    admit_children(tree);
     if (!pump_channel(tree, tree->parent))
         tree_send(tree, FRAME_STOP, (struct frame_address){.to_task = TO_ALL_TASKS}, NULL, 0);
     for (uint32_t i = 0; i < tree->child_count; i++)
@@ -257,7 +220,7 @@ static bool has_children_left(const struct tree *tree)
     for (uint32_t i = 0; i < tree->child_count; i++)
         if (tree->children[i] && !tree->children[i]->broken)
             return true;
-    return tree->listener >= 0;
+    return tree->gate != NULL;
 }
 
 /* A launcher may kill the other tasks once one has exited, before they have cleaned up. Children
@@ -285,7 +248,7 @@ void tree_close(struct tree *tree)
     if (!tree)
         return;
     await_children(tree);
-    stop_listening(tree);
+    gate_close(tree->gate);
     if (tree->parent)
         channel_flush(tree->parent);
     channel_close(tree->parent);
@@ -293,7 +256,7 @@ void tree_close(struct tree *tree)
         channel_close(tree->children[i]);
     frame_queue_free(&tree->arriving);
     frame_queue_free(&tree->reading);
-    free(tree->strangers.items);
+
     free(tree->children);
     free(tree);
 }

@@ -16,6 +16,15 @@ void tree_close(struct tree *tree);
 
 uint32_t tree_task(const struct tree *tree);
 
+struct tree_place {
+    uint32_t parent;
+    uint64_t first_child;
+    uint32_t child_count;
+    uint32_t levels_below;
+};
+
+struct tree_place tree_place(const struct tree *tree);
+
 /* Fills in from_task. TO_ALL_TASKS goes to this task and all below it. */
 void tree_send(struct tree *tree, enum frame_type type, struct frame_address address,
                const void *body, size_t size);

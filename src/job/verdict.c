@@ -172,6 +172,22 @@ static void add_groups(const struct verdict_request *request, json_t *result)
     json_object_set_new(result, "observed", merge_observations(outcomes));
 }
 
+static void add_disturbances(const struct verdict_request *request, json_t *result)
+{
+    json_t *all = json_array();
+    if (request->disturbance)
+        json_add_text(all, request->disturbance);
+    for (size_t group = 0; group < json_array_size(request->dispatch->outcomes); group++) {
+        const json_t *marks =
+            json_object_get(json_array_get(request->dispatch->outcomes, group), "disturbed");
+        for (size_t i = 0; i < json_array_size(marks); i++)
+            json_add_text(all, json_item_text(marks, i));
+    }
+    if (json_array_size(all))
+        json_object_set(result, "disturbed", all);
+    json_decref(all);
+}
+
 static void explain_failure(const struct verdict_request *request, json_t *result)
 {
     name_host(request, result);
@@ -211,6 +227,7 @@ json_t *verdict_make(const struct verdict_request *request)
         json_object_update(result, outcome);
     json_child_object(result, "measures");
     add_groups(request, result);
+    add_disturbances(request, result);
     json_set_real(result, "seconds",
                   (double)(request->dispatch->ended_ns - request->dispatch->started_ns) / SECOND);
     if (json_object_size(request->environment))
@@ -221,7 +238,8 @@ json_t *verdict_make(const struct verdict_request *request)
     } else if (!outcome || *request->skip_reason) {
         json_set_text(result, "verdict", "skip");
         json_set_text(result, "message", request->skip_reason);
-    } else if (has_verdict(result, "pass") && find_defect(request, NULL)) {
+    } else if (has_verdict(result, "pass") && !json_object_get(result, "disturbed") &&
+               find_defect(request, NULL)) {
         json_set_text(result, "passed_despite", find_defect(request, NULL)->id);
     }
     return result;

@@ -12,6 +12,7 @@ struct verdict_request {
     const json_t *provider;
     const struct dispatch *dispatch; /* with no groups if it never started */
     const json_t *environment;
+    const char *disturbance; /* done by hand before it started, or NULL */
     const char *skip_reason; /* unless "", anything but a failure is a skip */
 };
 

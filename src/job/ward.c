@@ -50,7 +50,7 @@ static bool make_descriptors(struct ward *ward, int *descriptors)
             return false;
     if (ftruncate(descriptors[CHILD_PAGES], (off_t)size) != 0)
         return false;
-    void *pages = mmap(NULL, size, PROT_READ, MAP_SHARED, descriptors[CHILD_PAGES], 0);
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptors[CHILD_PAGES], 0);
     ward->pages = pages == MAP_FAILED ? NULL : pages;
     return ward->pages != NULL;
 }
@@ -67,6 +67,8 @@ struct ward *ward_create(struct tree *tree, struct nursery *nursery, struct fram
     ward->rank_count = (int)json_get_integer(request, "rank_count");
     ward->watchdog_ns = json_get_integer(request, "watchdog_ns");
     ward->watchdogs = allocate(ward->rank_count, sizeof *ward->watchdogs);
+    ward->observers = allocate(ward->rank_count, sizeof *ward->observers);
+    ward->created_ns = clock_now_ns();
     nursery->users++;
 
     int descriptors[CHILD_DESCRIPTOR_COUNT];
@@ -97,6 +99,9 @@ void ward_free(struct ward *ward)
     output_close(&ward->backtrace);
     json_decref(ward->fault);
     json_decref(ward->last_state);
+    for (int i = 0; i < ward->rank_count; i++)
+        observer_clear(&ward->observers[i]);
+    free(ward->observers);
     free(ward->watchdogs);
     free(ward);
 }
@@ -192,9 +197,11 @@ static void take_exit(struct ward *ward, int status)
         relay_reports(ward);
     }
     bool died_as_told = ward->is_being_killed && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-    if (!died_as_told && !ward->fault)
+    ward->has_crashed = !died_as_told && !ward->fault && !ward->has_faulted;
+    ward->was_killed = died_as_told && !ward->last_state;
+    if (ward->has_crashed)
         send_fault(ward, describe_crash(ward, status));
-    if (died_as_told && !ward->last_state)
+    if (ward->was_killed)
         tree_send(ward->tree, FRAME_SIGNALLED, ward->leader, NULL, 0);
 }
 
@@ -288,11 +295,18 @@ bool ward_pump(struct ward *ward)
     return false;
 }
 
+uint32_t ward_age_ms(const struct ward *ward)
+{
+    return (uint32_t)((clock_now_ns() - ward->created_ns) / MILLISECOND);
+}
+
 void ward_tick(struct ward *ward, int64_t interval_ns)
 {
     if (!ward->id || ward->has_exited || ward->last_state)
         return;
     send_status(ward);
+    for (int i = 0; i < ward->rank_count; i++)
+        observer_tick(&ward->observers[i], &ward->pages[i], ward_age_ms(ward));
     struct stuck_call stuck;
     for (int i = 0; i < ward->rank_count && !ward->fault && !ward->is_frozen; i++) {
         if (!watchdog_check(&ward->watchdogs[i], &ward->pages[i], ward->id, interval_ns,

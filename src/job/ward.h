@@ -3,6 +3,7 @@
 #ifndef FABDIAG_JOB_WARD_H
 #define FABDIAG_JOB_WARD_H
 
+#include "live/observer.h"
 #include "nursery.h"
 #include "tree.h"
 #include "watchdog.h"
@@ -17,10 +18,12 @@ struct ward {
     int first_rank;
     int rank_count;
     int64_t watchdog_ns;
+    int64_t created_ns;
 
     struct channel *channel;
     struct page *pages;
     struct watchdog *watchdogs;
+    struct observer *observers;
     struct output log;
     struct output backtrace;
     int64_t cpu_wait_ns;
@@ -28,6 +31,9 @@ struct ward {
 
     bool is_frozen;
     bool is_being_killed;
+    bool was_killed;  /* by a step or by hand, not by the dismissal */
+    bool is_replaced; /* by a restart */
+    bool has_crashed;
     bool has_exited;
     bool has_faulted;
     json_t *fault;       /* a hang, while its backtrace is on the way */
@@ -46,7 +52,9 @@ void ward_take_packet(struct ward *ward, struct nursery_packet packet);
 void ward_watch(struct ward *ward, struct poller *poller);
 /* False once it has been dismissed and has said so; it is then to be freed. */
 bool ward_pump(struct ward *ward);
-/* Runs the watchdog and sends the status. */
+/* The clock of its pages. */
+uint32_t ward_age_ms(const struct ward *ward);
+/* Runs the watchdog, for which this much time has passed, and sends the status. */
 void ward_tick(struct ward *ward, int64_t interval_ns);
 
 #endif

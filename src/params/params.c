@@ -39,12 +39,28 @@ const struct param_spec param_specs[PARAM_COUNT] = {
     [PARAM_DEADLINE_WATCHDOG] =
         {"deadline.watchdog", PARAM_TYPE_TIME, "2s", "1ms", "1000h",
          "Time for one libfabric call, unless the scenario has a watchdog."},
+    [PARAM_HOST_SYSFS] = {"host.sysfs", PARAM_TYPE_TEXT, "/sys", NULL, NULL,
+                          "Where sysfs is mounted, which has the NICs' counters."},
     [PARAM_REPORT_EVENTS] = {"report.events", PARAM_TYPE_INTEGER, "6", "0", "64",
                              "How many of each rank's last events a failure shows."},
     [PARAM_RUN_JOBS] = {"run.jobs", PARAM_TYPE_INTEGER, "0", "0", "64",
                         "Cases that may run at once; 0 chooses by the CPUs and memory at hand."},
     [PARAM_RUN_SEED] = {"run.seed", PARAM_TYPE_INTEGER, "1", "0", "4294967295",
                         "Seed of the jitter between steps that race."},
+    [PARAM_VIEW_ATTACH] = {"view.attach", PARAM_TYPE_FLAG, "yes", NULL, NULL,
+                           "Let 'fabdiag top' attach: open a port for it and write a run file."},
+    [PARAM_VIEW_DETAILS] =
+        {"view.details", PARAM_TYPE_INTEGER, "32", "1", "256",
+         "Ranks in a sample that come with their operations, peers, events and log."},
+    [PARAM_VIEW_FOLDER] =
+        {"view.folder", PARAM_TYPE_TEXT, "", NULL, NULL,
+         "Where run files go; by default $XDG_STATE_HOME/fabdiag or ~/.local/state/fabdiag."},
+    [PARAM_VIEW_INTERVAL] = {"view.interval", PARAM_TYPE_TIME, "500ms", "20ms", "1h",
+                             "Time between samples, for the live view and for recordings."},
+    [PARAM_VIEW_RANKS] = {"view.ranks", PARAM_TYPE_INTEGER, "4096", "1", "16384",
+                          "Ranks in a sample; beyond it, those in trouble are kept first."},
+    [PARAM_VIEW_STALL] = {"view.stall", PARAM_TYPE_TIME, "1s", "20ms", "1000h",
+                          "Time after which the live view calls a waiting rank stalled."},
     [PARAM_WORKER_COLD_START] =
         {"worker.cold-start", PARAM_TYPE_FLAG, "no", NULL, NULL,
          "Start every rank as a new program, never as a fork of one that has loaded libfabric."},

@@ -104,6 +104,14 @@ void channel_send(struct channel *channel, const struct frame *frame)
         frame_queue_push(&channel->output, frame);
 }
 
+void channel_send_json(struct channel *channel, enum frame_type type, json_t *value)
+{
+    char *text = allocated(json_dumps(value, JSON_COMPACT));
+    channel_send(channel, &(struct frame){{.size = strlen(text), .type = type}, text});
+    free(text);
+    json_decref(value);
+}
+
 void channel_flush(struct channel *channel)
 {
     struct frame_queue *output = &channel->output;

@@ -18,6 +18,7 @@ static const char *const counter_names[COUNTER_COUNT] = {
     [COUNTER_RETRIES] = "retries",
     [COUNTER_BYTES_SENT] = "bytes_sent",
     [COUNTER_BYTES_RECEIVED] = "bytes_received",
+    [COUNTER_BYTES_READ] = "bytes_read",
     [COUNTER_DROPPED] = "dropped",
     [COUNTER_RESENT] = "resent",
     [COUNTER_DUPLICATES] = "duplicates",
@@ -32,32 +33,76 @@ const char *page_call_name(uint64_t call)
     return call < CALL_COUNT ? call_names[call] : NULL;
 }
 
-static uint64_t sum(const struct page *page, enum counter counter, int32_t peer)
+/* The peer's entry or the free one that it would get; PAGE_PEERS if there is neither. */
+static size_t place_of(const struct page_thread *thread, int32_t peer)
+{
+    for (size_t step = 0; step < PAGE_PEERS; step++) {
+        size_t place = ((size_t)peer + step) % PAGE_PEERS;
+        if (thread->peers[place].key == (int64_t)peer + 1 || !thread->peers[place].key)
+            return place;
+    }
+    return PAGE_PEERS;
+}
+
+struct page_peer *page_add_peer(struct page_thread *thread, int32_t peer)
+{
+    size_t place = place_of(thread, peer);
+    if (place == PAGE_PEERS) {
+        thread->has_uncounted_peers = true;
+        return NULL;
+    }
+    atomic_store_explicit(&thread->peers[place].key, peer + 1, memory_order_relaxed);
+    return &thread->peers[place];
+}
+
+const struct page_peer *page_find_peer(const struct page_thread *thread, int32_t peer)
+{
+    size_t place = place_of(thread, peer);
+    return place < PAGE_PEERS && thread->peers[place].key ? &thread->peers[place] : NULL;
+}
+
+uint64_t page_peer_total(const struct page *page, enum counter counter, int32_t peer)
 {
     uint64_t total = 0;
-    for (size_t i = 0; i < PAGE_THREADS && page->threads[i].thread_id; i++)
-        total += page_load(peer == ANY_PEER ? &page->threads[i].counters[counter]
-                                            : &page->threads[i].peer_counters[peer][counter]);
+    PAGE_EACH_THREAD(thread, page) {
+        const struct page_peer *entry = peer == ANY_PEER ? NULL : page_find_peer(thread, peer);
+        if (entry || peer == ANY_PEER)
+            total += page_load(entry ? &entry->counters[counter] : &thread->counters[counter]);
+    }
     return total;
+}
+
+static uint64_t pending(const struct page *page, int32_t peer)
+{
+    uint64_t ended = page_peer_total(page, COUNTER_COMPLETED, peer) +
+                     page_peer_total(page, COUNTER_ERRORS, peer) +
+                     page_peer_total(page, COUNTER_ABANDONED, peer);
+    uint64_t posted = page_peer_total(page, COUNTER_POSTED, peer);
+    return posted > ended ? (posted - ended) & INT64_MAX : 0;
+}
+
+uint64_t page_pending(const struct page *page)
+{
+    return pending(page, ANY_PEER);
 }
 
 uint64_t page_total(const struct page *page, enum counter counter)
 {
-    return sum(page, counter, ANY_PEER);
+    return page_peer_total(page, counter, ANY_PEER);
 }
 
 json_t *page_counters(const struct page *page, int32_t peer)
 {
     json_t *counters = json_object();
+    PAGE_EACH_THREAD(thread, page)
+        if (peer != ANY_PEER && thread->has_uncounted_peers && !page_find_peer(thread, peer))
+            return counters;
     for (int i = 0; i < (peer == ANY_PEER ? COUNTER_COUNT : PEER_COUNTER_COUNT); i++)
-        json_set_integer(counters, counter_names[i], (int64_t)(sum(page, i, peer) & INT64_MAX));
+        json_set_integer(counters, counter_names[i],
+                         (int64_t)(page_peer_total(page, i, peer) & INT64_MAX));
     if (peer == ANY_PEER && !page_load(&page->shows_cache_hits))
         json_object_set_new(counters, counter_names[COUNTER_CACHE_HITS], json_null());
-    uint64_t ended = sum(page, COUNTER_COMPLETED, peer) + sum(page, COUNTER_ERRORS, peer) +
-                     sum(page, COUNTER_ABANDONED, peer);
-    uint64_t posted = sum(page, COUNTER_POSTED, peer);
-    json_set_integer(counters, "pending",
-                     posted > ended ? (int64_t)((posted - ended) & INT64_MAX) : 0);
+    json_set_integer(counters, "pending", (int64_t)pending(page, peer));
     return counters;
 }
 

@@ -7,6 +7,7 @@
 
 struct report_context {
     struct report_options options;
+    const char *path;
     const json_t *results; /* the document so far, the present event included */
     void *state;           /* the reporter's own, zeroed at first */
 };
@@ -17,8 +18,11 @@ struct reporter {
     /* A format has one of the two: it prints as events come, or is written from the results. */
     void (*print)(struct report_context *context, const struct event *event);
     bool (*write)(const json_t *results, const char *path, struct error *error);
+    /* Optional: at the very end, and says whether all has been printed. */
+    bool (*finish)(struct report_context *context, struct error *error);
 };
 
+extern const struct reporter recording_reporter;
 extern const struct reporter tap_reporter;
 extern const struct reporter terminal_reporter;
 
@@ -26,7 +30,5 @@ extern const struct reporter terminal_reporter;
 void summary_print(const json_t *results, const char *prefix);
 /* "12 passed, 1 failed, 2 skipped, 1 known" */
 struct phrase summary_counts(const json_t *summary);
-/* A step's measures as people read them: "p50 5.1 us, p99 9 us"; "" if none is of that kind. */
-struct phrase summary_measures(const json_t *measures);
 
 #endif

@@ -9,7 +9,7 @@
 static const struct reporter json_reporter = {"json", .write = report_write_json};
 
 static const struct reporter *const reporters[] = {&terminal_reporter, &tap_reporter,
-                                                   &json_reporter};
+                                                   &json_reporter, &recording_reporter};
 
 const char *const live_formats[] = {"pretty", "tap", NULL};
 
@@ -23,6 +23,8 @@ struct reports {
     struct report_options options;
     ARRAY(struct active_report) active;
     json_t *results;
+    bool has_failed;
+    struct error failure;
 };
 
 bool report_write_json(const json_t *document, const char *path, struct error *error)
@@ -71,20 +73,43 @@ static void add_to_results(struct reports *reports, const struct event *event)
         json_array_append(cases, event->data);
 }
 
+static struct report_context context_of(const struct reports *reports,
+                                        const struct active_report *report)
+{
+    return (struct report_context){reports->options, report->path, reports->results, report->state};
+}
+
 static bool consume(void *context, const struct event *event)
 {
     struct reports *reports = context;
     add_to_results(reports, event);
-    ARRAY_EACH(report, reports->active)
+    ARRAY_EACH(report, reports->active) {
+        struct report_context own = context_of(reports, report);
         if (report->reporter->print)
-            report->reporter->print(
-                &(struct report_context){reports->options, reports->results, report->state}, event);
+            report->reporter->print(&own, event);
+        else if (event->kind == EVENT_RUN_ENDED &&
+                 !report->reporter->write(reports->results, report->path, &reports->failure))
+            reports->has_failed = true;
+    }
     return fflush(stdout) == 0 && !ferror(stdout);
 }
 
 struct event_sink reports_sink(struct reports *reports)
 {
     return (struct event_sink){consume, reports};
+}
+
+void reports_retell(struct reports *reports, const json_t *results)
+{
+    const json_t *cases = json_object_get(results, "cases");
+    json_t *run = json_copy((json_t *)results);
+    json_object_del(run, "cases");
+    consume(reports, &(struct event){EVENT_RUN_STARTED, run, .case_number = NO_CASE});
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        consume(reports, &(struct event){EVENT_CASE_ENDED, json_array_get(cases, i),
+                                         .case_number = (int64_t)i});
+    consume(reports, &(struct event){EVENT_RUN_ENDED, run, .case_number = NO_CASE});
+    json_decref(run);
 }
 
 const json_t *reports_results(const struct reports *reports)
@@ -94,10 +119,12 @@ const json_t *reports_results(const struct reports *reports)
 
 bool reports_finish(struct reports *reports, struct error *error)
 {
-    bool ok = true;
+    bool ok = !reports->has_failed;
+    if (!ok)
+        *error = reports->failure;
     ARRAY_EACH(report, reports->active) {
-        if (reports->results && report->reporter->write)
-            ok = report->reporter->write(reports->results, report->path, error) && ok;
+        struct report_context own = context_of(reports, report);
+        ok = (!report->reporter->finish || report->reporter->finish(&own, error)) && ok;
         free(report->state);
     }
     json_decref(reports->results);

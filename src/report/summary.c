@@ -17,34 +17,6 @@ struct phrase summary_counts(const json_t *summary)
                   (int)json_get_integer(summary, "skip"), (int)json_get_integer(summary, "known"));
 }
 
-static struct phrase rate_text(double per_second, const char *unit)
-{
-    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-    size_t prefix = 0;
-    for (; per_second >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
-        per_second /= 1000;
-    return phrase("%.3g %s%s", per_second, prefixes[prefix], unit);
-}
-
-struct phrase summary_measures(const json_t *measures)
-{
-    if (json_object_get(measures, "p50_us"))
-        return phrase(
-            "p50 %s, p99 %s",
-            text_duration((int64_t)(json_get_real(measures, "p50_us") * MICROSECOND)).text,
-            text_duration((int64_t)(json_get_real(measures, "p99_us") * MICROSECOND)).text);
-    if (json_object_get(measures, "resent") && json_object_get(measures, "recovery_ms"))
-        return phrase("%d resent, recovered in %.0f ms", (int)json_get_integer(measures, "resent"),
-                      json_get_real(measures, "recovery_ms"));
-    if (json_object_get(measures, "bytes_per_s"))
-        return phrase("%s, %s", rate_text(json_get_real(measures, "bytes_per_s"), "B/s").text,
-                      phrase("%.0f messages/s", json_get_real(measures, "messages_per_s")).text);
-    const json_t *size = json_object_get(measures, "size");
-    if (size)
-        return json_is_null(size) ? phrase("none") : text_size((uint64_t)json_integer_value(size));
-    return (struct phrase){""};
-}
-
 /* Breaks at spaces; a word that is too long for a line stands alone. */
 static void print_wrapped(const char *prefix, const char *indent, const char *text)
 {
@@ -90,6 +62,16 @@ static void print_defect(const json_t *defect, const char *prefix)
     free(providers);
 }
 
+/* Their verdicts may be the person's doing, so nobody should take them for the provider's. */
+static void print_disturbed(const json_t *cases, const char *prefix)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        count += json_object_get(json_array_get(cases, i), "disturbed") != NULL;
+    if (count)
+        printf("%s%zu case%s disturbed by hand.\n", prefix, count, count == 1 ? " was" : "s were");
+}
+
 static void print_failures(const json_t *cases, const char *prefix)
 {
     size_t count = 0;
@@ -117,6 +99,7 @@ void summary_print(const json_t *results, const char *prefix)
     for (size_t i = 0; i < json_array_size(defects); i++)
         print_defect(json_array_get(defects, i), prefix);
     print_failures(cases, prefix);
+    print_disturbed(cases, prefix);
     int64_t not_run = json_get_integer(results, "total") - (int64_t)json_array_size(cases);
     if (json_array_size(cases) &&
         (size_t)json_get_integer(summary, "skip") == json_array_size(cases))

@@ -82,21 +82,22 @@ static void print_value(json_t *value, int indent)
 
 static void print_diagnostics(json_t *result, bool failed)
 {
-    static const char *const keys[] = {
-        "observed",     "measures", /* for any case; the rest for failures */
+    static const char *const of_failures[] = {
         "message",      "kind",        "file", "line",   "rank",   "host",
         "failed_hosts", "expected",    "got",  "call",   "signal", "backtrace",
         "ranks",        "environment", "rule", "defect", "rerun",
     };
-    bool any = failed || is_worth_printing(json_object_get(result, keys[0])) ||
-               is_worth_printing(json_object_get(result, keys[1]));
+    static const char *const of_any_case[] = {"observed", "measures", "disturbed"};
+    bool any = failed;
+    for (size_t i = 0; i < COUNT_OF(of_any_case); i++)
+        any |= is_worth_printing(json_object_get(result, of_any_case[i]));
     if (!any)
         return;
     puts("  ---");
-    for (size_t i = 2; failed && i < COUNT_OF(keys); i++)
-        print_pair(keys[i], json_object_get(result, keys[i]), 2);
-    for (size_t i = 0; i < 2; i++)
-        print_pair(keys[i], json_object_get(result, keys[i]), 2);
+    for (size_t i = 0; failed && i < COUNT_OF(of_failures); i++)
+        print_pair(of_failures[i], json_object_get(result, of_failures[i]), 2);
+    for (size_t i = 0; i < COUNT_OF(of_any_case); i++)
+        print_pair(of_any_case[i], json_object_get(result, of_any_case[i]), 2);
     puts("  ...");
 }
 

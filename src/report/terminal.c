@@ -2,6 +2,7 @@
  * progress bar. */
 #include "reporter.h"
 
+#include "fabdiag/protocol/explanation.h"
 #include "fabdiag/util/memory.h"
 
 #include <string.h>
@@ -43,55 +44,11 @@ static void print_styled(const struct terminal *terminal, const char *style, con
     fputs(terminal->has_colour && *style ? PLAIN : "", stdout);
 }
 
-static void print_detail(const struct terminal *terminal, const char *label, const char *text)
+static void print_detail(void *terminal, const char *label, const char *text)
 {
-    if (!*text)
-        return;
     print_styled(terminal, FAINT, phrase("        %-12s ", label).text);
     text_print_safely(stdout, text);
     putchar('\n');
-}
-
-static void print_details(const struct terminal *terminal, const char *label, const json_t *lines,
-                          size_t most)
-{
-    for (size_t i = 0; i < SMALLER(json_array_size(lines), most); i++)
-        print_detail(terminal, i ? "" : label, json_string_value(json_array_get(lines, i)));
-}
-
-static void print_rank(const struct terminal *terminal, const json_t *rank)
-{
-    const json_t *counters = json_object_get(rank, "counters");
-    const char *call = json_get_text(rank, "call");
-    print_detail(terminal, phrase("rank %d", (int)json_get_integer(rank, "rank")).text,
-                 phrase("on %s, %s%s; %d posted, %d pending, %d failed",
-                        json_get_text(rank, "host"), *call ? "in " : "in no call", call,
-                        (int)json_get_integer(counters, "posted"),
-                        (int)json_get_integer(counters, "pending"),
-                        (int)json_get_integer(counters, "errors"))
-                     .text);
-    print_details(terminal, "  events", json_object_get(rank, "events"), SIZE_MAX);
-    print_details(terminal, "  log", json_object_get(rank, "log"), SIZE_MAX);
-}
-
-static void print_failure(const struct terminal *terminal, const json_t *result)
-{
-    char *place =
-        text_format("%s:%d", json_get_text(result, "file"), (int)json_get_integer(result, "line"));
-    char *hosts = json_join(json_object_get(result, "failed_hosts"), ", ");
-    print_detail(terminal, json_get_text(result, "kind"), json_get_text(result, "message"));
-    print_detail(terminal, "at", place);
-    print_detail(terminal, "rule", json_get_text(result, "rule"));
-    print_detail(terminal, "expected", json_get_text(result, "expected"));
-    print_detail(terminal, "got", json_get_text(result, "got"));
-    print_detail(terminal, "failed on", hosts);
-    print_details(terminal, "backtrace", json_object_get(result, "backtrace"), MOST_FRAMES);
-    const json_t *ranks = json_object_get(result, "ranks");
-    for (size_t i = 0; i < json_array_size(ranks); i++)
-        print_rank(terminal, json_array_get(ranks, i));
-    print_detail(terminal, "rerun", json_get_text(result, "rerun"));
-    free(hosts);
-    free(place);
 }
 
 static void print_remarks(const struct terminal *terminal, json_t *result, bool verbose)
@@ -99,15 +56,17 @@ static void print_remarks(const struct terminal *terminal, json_t *result, bool 
     const char *verdict = json_get_text(result, "verdict");
     const char *key = NULL;
     json_t *value = NULL;
+    if (*explain_disturbance(result).text)
+        print_styled(terminal, BOLD, phrase("  (%s)", explain_disturbance(result).text).text);
     if (text_equal(verdict, "skip") || text_equal(verdict, "known"))
         print_styled(terminal, FAINT,
                      phrase("  %s", json_get_text(result, text_equal(verdict, "skip") ? "message"
                                                                                       : "defect"))
                          .text);
     json_object_foreach(json_object_get(result, "measures"), key, value)
-        if (*summary_measures(value).text)
+        if (*explain_measures(value).text)
             print_styled(terminal, FAINT,
-                         phrase("  %s: %s", key, summary_measures(value).text).text);
+                         phrase("  %s: %s", key, explain_measures(value).text).text);
     json_object_foreach(verbose ? json_object_get(result, "observed") : NULL, key, value)
         print_styled(terminal, FAINT, phrase("  %s: %s", key, json_string_value(value)).text);
 }
@@ -129,7 +88,7 @@ static void print_case(struct terminal *terminal, json_t *result, bool verbose)
     putchar('\n');
     terminal->failures += text_equal(verdict, "fail");
     if (text_equal(verdict, "fail") || (verbose && text_equal(verdict, "known")))
-        print_failure(terminal, result);
+        explain_failure(result, (struct explanation_sink){print_detail, terminal, MOST_FRAMES});
 }
 
 static void print_heading(struct terminal *terminal, const json_t *run)
@@ -167,6 +126,9 @@ static void draw_bar(struct terminal *terminal, const json_t *results)
 static void print(struct report_context *context, const struct event *event)
 {
     struct terminal *terminal = context->state;
+    if (event->kind != EVENT_RUN_STARTED && event->kind != EVENT_CASE_ENDED &&
+        event->kind != EVENT_RUN_ENDED)
+        return;
     if (terminal->shows_bar)
         fputs("\r\033[K", stdout);
     terminal->shows_bar = false;

@@ -3,6 +3,7 @@
 #include "fabdiag/util/json.h"
 #include "fabdiag/util/text.h"
 
+#include <iconv.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -289,4 +290,23 @@ const struct node *document_parse(struct arena *arena, const char *file, struct 
             documents->items[kept++] = documents->items[i];
     documents->count = kept;
     return ok ? documents : NULL;
+}
+
+char *document_text(struct bytes source)
+{
+    yaml_parser_t parser;
+    yaml_token_t start;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)source.data, source.size);
+    bool is_wide =
+        yaml_parser_scan(&parser, &start) && start.data.stream_start.encoding != YAML_UTF8_ENCODING;
+    yaml_parser_delete(&parser);
+    size_t room = 2 * source.size;
+    char *text = allocate(room + 1, 1);
+    iconv_t converter = iconv_open("UTF-8", is_wide ? "UTF-16" : "UTF-8");
+    iconv(converter, &source.data, &source.size, &(char *){text}, &room);
+    iconv_close(converter);
+    if (text_starts_with(text, "\xef\xbb\xbf"))
+        memmove(text, text + 3, strlen(text + 3) + 1);
+    return text;
 }

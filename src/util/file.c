@@ -33,6 +33,17 @@ bool file_is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool file_make_private_folder(const char *path)
+{
+    char *copy = text_copy(path);
+    for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(copy, 0700);
+    }
+    free(copy);
+    return mkdir(path, 0700) == 0 || errno == EEXIST;
+}
+
 static bool is_special(const char *path)
 {
     struct stat status;

@@ -2,15 +2,15 @@
 
 #include "fabdiag/util/memory.h"
 
-enum {
-    FINE = 1 << HISTOGRAM_FINE_BITS
-};
+uint64_t histogram_bucket_middle(int bucket, int fine_bits)
+{
+    int shift = LARGER((bucket >> fine_bits) - 1, 0);
+    return ((uint64_t)(bucket - (shift << fine_bits)) << shift) + (UINT64_C(1) << shift) / 2;
+}
 
-/* Each doubling has FINE buckets; values below 2 * FINE have one each. */
 void histogram_add(struct histogram *histogram, uint64_t value)
 {
-    int shift = 63 - __builtin_clzll(value | FINE) - HISTOGRAM_FINE_BITS;
-    histogram->buckets[(uint64_t)shift * FINE + (value >> shift)]++;
+    histogram->buckets[histogram_bucket(value, HISTOGRAM_FINE_BITS)]++;
     histogram->lowest = histogram->count++ ? SMALLER(histogram->lowest, value) : value;
     histogram->highest = LARGER(histogram->highest, value);
     histogram->sum += value;
@@ -23,8 +23,7 @@ double histogram_percentile(const struct histogram *histogram, double fraction)
         seen += histogram->buckets[bucket];
         if (!seen || (double)seen < fraction * (double)histogram->count)
             continue;
-        int shift = LARGER(bucket / FINE - 1, 0);
-        uint64_t middle = ((uint64_t)(bucket - shift * FINE) << shift) + (UINT64_C(1) << shift) / 2;
+        uint64_t middle = histogram_bucket_middle(bucket, HISTOGRAM_FINE_BITS);
         return (double)LARGER(histogram->lowest, SMALLER(middle, histogram->highest));
     }
     return 0;

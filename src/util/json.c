@@ -32,6 +32,18 @@ void json_set_real(json_t *object, const char *key, double value)
     json_object_set_new(object, key, json_real(value));
 }
 
+void json_add_integer(json_t *object, const char *key, int64_t amount)
+{
+    json_set_integer(object, key,
+                     (int64_t)((uint64_t)json_get_integer(object, key) + (uint64_t)amount));
+}
+
+const char *json_item_text(const json_t *array, size_t index)
+{
+    const char *text = json_string_value(json_array_get(array, index));
+    return text ? text : "";
+}
+
 const char *json_get_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
@@ -79,10 +91,19 @@ bool json_has_text(const json_t *array, const char *text)
     return false;
 }
 
+void json_add_unique(json_t *array, json_t *value)
+{
+    size_t index = 0;
+    while (index < json_array_size(array) && !json_equal(json_array_get(array, index), value))
+        index++;
+    if (index == json_array_size(array))
+        json_array_append(array, value);
+    json_decref(value);
+}
+
 void json_add_text(json_t *array, const char *text)
 {
-    if (!json_has_text(array, text))
-        json_array_append_new(array, json_text(text));
+    json_add_unique(array, json_text(text));
 }
 
 char *json_join(const json_t *array, const char *separator)

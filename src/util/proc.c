@@ -22,6 +22,11 @@ static int64_t read_field(const char *path, const char *field)
     return value;
 }
 
+int64_t proc_status(pid_t process, const char *field)
+{
+    return read_field(phrase("/proc/%d/status", process).text, field);
+}
+
 int64_t proc_own_status(const char *field)
 {
     return read_field("/proc/self/status", field);

@@ -38,6 +38,15 @@ struct phrase text_duration(int64_t time_ns)
     return phrase("%.3g us", (double)time_ns / 1e3);
 }
 
+struct phrase text_rate(double per_second, const char *unit)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    size_t prefix = 0;
+    for (; per_second >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        per_second /= 1000;
+    return phrase("%.3g %s%s", per_second, prefixes[prefix], unit);
+}
+
 struct phrase text_signal(int number)
 {
     static const char *const names[] = {

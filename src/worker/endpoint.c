@@ -121,9 +121,14 @@ bool endpoint_open(struct rank *rank, struct trouble *trouble)
     rank->recorder->allowance_ns = rank->settings.setup_allowance_ns;
     bool ok = open_objects(rank, trouble);
     rank->recorder->allowance_ns = 0;
-    if (!ok)
+    if (!ok) {
         rank->endpoint = NULL; /* half-built: never to be driven */
-    return ok;
+        return false;
+    }
+    const char *domain = rank->domain->info->domain_attr->name;
+    TEXT_SET(rank->page->domain, domain ? domain : "");
+    rank->page->endpoint_state = ENDPOINT_OPEN;
+    return true;
 }
 
 static bool close_object(struct rank *rank, struct fid *object, const char *what,
@@ -139,6 +144,7 @@ bool endpoint_close(struct rank *rank, struct trouble *trouble)
     if (!endpoint)
         return true;
     rank->endpoint = NULL;
+    rank->page->endpoint_state = ENDPOINT_CLOSED;
     ARRAY_EACH(peer, rank->peers)
         peer->inserted = false;
     /* Buffers stay registered while operations may use them. But from 2.2, fi_mr(3) has bound

@@ -119,6 +119,7 @@ void lane_prepare(struct lane *lane, struct operation *operation, enum operation
     operation->transfer = (struct transfer){
         .kind = kind,
         .peer = kind == OPERATION_RECV ? ANY_PEER : lane->command->peer,
+        .counterpart = lane->command->peer,
         .line = lane->line,
         .tagged = is_message,
         .tag = lane->first_tag | (channel ? UINT64_C(1) << number_bits(lane) : 0),
@@ -131,6 +132,9 @@ void lane_prepare(struct lane *lane, struct operation *operation, enum operation
 
 bool lane_post(struct lane *lane, struct operation *operation)
 {
+    /* An inject is over when its call returns, unless it is refused. */
+    if (!operation->transfer.inject || operation->was_refused)
+        operation_list(lane->recorder, operation);
     ssize_t result = operation_post(lane->rank, lane->recorder, operation);
     if (result == -FI_EAGAIN)
         return false;

@@ -14,6 +14,7 @@ static bool close_rank(struct rank *rank, struct trouble *trouble)
     posting_abandon_all(rank);
     traffic_after_close(rank);
     rank->transmit_paused = rank->receive_paused = false;
+    rank->page->is_paused = false;
     return true;
 }
 

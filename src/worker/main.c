@@ -1,7 +1,7 @@
 /* fabdiag-worker: the only program that links libfabric. fabdiag starts it; people do not. */
 #include "crash.h"
+#include "fabdiag/protocol/frame.h"
 #include "fabdiag/util/text.h"
-#include "fabdiag/version.h"
 #include "nursery.h"
 #include "process.h"
 
@@ -41,9 +41,9 @@ int main(int count, char **arguments)
         fputs("fabdiag-worker is started by fabdiag; see fabdiag(1)\n", stderr);
         return 2;
     }
-    if (!text_equal(arguments[2], FABDIAG_VERSION "/" WORKER_PROTOCOL)) {
+    if (!text_equal(arguments[2], BUILD_IDENTITY)) {
         fprintf(stderr, "fabdiag-worker is version %s, but fabdiag is %s; install them together\n",
-                FABDIAG_VERSION "/" WORKER_PROTOCOL, arguments[2]);
+                BUILD_IDENTITY, arguments[2]);
         return 3;
     }
     /* libfabric's destructors have nothing to do that is worth a hang. */

@@ -1,7 +1,13 @@
 #include "operation.h"
 
+#include "fabdiag/util/clock.h"
+
 enum {
-    FIRST_CHUNK = 64
+    FIRST_CHUNK = 64,
+    /* Reading the clock for every operation would slow a stream of small messages. The period is a
+     * prime, so that it does not fall into step with a window. */
+    ALWAYS_TIMED = 256,
+    TIMING_PERIOD = 61,
 };
 
 static size_t chunk_length(size_t chunk)
@@ -26,8 +32,18 @@ struct operation *operation_take(struct rank *rank)
     return &pool->chunks[count - 1][pool->used_in_last_chunk++];
 }
 
+static void unlist(struct operation *operation)
+{
+    if (operation->listing)
+        atomic_store_explicit(&operation->listing->state, PAGE_OPERATION_NONE,
+                              memory_order_relaxed);
+    operation->listing = NULL;
+    operation->timed_from_ns = 0;
+}
+
 void operation_return(struct rank *rank, struct operation *operation)
 {
+    unlist(operation);
     prefix_release(operation);
     list_append(&rank->pool.returned, &operation->link);
 }
@@ -64,21 +80,64 @@ void operation_record(struct page_thread *recorder, const struct operation *oper
                                     transfer->line, transfer->size, transfer->tag});
 }
 
+void operation_list(struct page_thread *recorder, struct operation *operation)
+{
+    const struct transfer *transfer = &operation->transfer;
+    if (operation->listing)
+        return;
+    if (!operation_is_receiving(transfer->kind) &&
+        (recorder->transmits++ < ALWAYS_TIMED || recorder->transmits % TIMING_PERIOD == 0))
+        operation->timed_from_ns = clock_now_ns();
+    struct page_operation *entry = operation->listing = page_free_operation(recorder);
+    if (!entry)
+        return;
+    entry->kind = transfer->kind;
+    /* The tags of traffic are fabdiag's own, and would tell a reader nothing. */
+    entry->tagged = transfer->tagged && operation->posting;
+    entry->peer = transfer->counterpart;
+    entry->line = transfer->line;
+    entry->since_ms = page_now_ms(recorder);
+    entry->size = transfer->size;
+    entry->tag = transfer->tag;
+    atomic_store_explicit(&entry->state, PAGE_OPERATION_POSTED, memory_order_release);
+}
+
 void operation_count_start(struct page_thread *recorder, const struct operation *operation)
 {
     page_count(recorder, COUNTER_POSTED, operation->transfer.peer, 1);
 }
 
-void operation_count_end(struct page_thread *recorder, const struct operation *operation,
-                         int status)
+static void count_success(struct page_thread *recorder, const struct operation *operation)
 {
     const struct transfer *transfer = &operation->transfer;
-    page_count(recorder, status ? COUNTER_ERRORS : COUNTER_COMPLETED, transfer->peer, 1);
-    if (!status && (transfer->kind == OPERATION_SEND || transfer->kind == OPERATION_WRITE))
+    if (transfer->kind == OPERATION_SEND || transfer->kind == OPERATION_WRITE)
         page_count(recorder, COUNTER_BYTES_SENT, transfer->peer, transfer->size);
-    if (!status && transfer->kind == OPERATION_READ)
+    if (transfer->kind == OPERATION_READ) {
         page_count(recorder, COUNTER_BYTES_RECEIVED, transfer->peer, transfer->size);
+        page_count(recorder, COUNTER_BYTES_READ, transfer->peer, transfer->size);
+    }
+    page_note_success(
+        recorder, operation_is_receiving(transfer->kind) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT,
+        transfer->counterpart);
+    /* The greetings of set-up, on line 0, pay for the connection. */
+    if (operation->timed_from_ns && transfer->line && !transfer->inject)
+        page_note_latency(recorder, LATENCY_COMPLETION,
+                          (uint64_t)(clock_now_ns() - operation->timed_from_ns));
+}
+
+void operation_count_end(struct page_thread *recorder, struct operation *operation, int status)
+{
+    page_count(recorder, status ? COUNTER_ERRORS : COUNTER_COMPLETED, operation->transfer.peer, 1);
+    if (!status)
+        count_success(recorder, operation);
+    unlist(operation);
     operation_record(recorder, operation, PAGE_EVENT_ENDED, status);
+}
+
+void operation_count_abandoned(struct page_thread *recorder, struct operation *operation)
+{
+    page_count(recorder, COUNTER_ABANDONED, operation->transfer.peer, 1);
+    unlist(operation);
 }
 
 ssize_t operation_cancel(struct rank *rank, struct page_thread *recorder,

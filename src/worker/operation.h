@@ -17,6 +17,7 @@ enum operation_state {
 struct transfer {
     enum operation_kind kind;
     int32_t peer;
+    int32_t counterpart; /* the peer, or where that is ANY_PEER the one that is expected */
     uint32_t line;
     bool tagged;
     bool has_data;
@@ -40,7 +41,9 @@ struct operation {
     struct transfer transfer;
     struct outcome outcome; /* of traffic, once ended */
     bool was_refused;
-    struct posting *posting; /* NULL for traffic */
+    struct page_operation *listing; /* or NULL */
+    int64_t timed_from_ns;          /* 0 unless its latency is being measured */
+    struct posting *posting;        /* NULL for traffic */
     struct prefix *prefix;
     struct iovec only_piece;
     void *only_descriptor;
@@ -58,10 +61,12 @@ struct phrase operation_describe(const struct operation *operation);
 void operation_record(struct page_thread *recorder, const struct operation *operation,
                       enum page_event_kind kind, int status);
 
+/* Shows it in the page as outstanding, until it is counted as ended or abandoned. */
+void operation_list(struct page_thread *recorder, struct operation *operation);
 /* Counts an operation as pending from now on, accepted or not. */
 void operation_count_start(struct page_thread *recorder, const struct operation *operation);
-void operation_count_end(struct page_thread *recorder, const struct operation *operation,
-                         int status);
+void operation_count_end(struct page_thread *recorder, struct operation *operation, int status);
+void operation_count_abandoned(struct page_thread *recorder, struct operation *operation);
 
 /* Returns 0, -FI_EAGAIN or the call's error. After 0 the state is OPERATION_POSTED, or
  * OPERATION_ENDED for an inject, which has no completion to wait for. */

@@ -68,8 +68,11 @@ static bool take_receive(struct lane *lane, struct pingpong *self)
     if (command->is_source) {
         /* One reading a round: the end of one is the start of the next. */
         int64_t now = clock_now_ns();
-        if (self->received >= self->warm_up)
-            histogram_add(&self->round_trips, (uint64_t)(now - self->round_start_ns));
+        uint64_t round_trip = (uint64_t)(now - self->round_start_ns);
+        if (self->received >= self->warm_up) {
+            histogram_add(&self->round_trips, round_trip);
+            page_note_latency(lane->recorder, LATENCY_PINGPONG, round_trip / 2);
+        }
         self->round_start_ns = now;
     }
     self->received++;

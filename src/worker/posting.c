@@ -179,6 +179,7 @@ static void prepare(struct rank *rank, const struct command *command, struct bat
         .peek_until_ns = clock_now_ns() + post->peek_within_ns,
     };
     rank->numbered.items[operation->posting->number] = operation;
+    operation_list(rank->recorder, operation);
     operation_count_start(rank->recorder, operation);
     if (memory_trouble.status) {
         fail_in_call(rank, operation, memory_trouble.status);
@@ -196,6 +197,7 @@ static bool make_transfer(struct rank *rank, const struct command *command,
     *transfer = (struct transfer){
         .kind = post->kind,
         .peer = post->peer,
+        .counterpart = post->peer,
         .line = command->line,
         .tagged = post->tagged,
         .has_data = post->has_data,
@@ -302,7 +304,7 @@ static void abandon(struct rank *rank, struct list *list)
             dequeue(rank, operation);
         else
             list_remove(list, &operation->link);
-        page_count(rank->recorder, COUNTER_ABANDONED, operation->transfer.peer, 1);
+        operation_count_abandoned(rank->recorder, operation);
         release(rank, operation);
     }
 }

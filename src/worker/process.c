@@ -49,6 +49,7 @@ static void set_paused(struct rank *rank, const struct command *command)
 {
     rank->transmit_paused = command->pause.transmit;
     rank->receive_paused = command->pause.receive;
+    rank->page->is_paused = rank_is_paused(rank);
     report_done(rank, command->ticket, NULL);
 }
 
@@ -80,9 +81,7 @@ static void sample(struct rank *rank, const struct command *command)
     /* What fabdiag itself holds on to must not look like the provider's leak. */
     holdings_flush(rank);
     malloc_trim(0);
-    json_t *results = command->sampled_peer < PAGE_PEERS
-                          ? page_counters(rank->page, command->sampled_peer)
-                          : json_object();
+    json_t *results = page_counters(rank->page, command->sampled_peer);
     set_if_known(results, "pinned", proc_own_status("VmPin"));
     set_if_known(results, "rss", proc_own_status("VmRSS"));
     set_if_known(results, "heap", provider_heap_bytes(rank->process));

@@ -77,7 +77,8 @@ static void deliver(struct rank *rank, struct page_thread *recorder, struct oper
     if (operation->transfer.kind == OPERATION_RECV)
         outcome.length -= SMALLER(outcome.length, prefix_size(rank));
     if (operation->transfer.kind == OPERATION_RECV && !outcome.status)
-        page_count(recorder, COUNTER_BYTES_RECEIVED, operation->transfer.peer, outcome.length);
+        page_count(recorder, COUNTER_BYTES_RECEIVED, operation->transfer.counterpart,
+                   outcome.length);
     if (operation->posting) {
         posting_complete(rank, operation, &outcome);
         return;

@@ -58,6 +58,7 @@ static bool start_thread(struct rank *rank, struct runner *runner)
         return trouble_unsupported(&runner->lane.trouble, "a rank runs at most %d threads at once",
                                    MAX_STREAM_THREADS);
     runner->lane.recorder = &rank->page->threads[free_part];
+    runner->lane.recorder->now_ms = page_now_ms(rank->recorder);
     runner->lane.recorder->thread_id = NONE;
     int failure = pthread_create(&runner->thread, NULL, run_thread, runner);
     runner->has_thread = !failure;
@@ -206,7 +207,7 @@ static void abandon_operations(struct rank *rank, const struct lane *lane)
         struct operation *operation = *entry;
         if (operation->state != OPERATION_POSTED)
             continue;
-        page_count(rank->recorder, COUNTER_ABANDONED, operation->transfer.peer, 1);
+        operation_count_abandoned(rank->recorder, operation);
         operation->outcome = (struct outcome){.status = FI_ECANCELED};
         operation->state = OPERATION_ENDED;
     }

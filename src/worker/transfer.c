@@ -94,10 +94,18 @@ static ssize_t post(const struct call_site *site, const struct transfer *transfe
                             : POST(fi_recv, DESCRIBED_BYTES, site->peer, site->context);
 }
 
+static void show_state(const struct operation *operation, enum page_operation_state state)
+{
+    if (operation->listing)
+        atomic_store_explicit(&operation->listing->state, state, memory_order_relaxed);
+}
+
 static void note_result(struct page_thread *recorder, struct operation *operation, ssize_t result)
 {
-    if (result == -FI_EAGAIN)
+    if (result == -FI_EAGAIN) {
         page_count(recorder, COUNTER_RETRIES, operation->transfer.peer, 1);
+        show_state(operation, PAGE_OPERATION_REFUSED);
+    }
     if (result == 0 || (result == -FI_EAGAIN && !operation->was_refused))
         operation_record(recorder, operation, result ? PAGE_EVENT_REFUSED : PAGE_EVENT_POSTED, 0);
     operation->was_refused = result == -FI_EAGAIN;
@@ -121,6 +129,8 @@ ssize_t operation_post(struct rank *rank, struct page_thread *recorder, struct o
         rank->has_injected = true;
 
     /* Set first: another thread may read the completion before the call has returned. */
+    if (operation->was_refused)
+        show_state(operation, PAGE_OPERATION_POSTED);
     atomic_store_explicit(&operation->state, transfer->inject ? OPERATION_ENDED : OPERATION_POSTED,
                           memory_order_release);
     ssize_t result = post(&site, transfer);

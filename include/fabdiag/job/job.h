@@ -14,6 +14,8 @@ struct job_options {
     const char *libfabric; /* the path of the libfabric.so.1 to load, or NULL */
     bool echoes_logs;      /* what workers print goes to standard error too */
     bool stays_local;      /* ignore any launcher */
+    bool has_own_viewer;   /* at the other end of this socket; a run then lasts until it leaves */
+    int viewer_socket;
 };
 
 struct job;
@@ -54,6 +56,9 @@ struct run_request {
     uint32_t local_ranks; /* 0 for what each scenario needs */
     bool strict;
     bool fails_fast;
+    bool starts_held;
+    bool records; /* samples are wanted even without a viewer */
+    const char *command_line;
     const char *rerun_command; /* up to the options that select a case */
 };
 

@@ -6,6 +6,7 @@
 #include "fabdiag/util/json.h"
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/poller.h"
+#include "fabdiag/version.h"
 
 #include <stdint.h>
 
@@ -13,16 +14,28 @@ enum {
     FRAME_MAX_BYTES = 16 * 1024 * 1024
 };
 
+/* The number changes whenever a struct in protocol/ does, so that a stale program is refused. */
+#define BUILD_IDENTITY FABDIAG_VERSION "/2"
+
 #define TO_ALL_TASKS UINT32_MAX
+/* Probes are numbered like cases, which count from 0 and never get this far. */
+#define FIRST_PROBE_NUMBER (UINT32_C(1) << 31)
 
 enum frame_type {
-    /* Between neighbours in the control tree. */
-    FRAME_JOIN, /* JSON: the token and the task's number */
+    /* The first on any connection: JSON, with the token. */
+    FRAME_JOIN,
+    /* From the coordinator to a viewer, and back; the second goes on to every task. Both JSON. */
+    FRAME_EVENT,
+    FRAME_INTERVENTION,
+    /* To a task's parent: JSON, the answer to FRAME_POLL. */
+    FRAME_SAMPLE,
     /* To the coordinator, all JSON. */
     FRAME_HELLO,   /* a task has joined: its host */
     FRAME_OUTCOME, /* how a case ended in one group */
     FRAME_ALARM,   /* a task is lost or was told to end */
+    FRAME_NOTE,    /* something that viewers should know */
     /* From the coordinator. */
+    FRAME_POLL,  /* JSON: take a sample */
     FRAME_ORDER, /* JSON: lead this case for one group */
     FRAME_STOP,
     /* From a leader to the agent that hosts a process. */
@@ -92,7 +105,9 @@ struct channel {
 /* Takes over the descriptor. */
 struct channel *channel_open(int descriptor);
 void channel_close(struct channel *channel); /* accepts NULL */
-/* Queues a frame; channel_flush sends what the socket will take. */
+/* These queue a frame; channel_flush sends what the socket will take. The first takes over `value`.
+ */
+void channel_send_json(struct channel *channel, enum frame_type type, json_t *value);
 void channel_send(struct channel *channel, const struct frame *frame);
 void channel_flush(struct channel *channel);
 /* Flushes, then has the poller wait for whatever the channel needs. */

@@ -10,9 +10,6 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Changes whenever a struct in protocol/ does, so that a stale worker is refused. */
-#define WORKER_PROTOCOL "1"
-
 /* Asks a thread for its backtrace. */
 #define BACKTRACE_SIGNAL (SIGRTMIN + 5)
 

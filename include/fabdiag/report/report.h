@@ -21,7 +21,9 @@ bool reports_add(struct reports *reports, const char *format, const char *path,
 struct event_sink reports_sink(struct reports *reports);
 /* The results document so far, borrowed; NULL if no run has started. */
 const json_t *reports_results(const struct reports *reports);
-/* Writes the formats that are files, if a run has started, and frees the set. */
+/* Gives a new set the events that led to these results. */
+void reports_retell(struct reports *reports, const json_t *results);
+/* Frees the set. False if one of its files could not be written. */
 bool reports_finish(struct reports *reports, struct error *error);
 
 /* The formats that can go to standard output as a run proceeds, then NULL. */

@@ -36,6 +36,9 @@ struct node {
 const struct node *document_parse(struct arena *arena, const char *file, struct bytes source,
                                   struct error *error);
 
+/* A source that has been parsed, as UTF-8 without a byte-order mark. The caller frees it. */
+char *document_text(struct bytes source);
+
 /* The value under a map's key, or NULL. */
 const struct node *node_get(const struct node *map, const char *key);
 

@@ -22,6 +22,8 @@ bool file_check_writable(const char *path, struct error *error);
 bool file_replace(const char *path, const char *text, struct error *error);
 
 bool file_is_directory(const char *path);
+/* Makes it, and any missing above it, for its owner alone. False leaves the cause in errno. */
+bool file_make_private_folder(const char *path);
 
 /* The real path of something named relative to this program's folder, or NULL if it does not
  * exist. The caller frees it. */

@@ -18,6 +18,15 @@ struct histogram {
     uint64_t buckets[HISTOGRAM_BUCKETS];
 };
 
+/* Each doubling has 1 << fine_bits buckets, and values below twice that have one each. */
+static inline uint64_t histogram_bucket(uint64_t value, int fine_bits)
+{
+    int shift = 63 - __builtin_clzll(value | UINT64_C(1) << fine_bits) - fine_bits;
+    return ((uint64_t)shift << fine_bits) + (value >> shift);
+}
+
+uint64_t histogram_bucket_middle(int bucket, int fine_bits);
+
 void histogram_add(struct histogram *histogram, uint64_t value);
 /* `fraction` is from 0 to 1. */
 double histogram_percentile(const struct histogram *histogram, double fraction);

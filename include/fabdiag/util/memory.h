@@ -9,6 +9,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b))) /* for qsort */
 
 /* Zeroed; release with free. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -5,7 +5,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* A line such as "VmRSS" of this process's status, in bytes where the unit is kB. */
+/* A line such as "VmRSS" of a process's status, in bytes where the unit is kB. */
+int64_t proc_status(pid_t process, const char *field);
 int64_t proc_own_status(const char *field);
 int64_t proc_open_files(void);
 int64_t proc_mappings(void);

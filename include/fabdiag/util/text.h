@@ -14,9 +14,10 @@ struct phrase {
 };
 
 struct phrase phrase(const char *format, ...) PRINTF_LIKE(1);
-struct phrase text_size(uint64_t bytes);      /* "4 KiB", "4097 bytes" */
-struct phrase text_duration(int64_t time_ns); /* "200 ms", "2.5 s" */
-struct phrase text_signal(int number);        /* "SIGSEGV" */
+struct phrase text_size(uint64_t bytes);                      /* "4 KiB", "4097 bytes" */
+struct phrase text_duration(int64_t time_ns);                 /* "200 ms", "2.5 s" */
+struct phrase text_rate(double per_second, const char *unit); /* "1.25 GB/s" */
+struct phrase text_signal(int number);                        /* "SIGSEGV" */
 
 /* The caller frees these. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1);

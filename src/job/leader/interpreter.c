@@ -40,6 +40,8 @@ const char *interpreter_listed_id(struct strand *strand, const struct action *ac
 bool interpreter_check_state(struct strand *strand, const struct action *action, int rank)
 {
     const struct step_spec *spec = &step_specs[action->step->kind];
+    if (!hand_await_rank(strand, rank, spec->illegal_in))
+        return false;
     unsigned illegal = strand->trial->members[rank].states & spec->illegal_in;
     return !illegal ||
            trial_refuse(strand->trial, &action->step->position, "cannot %s here: rank %d is %s",
@@ -85,14 +87,14 @@ static bool perform_repeat(struct strand *strand, const struct action *action)
     struct trial *trial = strand->trial;
     struct loop_variable variable = {.outer = strand->loops, .name = action_text(action, FIELD_AS)};
     int64_t duration = (int64_t)action_number(action, FIELD_DURATION, 0);
-    int64_t start = clock_now_ns();
+    int64_t start = trial_running_ns(trial);
     bool pipelined = strand->may_pipeline;
     trial_allow(trial, duration);
     strand->loops = variable.name ? &variable : variable.outer;
     strand->may_pipeline = true;
     bool ok = true;
     for (uint64_t round = 0; ok && round < action_number(action, FIELD_TIMES, UINT64_MAX) &&
-                             (!duration || clock_now_ns() - start < duration);
+                             (!duration || trial_running_ns(trial) - start < duration);
          round++) {
         variable.value = value_integer(round);
         int64_t round_start = trial->clock_ns;
@@ -205,6 +207,21 @@ static bool follows_in_batch(const struct strand *strand, const struct action *a
            action_number(action, FIELD_RANK, 0) == (uint64_t)strand->outstanding_rank;
 }
 
+static bool perform(struct strand *strand, const struct action *action)
+{
+    const struct step *step = action->step;
+    uint64_t time =
+        action_number(action, step->kind == STEP_SLEEP ? FIELD_TIME : FIELD_DURATION, 0);
+    if (time)
+        strand->ends_ns = LARGER(strand->ends_ns, trial_running_ns(strand->trial) +
+                                                      (int64_t)SMALLER(time, INT64_MAX / 4));
+    strand->trial->position = strand->position = &step->position;
+    strand->line = step->kind == STEP_PARALLEL ? 0 : step->position.line;
+    bool ok = check_ranks(strand, action) && performers[step->kind].perform(strand, action);
+    strand->line = 0;
+    return ok;
+}
+
 static bool run_step(struct strand *strand, const struct step *step)
 {
     struct trial *trial = strand->trial;
@@ -222,8 +239,7 @@ static bool run_step(struct strand *strand, const struct step *step)
         return trial_skip(trial, "$%s has no value here", action.unknown_variable);
     if (!follows_in_batch(strand, &action) && !strand_settle(strand))
         return false;
-    trial->position = strand->position = &step->position;
-    return check_ranks(strand, &action) && performers[step->kind].perform(strand, &action);
+    return hand_await_turn(strand, step->position.line) && perform(strand, &action);
 }
 
 bool interpret(struct strand *strand, const struct step_list *steps)

@@ -4,6 +4,7 @@
 #define FABDIAG_JOB_LEADER_LEADER_H
 
 #include "../tree.h"
+#include "fabdiag/protocol/intervention.h"
 
 struct leader;
 
@@ -13,6 +14,9 @@ void leader_free(struct leader *leader);
 
 /* An order, or anything from the processes of a trial. */
 void leader_take(struct leader *leader, const struct frame *frame);
+void leader_intervene(struct leader *leader, struct intervention intervention);
+/* Adds to a sample where its trials have got to. */
+void leader_describe(const struct leader *leader, json_t *sample);
 void leader_watch(struct leader *leader, struct poller *poller);
 void leader_advance(struct leader *leader);
 

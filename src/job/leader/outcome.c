@@ -64,6 +64,10 @@ bool trial_skip(struct trial *trial, const char *format, ...)
 
 bool trial_reject(struct trial *trial, const struct error *error)
 {
+    /* The scenario could not foresee what was done by hand. */
+    if (trial->hand.marks)
+        return trial_skip(trial, "it cannot go on after what was done by hand: %.900s",
+                          error->text);
     decide(trial, "invalid", error->text);
     return false;
 }
@@ -148,6 +152,7 @@ json_t *trial_final_outcome(struct trial *trial)
     json_t *outcome = json_incref(trial->outcome);
     json_object_set(outcome, "observed", trial->observed);
     json_object_set(outcome, "measures", trial->measures);
+    json_object_set(outcome, "disturbed", trial->hand.marks);
     json_object_set(outcome, "domain", json_object_get(trial->facts, "domain"));
     if (text_equal(json_get_text(outcome, "verdict"), "fail"))
         json_object_set_new(outcome, "ranks", ranks_to_show(trial));

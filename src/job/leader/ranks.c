@@ -43,7 +43,7 @@ static bool signal_process(struct strand *strand, int rank, int32_t signal_numbe
     return true;
 }
 
-static bool set_frozen(struct strand *strand, int rank, bool frozen)
+bool ranks_set_frozen(struct strand *strand, int rank, bool frozen)
 {
     struct trial *trial = strand->trial;
     const struct seat *seat = seat_of(trial, rank);
@@ -56,21 +56,28 @@ static bool set_frozen(struct strand *strand, int rank, bool frozen)
 
 bool perform_freeze(struct strand *strand, const struct action *action)
 {
-    return set_frozen(strand, rank_of(action), action->step->kind == STEP_FREEZE);
+    return ranks_set_frozen(strand, rank_of(action), action->step->kind == STEP_FREEZE);
+}
+
+struct command ranks_set_paused(struct trial *trial, int rank, struct pause_command paused)
+{
+    struct member *member = &trial->members[rank];
+    member->paused = paused;
+    member->states =
+        (member->states & ~RANK_PAUSED) | (paused.transmit && paused.receive ? RANK_PAUSED : 0);
+    return (struct command){COMMAND_PAUSE, .pause = paused};
 }
 
 bool perform_pause(struct strand *strand, const struct action *action)
 {
-    struct member *member = &strand->trial->members[rank_of(action)];
+    int rank = rank_of(action);
+    struct pause_command paused = strand->trial->members[rank].paused;
     bool pauses = action->step->kind == STEP_PAUSE;
     if (action_number(action, FIELD_ONLY, ONLY_TRANSMIT) == ONLY_TRANSMIT)
-        member->paused.transmit = pauses;
+        paused.transmit = pauses;
     if (action_number(action, FIELD_ONLY, ONLY_RECEIVE) == ONLY_RECEIVE)
-        member->paused.receive = pauses;
-    member->states = (member->states & ~RANK_PAUSED) |
-                     (member->paused.transmit && member->paused.receive ? RANK_PAUSED : 0);
-    return strand_order(strand, rank_of(action),
-                        (struct command){COMMAND_PAUSE, .pause = member->paused});
+        paused.receive = pauses;
+    return strand_order(strand, rank, ranks_set_paused(strand->trial, rank, paused));
 }
 
 bool ranks_resume_all(struct strand *strand)
@@ -79,7 +86,7 @@ bool ranks_resume_all(struct strand *strand)
         struct member *member = &strand->trial->members[rank];
         if (member->states & RANK_KILLED)
             continue;
-        if (!set_frozen(strand, (int)rank, false))
+        if (!ranks_set_frozen(strand, (int)rank, false))
             return false;
         if (member->paused.transmit || member->paused.receive)
             strand_tell(strand, (int)rank, (struct command){.kind = COMMAND_PAUSE});
@@ -89,21 +96,26 @@ bool ranks_resume_all(struct strand *strand)
     return strand_settle(strand);
 }
 
-bool perform_kill(struct strand *strand, const struct action *action)
+bool ranks_kill(struct strand *strand, int victim)
 {
     struct trial *trial = strand->trial;
-    struct seat seat = *seat_of(trial, rank_of(action));
+    struct seat seat = *seat_of(trial, victim);
     for (uint32_t rank = seat.first_rank; rank < seat.first_rank + seat.rank_count; rank++) {
         trial->members[rank].states = RANK_KILLED;
         lose_endpoint(trial, (int)rank);
     }
     estate_lose_process(trial, trial->members[seat.first_rank].seat);
-    if (!signal_process(strand, rank_of(action), SIGKILL))
+    if (!signal_process(strand, victim, SIGKILL))
         return false;
     for (uint32_t rank = seat.first_rank; rank < seat.first_rank + seat.rank_count; rank++)
         requests_drop(trial, rank);
     trial->wake_ns = 0; /* other branches may have been waiting for those */
     return true;
+}
+
+bool perform_kill(struct strand *strand, const struct action *action)
+{
+    return ranks_kill(strand, rank_of(action));
 }
 
 bool perform_close(struct strand *strand, const struct action *action)
@@ -126,13 +138,12 @@ bool perform_reopen(struct strand *strand, const struct action *action)
     return strand_settle(strand);
 }
 
-bool perform_restart(struct strand *strand, const struct action *action)
+bool ranks_restart(struct strand *strand, int victim, enum address_choice address)
 {
     struct trial *trial = strand->trial;
-    enum address_choice address = action_number(action, FIELD_ADDRESS, ADDRESS_NEW);
-    if (!(trial->members[rank_of(action)].states & RANK_KILLED) && !perform_kill(strand, action))
+    if (!(trial->members[victim].states & RANK_KILLED) && !ranks_kill(strand, victim))
         return false;
-    struct seat old = *seat_of(trial, rank_of(action));
+    struct seat old = *seat_of(trial, victim);
     startup_spawn(trial, old.task, old.first_rank);
     if (!startup_open(strand, old.first_rank, old.rank_count, address))
         return false;
@@ -143,6 +154,12 @@ bool perform_restart(struct strand *strand, const struct action *action)
     for (uint32_t rank = old.first_rank; rank < old.first_rank + old.rank_count; rank++)
         trial->members[rank].states = 0;
     return strand_settle(strand);
+}
+
+bool perform_restart(struct strand *strand, const struct action *action)
+{
+    return ranks_restart(strand, rank_of(action),
+                         action_number(action, FIELD_ADDRESS, ADDRESS_NEW));
 }
 
 bool perform_fork(struct strand *strand, const struct action *action)

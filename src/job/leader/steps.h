@@ -31,6 +31,12 @@ performer perform_alloc, perform_free, perform_remap, perform_register, perform_
 /* ranks.c */
 performer perform_pause, perform_freeze, perform_kill, perform_close, perform_restart,
     perform_reopen, perform_fork, perform_sample;
+/* Returns the command that makes it so. */
+struct command ranks_set_paused(struct trial *trial, int rank, struct pause_command paused);
+/* These act on every rank of the process. */
+bool ranks_set_frozen(struct strand *strand, int rank, bool frozen);
+bool ranks_kill(struct strand *strand, int victim);
+bool ranks_restart(struct strand *strand, int victim, enum address_choice address);
 /* Thaws and resumes every rank that is alive. */
 bool ranks_resume_all(struct strand *strand);
 void ranks_take_reopening(struct trial *trial, int rank, const struct fabric_address *address);

@@ -29,8 +29,12 @@ struct strand *strand_create(struct trial *trial, void (*function)(struct strand
                              const void *argument)
 {
     struct strand *strand = NEW(struct strand);
-    *strand = (struct strand){trial, fiber_create(enter, strand), function, argument,
+    *strand = (struct strand){.trial = trial,
+                              fiber_create(enter, strand),
+                              function,
+                              argument,
                               .position = trial->position};
+    list_append(&trial->strands, &strand->link);
     return strand;
 }
 
@@ -41,8 +45,10 @@ bool strand_resume(struct strand *strand)
 
 void strand_free(struct strand *strand)
 {
-    if (strand)
-        fiber_free(strand->fiber);
+    if (!strand)
+        return;
+    list_remove(&strand->trial->strands, &strand->link);
+    fiber_free(strand->fiber);
     free(strand);
 }
 
@@ -57,7 +63,9 @@ bool strand_yield_until(struct strand *strand, int64_t deadline_ns)
 {
     struct trial *trial = strand->trial;
     int64_t left = SMALLER(deadline_ns - trial->clock_ns, SECOND);
-    trial->wake_ns = SMALLER(trial->wake_ns, trial->last_real_ns + LARGER(left, 50 * MICROSECOND));
+    if (!hand_stops_clock(trial))
+        trial->wake_ns =
+            SMALLER(trial->wake_ns, trial->last_real_ns + LARGER(left, 50 * MICROSECOND));
     return strand_yield(strand);
 }
 

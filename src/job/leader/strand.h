@@ -9,6 +9,7 @@
 #define STAGE_CLOSING "closing"
 
 struct strand {
+    struct list_link link;
     struct trial *trial;
     struct fiber *fiber;
     void (*function)(struct strand *strand);
@@ -20,6 +21,10 @@ struct strand {
     int64_t jitter_ns;  /* for its next command */
     size_t outstanding; /* commands sent with strand_tell and not answered yet */
     int outstanding_rank;
+    /* For the live view. */
+    int line;        /* of the step that it is in, or 0 */
+    int next_line;   /* of the step before which it is held, or 0 */
+    int64_t ends_ns; /* by trial_running_ns: the latest end of a step that takes a set time */
 };
 
 struct strand *strand_create(struct trial *trial, void (*function)(struct strand *strand),

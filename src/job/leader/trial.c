@@ -87,6 +87,7 @@ void trial_free(struct trial *trial)
     while (trial->main && strand_resume(trial->main))
         continue;
     strand_free(trial->main);
+    hand_clear(&trial->hand);
     for (uint32_t rank = 0; rank < trial->rank_count; rank++) {
         requests_drop(trial, rank);
         matching_clear(&trial->members[rank].matching);
@@ -215,14 +216,18 @@ static void advance_clock(struct trial *trial, int64_t now_ns)
     int64_t repaid = SMALLER(largest_debt(trial), interval - interval / LEAST_SHARE_OF_TIME);
     ARRAY_EACH(seat, trial->seats)
         seat->cpu_debt_ns = LARGER(seat->cpu_debt_ns - repaid, 0);
-    trial->clock_ns += interval - repaid;
+    int64_t counted = hand_stops_clock(trial) ? 0 : interval - repaid;
+    trial->hand.stopped_ns += hand_stops_clock(trial) ? now_ns - trial->last_real_ns : 0;
+    trial->timeout_ns += hand_delays_case(trial) ? counted : 0;
+    trial->clock_ns += counted;
     trial->last_real_ns = now_ns;
 }
 
 bool trial_has_passed(const struct trial *trial, int64_t deadline_ns)
 {
     int64_t overdue = trial->clock_ns - deadline_ns;
-    return overdue >= 0 && overdue >= largest_debt(trial) / LEAST_SHARE_OF_TIME;
+    return overdue >= 0 && !hand_stops_clock(trial) &&
+           overdue >= largest_debt(trial) / LEAST_SHARE_OF_TIME;
 }
 
 void trial_allow(struct trial *trial, int64_t time_ns)
@@ -271,6 +276,7 @@ bool trial_advance(struct trial *trial)
     advance_clock(trial, now);
     trial->wake_ns = now + TICK_NS;
     check_timeout(trial);
+    hand_advance(trial);
     if (trial->main)
         strand_resume(trial->main);
     return !trial->outcome || !conclude(trial);

@@ -10,6 +10,7 @@
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/scenario/survey.h"
 #include "fabdiag/util/clock.h"
+#include "hand.h"
 
 /* A worker process. A restart adds another. */
 struct seat {
@@ -26,7 +27,8 @@ struct seat {
 /* A rank. */
 struct member {
     uint32_t seat;
-    unsigned states; /* enum rank_state */
+    unsigned states;  /* enum rank_state */
+    unsigned by_hand; /* those of them that a viewer has imposed */
     struct pause_command paused;
     bool may_be_disabled; /* by an RMA error */
     struct fabric_address address;
@@ -70,6 +72,8 @@ struct trial {
     int64_t wake_ns; /* real time at which to advance, frames or not */
 
     struct strand *main;
+    struct list strands;
+    struct hand hand;
     const struct position *position; /* of the step that started last */
     const char *stage;               /* "set-up" or "closing"; NULL during the steps */
     json_t *outcome;                 /* set with the verdict */
@@ -89,6 +93,12 @@ void trial_tell_seat(struct trial *trial, uint32_t seat, enum frame_type type, c
 
 /* By the trial's clock, and allowing for waits for a CPU that it has not absorbed yet. */
 bool trial_has_passed(const struct trial *trial, int64_t deadline_ns);
+/* Real time, less that for which the trial has been held. */
+static inline int64_t trial_running_ns(const struct trial *trial)
+{
+    return clock_now_ns() - trial->hand.stopped_ns;
+}
+
 /* Time that the scenario asks for does not count against the default timeout. */
 void trial_allow(struct trial *trial, int64_t time_ns);
 

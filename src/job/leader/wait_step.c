@@ -151,12 +151,14 @@ static bool block(struct strand *strand, const struct watchlist *list, int64_t p
     keep_largest_ms(results, "late_ms", 0);
     while ((batch = wait_first_unsettled(list)) && !batch_is_over(batch)) {
         uint64_t steps_before = trial->seats.items[trial->members[batch->rank].seat].steps_sent;
+        int64_t stopped_before = trial->hand.stopped_ns;
         bool expired = false;
         if (!block_once(strand, batch, LARGER(deadline - trial->clock_ns, 0), results, &expired))
             return false;
         /* The call's timeout is in real time. If the peers were starved for much of it, try again.
          */
-        expired &= trial->clock_ns >= deadline - patience_ns / 2;
+        expired &= trial->clock_ns >= deadline - patience_ns / 2 &&
+                   trial->hand.stopped_ns == stopped_before;
         if (expired && !expectation_allows(list->expectation, STATUS_PENDING))
             return fail_to_wake(strand, batch, steps_before, patience_ns);
         if (expired || trial->clock_ns >= deadline)

@@ -1,4 +1,4 @@
-#include "sockets.h"
+#include "fabdiag/util/sockets.h"
 
 #include "fabdiag/util/clock.h"
 
@@ -44,7 +44,7 @@ int socket_listen(const char *interface, struct phrase *address, struct error *e
     if (listener < 0 || bind(listener, (struct sockaddr *)&local, size) != 0 ||
         listen(listener, SOMAXCONN) != 0 ||
         getsockname(listener, (struct sockaddr *)&local, &size) != 0) {
-        error_describe(error, NULL, "cannot listen for the other tasks: %s", strerror(errno));
+        error_describe(error, NULL, "cannot listen on a TCP port: %s", strerror(errno));
         if (listener >= 0)
             close(listener);
         return -1;
@@ -94,13 +94,11 @@ int socket_connect(const char *address, int64_t timeout_ns, struct error *error)
     for (const struct addrinfo *target = targets; target && connection < 0;
          target = target->ai_next)
         connection = connect_to(target, timeout_ns);
+    int cause = failure ? 0 : errno;
     if (connection < 0)
-        error_describe(error, NULL,
-                       "%s cannot reach its parent task at %s: %s; choose a network with "
-                       "--set control.interface=NAME",
-                       host_name().text, address,
-                       failure ? gai_strerror(failure) : strerror(errno));
+        error_describe(error, NULL, "%s", failure ? gai_strerror(failure) : strerror(cause));
     if (targets)
         freeaddrinfo(targets);
+    errno = cause;
     return connection;
 }

@@ -1,0 +1,22 @@
+/* census.h - what an agent sees of its own workers, as a sample. */
+#ifndef FABDIAG_JOB_LIVE_CENSUS_H
+#define FABDIAG_JOB_LIVE_CENSUS_H
+
+#include "../ward.h"
+
+/* A zeroed one has seen nothing. */
+struct census {
+    int64_t taken_ns;
+    struct traffic_totals retired; /* since then, by processes that have gone */
+    /* The ranks of the last case as they ended, which stand in while there are no others. */
+    json_t *farewell;
+    uint32_t farewell_case;
+    json_t *nics; /* by domain: the last reading, and when it was made */
+};
+
+json_t *census_take(struct census *census, const struct params *params, const struct list *wards);
+/* For a ward that is about to be freed. */
+void census_retire(struct census *census, const struct params *params, struct ward *ward);
+void census_clear(struct census *census);
+
+#endif

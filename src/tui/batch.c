@@ -1,0 +1,163 @@
+/* The first screen as plain text, again and again, for job logs. */
+#include "view.h"
+
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/signals.h"
+
+enum {
+    WIDTH = 144,
+    OVERVIEW_WIDTH = 100,
+    SPARE_ROWS = 300, /* for what is said of ranks in trouble, or of NICs */
+};
+
+struct batch {
+    struct view view;
+    struct poller poller;
+    int64_t printed;
+    int signal_number;
+};
+
+static void print_part(struct view *view, int width, int height,
+                       void (*draw)(struct view *view, struct sheet *sheet))
+{
+    struct canvas canvas = {0};
+    canvas_reset(&canvas, width, height);
+    draw(view, &(struct sheet){&canvas, .height = height});
+    canvas_print(&canvas, stdout);
+    canvas_free(&canvas);
+}
+
+static void draw_overview(struct view *view, struct sheet *sheet)
+{
+    overview_draw(view, sheet);
+}
+
+static void print_failures(const struct model *model)
+{
+    ARRAY_EACH(entry, model->cases) {
+        if (model_verdict(entry) != VERDICT_FAIL)
+            continue;
+        char *line = text_format("FAIL  %s on %s: %s", json_get_text(entry->plan, "id"),
+                                 json_get_text(entry->plan, "provider"),
+                                 json_get_text(entry->result, "message"));
+        text_print_safely(stdout, line);
+        putchar('\n');
+        free(line);
+    }
+}
+
+static void print_sample(struct batch *batch)
+{
+    struct view *view = &batch->view;
+    view->is_plain = true;
+    view_refresh(view);
+    if (batch->printed++)
+        putchar('\n');
+    print_part(view, OVERVIEW_WIDTH, OVERVIEW_HEIGHT, draw_overview);
+    print_part(view, WIDTH, (int)view->ranks.count + SPARE_ROWS,
+               view->feed ? ranks_draw : nics_draw);
+    if (*view->message.text) {
+        text_print_safely(stdout, view->message.text);
+        putchar('\n');
+    }
+    view_say(view, "");
+    if (view->model.ending)
+        print_failures(&view->model);
+    fflush(stdout);
+}
+
+static bool goes_on(const struct batch *batch)
+{
+    int64_t limit = batch->view.options->iterations;
+    return !batch->signal_number && !ferror(stdout) && (!limit || batch->printed < limit);
+}
+
+/* Without a deadline, until the feed has something. */
+static void wait_until(struct batch *batch, int64_t deadline_ns)
+{
+    int signals = batch->view.options->signals;
+    bool has_signal = false;
+    poller_watch(&batch->poller, signals, POLLIN, &has_signal);
+    if (deadline_ns)
+        poller_wake_at(&batch->poller, deadline_ns);
+    if (feed_is_live(batch->view.feed))
+        feed_watch(batch->view.feed, &batch->poller);
+    poller_wait(&batch->poller);
+    batch->signal_number = has_signal ? signals_read(signals) : 0;
+}
+
+/* Samples do not come on the dot, and one that is a little early is better than the next. */
+static double next_due(const struct view *view)
+{
+    return view->model.seconds + (double)view->options->delay_ns / SECOND * 0.9;
+}
+
+static void print_recording(struct batch *batch)
+{
+    struct view *view = &batch->view;
+    struct replay *replay = view->feed->replay;
+    replay->is_paused = true;
+    for (double due = 0; goes_on(batch) && !replay_is_at_end(replay); due = next_due(view)) {
+        replay_seek(replay, &view->model, replay_next_sample(replay, due));
+        print_sample(batch);
+        wait_until(batch, 1);
+    }
+}
+
+static bool print_run(struct batch *batch, struct error *error)
+{
+    struct view *view = &batch->view;
+    uint64_t samples = 0;
+    for (double due = 0; goes_on(batch) && !view->model.ending;) {
+        if (!feed_is_live(view->feed))
+            return error_set(error,
+                             view->model.run
+                                 ? "the run has gone without an ending"
+                                 : "the run has ended, or has refused the token in its run file");
+        wait_until(batch, 0);
+        feed_pump(view->feed, &view->model);
+        if (view->model.ending ||
+            (view->model.sample_count > samples && view->model.seconds >= due)) {
+            print_sample(batch);
+            due = next_due(view);
+        }
+        samples = view->model.sample_count;
+    }
+    return true;
+}
+
+/* Until a run starts, so that a job script can start this first. */
+static void print_nics(struct batch *batch)
+{
+    struct view *view = &batch->view;
+    view_refresh(view);
+    /* A rate takes two readings. */
+    for (int64_t pause_ns = SMALLER(view->options->delay_ns, SECOND); goes_on(batch);
+         pause_ns = view->options->delay_ns) {
+        wait_until(batch, clock_now_ns() + pause_ns);
+        view_refresh(view);
+        struct error unreachable;
+        if (json_array_size(view->runs) == 1 &&
+            (view->feed = feed_attach(json_array_get(view->runs, 0), &unreachable)))
+            break;
+        if (!batch->signal_number)
+            print_sample(batch);
+    }
+    view_open(view, SCREEN_RANKS);
+}
+
+int tui_print(struct feed *feed, const struct tui_options *options, struct error *error)
+{
+    struct batch batch = {0};
+    bool ok = true;
+    view_start(&batch.view, feed, options);
+    if (!feed)
+        print_nics(&batch);
+    if (feed && feed->replay)
+        print_recording(&batch);
+    else if (batch.view.feed)
+        ok = print_run(&batch, error);
+    view_clear(&batch.view);
+    poller_free(&batch.poller);
+    return ok ? batch.signal_number : -1;
+}

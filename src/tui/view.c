@@ -1,0 +1,98 @@
+#include "view.h"
+
+#include "fabdiag/protocol/run_file.h"
+#include "fabdiag/util/clock.h"
+
+#include <locale.h>
+#include <string.h>
+
+void view_start(struct view *view, struct feed *feed, const struct tui_options *options)
+{
+    setlocale(LC_CTYPE, "");
+    *view = (struct view){options, .feed = feed};
+    view_open(view, feed ? SCREEN_RANKS : SCREEN_NICS);
+}
+
+void view_clear(struct view *view)
+{
+    feed_close(view->feed);
+    model_clear(&view->model);
+    free(view->ranks.items);
+    free(view->cases.items);
+    json_decref(view->nics);
+    json_decref(view->runs);
+}
+
+void view_open(struct view *view, enum screen screen)
+{
+    view->screen = screen;
+    if (screen < TAB_COUNT)
+        view->tab = screen;
+    else
+        view->panes[screen].scroll = 0;
+}
+
+void view_say(struct view *view, const char *text)
+{
+    view->message = phrase("%s", text);
+    view->message_ns = clock_now_ns();
+}
+
+static void look_around(struct view *view)
+{
+    const struct tui_options *options = view->options;
+    int64_t age_ns = clock_now_ns() - view->looked_ns;
+    bool wants_nics = view->screen == SCREEN_NICS;
+    bool wants_runs = view->screen == SCREEN_RUNS || (!view->feed && options->looks_for_runs);
+    if ((!wants_nics && !wants_runs) ||
+        (age_ns < SMALLER(options->delay_ns, SECOND) && (view->nics || !wants_nics) &&
+         (view->runs || !wants_runs)))
+        return;
+    json_t *nics = options->read_nics(options->params, view->nics, (double)age_ns / SECOND);
+    json_decref(view->nics);
+    json_decref(view->runs);
+    view->nics = nics;
+    view->runs = wants_runs ? run_file_list(options->params) : NULL;
+    view->looked_ns = clock_now_ns();
+}
+
+void view_refresh(struct view *view)
+{
+    struct replay *replay = view->feed ? view->feed->replay : NULL;
+    struct rank_key focus = view->selected_rank;
+    feed_pump(view->feed, &view->model);
+    if (view->model.note_count > view->notes_seen)
+        view_say(view, json_get_text(view->model.note, "text"));
+    view->notes_seen = view->model.note_count;
+    if (replay && replay->damaged_seconds > 0) {
+        view_say(
+            view,
+            phrase("the sample at %s is damaged", figure_clock(replay->damaged_seconds).text).text);
+        replay->damaged_seconds = 0;
+    }
+    look_around(view);
+    ranks_arrange(view);
+    cases_arrange(view);
+    if (view->screen == SCREEN_RANK && rank_key_compare(focus, view->selected_rank))
+        feed_send(view->feed, (struct intervention){INTERVENTION_FOCUS, view->selected_rank});
+}
+
+const json_t *view_selected_row(const struct view *view)
+{
+    return view->ranks.count ? view->ranks.items[view->panes[SCREEN_RANKS].cursor].row : NULL;
+}
+
+int64_t view_current_case(const struct view *view)
+{
+    const struct model *model = &view->model;
+    const struct model_case *selected =
+        view->ranks.count ? model_case(model, view->selected_rank.case_number) : NULL;
+    if (selected && (selected->stage == CASE_RUNNING || !model->running.count))
+        return view->selected_rank.case_number;
+    return model->running.count ? model->running.items[0] : model->last_started;
+}
+
+bool view_filter_admits(const struct pane *pane, const char *text)
+{
+    return strcasestr(text, pane->filter) != NULL;
+}
