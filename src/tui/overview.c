@@ -171,13 +171,12 @@ static void draw_graph(const struct model *model, struct pen pen, int row)
 
 static void draw_rate(const struct view *view, struct pen pen, int row)
 {
+    const struct model *model = &view->model;
+    double rate = model->ending ? 0 : model_total(model, row ? "operations_per_s" : "bytes_per_s");
     pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH, row ? "" : "Rate");
-    pen_field(&pen, STYLE_BOLD, -RATE_WIDTH,
-              text_rate(model_total(&view->model, row ? "operations_per_s" : "bytes_per_s"),
-                        row ? "op/s" : "B/s")
-                  .text);
+    pen_field(&pen, STYLE_BOLD, -RATE_WIDTH, text_rate(rate, row ? "op/s" : "B/s").text);
     if (!view->is_plain)
-        draw_graph(&view->model, pen, row);
+        draw_graph(model, pen, row);
 }
 
 static void draw_monitor_title(const struct view *view, struct pen pen)

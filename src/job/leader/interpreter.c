@@ -124,6 +124,14 @@ static int64_t next_jitter(struct trial *trial)
     return (int64_t)(trial->random_state >> 33) % MOST_JITTER_NS;
 }
 
+static bool is_only_streams(const struct step *parallel)
+{
+    for (size_t i = 0; i < parallel->branch_count; i++)
+        if (parallel->branches[i].count != 1 || parallel->branches[i].steps->kind != STEP_STREAM)
+            return false;
+    return true;
+}
+
 static bool perform_parallel(struct strand *strand, const struct action *action)
 {
     size_t count = action->step->branch_count;
@@ -131,7 +139,8 @@ static bool perform_parallel(struct strand *strand, const struct action *action)
     for (size_t i = 0; i < count; i++) {
         branches[i] = strand_create(strand->trial, run_branch, &action->step->branches[i]);
         branches[i]->loops = strand->loops;
-        branches[i]->is_branch = branches[i]->may_pipeline = true;
+        branches[i]->may_pipeline = true;
+        branches[i]->keeps_step = strand->keeps_step || !is_only_streams(action->step);
         branches[i]->jitter_ns = next_jitter(strand->trial);
     }
     /* After a verdict this goes round until every branch has unwound. */

@@ -16,7 +16,7 @@ struct strand {
     const void *argument;
     const struct loop_variable *loops;
     const struct position *position;
-    bool is_branch;
+    bool keeps_step;    /* with another branch, which may time its steps by the trial's clock */
     bool may_pipeline;  /* inside a repeat or a parallel */
     int64_t jitter_ns;  /* for its next command */
     size_t outstanding; /* commands sent with strand_tell and not answered yet */

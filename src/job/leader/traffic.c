@@ -92,7 +92,7 @@ static bool is_over(struct flow *flow)
 /* Beside other branches, a duration must keep step with their sleeps however busy the node is. */
 static void take_over_duration(struct flow *flow)
 {
-    if (!flow->command.duration_ns || !flow->strand->is_branch)
+    if (!flow->command.duration_ns || !flow->strand->keeps_step)
         return;
     flow->end_ns =
         flow->strand->trial->clock_ns + SMALLER(flow->command.duration_ns, INT64_MAX / 4);
