@@ -92,7 +92,7 @@ test: test-programs
 	BUILD=$(abspath $(BUILD)) prove --norc --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
 
 bench: all
-	BUILD=$(abspath $(BUILD)) t/bench/suite.sh
+	for script in t/bench/*.sh; do BUILD=$(abspath $(BUILD)) $$script || exit; done
 
 lint:
 	clang-format --dry-run -Werror $(C_FILES)
