@@ -67,16 +67,9 @@ static struct region *find_enclosing(const struct region *region)
     return NULL;
 }
 
-/* The application still holds the region, but its key is dead. Accepts NULL. */
-static void evict(struct region *region)
-{
-    if (region && region->object.base.fid && fi_close(region->object.base.fid) == 0)
-        region->object.base.fid = NULL;
-}
-
 static void release_shared_entry(struct region *region)
 {
-    evict(find_enclosing(region));
+    mischief_evict(find_enclosing(region));
     forget(region);
 }
 
@@ -91,7 +84,7 @@ static int hit_without_offset(struct region *region)
 static int evict_while_in_use(struct region *region)
 {
     struct recent *recent = region->domain->state;
-    evict(recent->regions[recent->opened % RECENT_REGIONS]);
+    mischief_evict(recent->regions[recent->opened % RECENT_REGIONS]);
     return remember(region);
 }
 

@@ -23,6 +23,12 @@ extern const struct defect matching_path_defects[];
 extern const struct defect cancel_queue_defects[];
 extern const struct defect recovery_connection_defects[];
 extern const struct defect cache_range_defects[];
+extern const struct defect matching_reservation_defects[];
+extern const struct defect protocol_long_message_defects[];
+extern const struct defect cancel_bookkeeping_defects[];
+extern const struct defect recovery_transmit_defects[];
+extern const struct defect cache_lifetime_defects[];
+extern const struct defect rma_right_defects[];
 
 /* Counts through all the tables; NULL past the last. */
 const struct defect *defect_at(size_t index);

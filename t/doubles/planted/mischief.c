@@ -1,6 +1,7 @@
 #include "mischief.h"
 
 #include "../wrap/clock.h"
+#include "../wrap/region.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -122,6 +123,12 @@ void mischief_finish_requeue(struct operation *operation, struct fi_cq_err_entry
     operation->note = false;
     if (!withdrawn || operation_forward(operation) != 0)
         operation_report(operation, entry);
+}
+
+void mischief_evict(struct region *region)
+{
+    if (region && region->object.base.fid && fi_close(region->object.base.fid) == 0)
+        region->object.base.fid = NULL;
 }
 
 void mischief_stall(void)

@@ -48,6 +48,9 @@ ssize_t mischief_note_cancel(struct endpoint *endpoint, void *context);
 void mischief_requeue(struct operation *receive);
 void mischief_finish_requeue(struct operation *operation, struct fi_cq_err_entry *entry);
 
+/* The application still holds the region, but its key is dead. Accepts NULL. */
+void mischief_evict(struct region *region);
+
 /* Blocks for far longer than any watchdog, but not for ever. */
 void mischief_stall(void);
 

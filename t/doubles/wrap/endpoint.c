@@ -137,6 +137,7 @@ int endpoint_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **
     endpoint->transmit_flags = info->tx_attr->op_flags;
     endpoint->receive_flags = info->rx_attr->op_flags;
     endpoint->inject_size = info->tx_attr->inject_size;
+    endpoint->transmit_size = info->tx_attr->size;
     endpoint->state = object_allocate(domain->hooks->endpoint_state_size);
     TAILQ_INIT(&endpoint->operations);
     pthread_mutex_lock(&domain->lock);

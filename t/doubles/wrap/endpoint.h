@@ -18,6 +18,7 @@ struct endpoint {
     uint64_t transmit_flags; /* For calls that take none. */
     uint64_t receive_flags;
     size_t inject_size;
+    size_t transmit_size;             /* How many transmits the base promises to queue. */
     struct operation_list operations; /* Oldest first. */
     /* The latest multi-receives to end. A base may report one's release ahead of a slow message
      * that it holds, whose context must then still be known. */
