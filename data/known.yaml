@@ -56,7 +56,10 @@
 - id: shm-sends-complete-in-order
   provider: shm
   versions: 1.15 - 2.4
-  cases: [rendezvous/one-address, "timeout/bystanders[size=1MiB]"]
+  cases:
+    - "rendezvous/finish-out-of-order[first=1|2]"
+    - rendezvous/one-address
+    - "timeout/bystanders[size=1MiB]"
   kinds: [timeout]
   message: did not complete, though the message has been received
   summary: >-
@@ -131,6 +134,7 @@
     - "mr-cache/bounds[by=write]"
     - mr-cache/dead-key
     - mr-cache/dead-key-after-remap
+    - "mr-cache/local-rights[by=write]"
     - "mr-cache/rights-not-inherited[rights=fewer]"
   kinds: [timeout]
   message: did not complete
@@ -146,6 +150,7 @@
     - "mr-cache/access-rights[by=write]"
     - "mr-cache/bounds[by=write]"
     - mr-cache/dead-key-after-remap
+    - "mr-cache/local-rights[by=write]"
     - "mr-cache/rights-not-inherited[rights=fewer]"
   kinds: [wrong-result]
   message: ended with ok instead of error
@@ -157,7 +162,7 @@
 - id: shm-read-unchecked
   provider: shm
   versions: 1.17 - 2.6
-  cases: ["mr-cache/access-rights[by=read]", "mr-cache/bounds[by=read]"]
+  cases: ["mr-cache/*-rights[by=read]", "mr-cache/bounds[by=read]"]
   kinds: [wrong-result]
   message: ended with ok instead of error
   summary: A read succeeds whatever the region's bounds and access rights.
@@ -341,6 +346,30 @@
   evidence: >-
     The defect of rxm-lost-sender-crashes, met when the old endpoint's request is still waiting
     for its receive. On 2.6, core dumps of the two show the same faulting instruction.
+
+- id: rxm-tcp-close-mid-read-crashes
+  provider: "tcp;ofi_rxm"
+  versions: 1.15 - 1.17
+  cases: ["timeout/recover-from-restart[by=reopen,size=256KiB]"]
+  kinds: [crash]
+  message: SIGSEGV in fi_close
+  flaky: true
+  summary: Closing an endpoint while a rendezvous message is half read crashes.
+  evidence: >-
+    tcpx_op_read_rsp() in prov/tcp/src/tcpx_progress.c makes a read the current entry but leaves it
+    in its queue, so tcpx_ep_flush_all_queues() reports and frees it twice. The second report has no
+    context, which rxm_handle_comp_error() dereferences. From 1.18 the read leaves the queue first.
+
+- id: rxm-send-access-grants-remote-read
+  provider: "*;ofi_rxm"
+  versions: 1.17 - 2.6
+  cases: ["mr-cache/local-rights[by=read,access=send]"]
+  kinds: [wrong-result]
+  message: ended with ok instead of error
+  summary: Peers can read a region that was registered for sending, without FI_REMOTE_READ.
+  evidence: >-
+    rxm_mr_get_msg_access() in prov/rxm/src/rxm_domain.c adds FI_REMOTE_READ to FI_SEND for the
+    sake of its rendezvous, under the same key that fi_mr_key() gives the application.
 
 - id: rxm-tcp-truncation-disconnects
   provider: "tcp;ofi_rxm"
@@ -598,6 +627,7 @@
     - mr-cache/bounds
     - mr-cache/dead-key
     - mr-cache/dead-key-after-remap
+    - mr-cache/local-rights
     - mr-cache/rights-not-inherited[rights=fewer]
   kinds: [timeout]
   message: did not complete
@@ -637,7 +667,7 @@
 - id: verbs-cache-grants-all-rights
   provider: "verbs;ofi_rxm"
   versions: 1.15 - 2.6
-  cases: [mr-cache/access-rights, "mr-cache/rights-not-inherited[rights=fewer]"]
+  cases: ["mr-cache/*-rights", "mr-cache/rights-not-inherited[rights=fewer]"]
   kinds: [corrupt, wrong-result]
   message: [changed what it had no right to, ended with ok instead of error]
   summary: With the cache on, peers can read and write a region whatever its access rights.
