@@ -130,7 +130,7 @@ static bool check_repeat(const struct action *action, struct error *error)
 #define ON_A_RANK {FIELD_RANK}, .short_form = FIELD_RANK
 #define PER_PEER_COUNTERS                                                             \
     "posted", "completed", "errors", "abandoned", "pending", "retries", "bytes_sent", \
-        "bytes_received", "dropped", "resent", "duplicates"
+        "bytes_read", "bytes_received", "dropped", "resent", "duplicates"
 
 const struct step_spec step_specs[STEP_KIND_COUNT] = {
     [STEP_SEND] = {"send",

@@ -2,16 +2,10 @@
 # Runs under `srun --mpi=pmi2` on a real Slurm cluster of four nodes (t/rigs/cluster.sh).
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=t/slurm.sh
+. "$TOP/t/slurm.sh"
 
-NODES=(n1 n2 n3 n4)
-
-# Unix sockets live in the cluster's folder, so its path has to be short.
-rig() { FABDIAG_CLUSTER_DIR=/tmp/fabdiag-cluster-$$ "$TOP/t/rigs/cluster.sh" "$@"; }
-stop_cluster() { rig down 2>/dev/null; }
-
-at_exit stop_cluster
-capture rig up ${#NODES[@]}
-((status == 0)) || missing_rig "no cluster: $(tail -n 1 stderr)"
+start_cluster 4
 
 # launch NODES TASKS ARGUMENT...
 launch() {
@@ -87,21 +81,7 @@ exits "-n is for local runs" 2
 launch 2 2 -p nonesuch pair.yaml
 exits "no such provider is exit 3" 3 "no provider 'nonesuch'"
 
-# Each node has its own /dev/shm and network namespace, but all share the process ids.
-node_files() {
-    local node
-    for node in "${NODES[@]}"; do rig on "$node" ls -A /dev/shm; done
-}
-node_processes() {
-    local node namespace
-    for node in "${NODES[@]}"; do
-        namespace=$(rig on "$node" stat -Lc %i /proc/self/ns/net)
-        ps -e -o netns=,stat=,pid=,comm= |
-            awk -v namespace="$namespace" '$1 == namespace && $2 !~ /^Z/ && $4 ~ /^(fabdiag|exe)/'
-    done
-}
 is_under_way() { grep -q '^ok 1 ' stdout && (($(node_files | wc -l) == 8)); }
-has_no_processes() { [[ -z $(node_processes) ]]; }
 
 # interrupt NAME COMMAND...
 interrupt() {
@@ -121,8 +101,8 @@ interrupt() {
     results_are "$1 keeps the results so far" '[.cases[].id]' '["pair"]'
 }
 
-signal_the_job() { rig exec scancel --signal=TERM "$(rig exec squeue -h -t running -o %i)"; }
-cancel_the_job() { rig exec scancel "$(rig exec squeue -h -t running -o %i)"; }
+signal_the_job() { rig exec scancel --signal=TERM "$(running_job)"; }
+cancel_the_job() { rig exec scancel "$(running_job)"; }
 
 printf 'timeout: 1h\nsteps: [sleep: 90s]\n' >endless.yaml
 interrupt SIGTERM signal_the_job
