@@ -65,7 +65,7 @@ done
 
 open_terminal "fabdiag top old.jsonl"
 shows "a replay plays" 'replay x1'
-press ] ]
+press ']' ']'
 shows "faster" 'x4' FINISHED '1 pass +1 fail'
 press s g
 shows "it seeks back" '0:00/0:0. paused' '0 pass +0 fail'

@@ -6,7 +6,8 @@ close_terminal() { terminal kill-server 2>/dev/null; }
 at_exit close_terminal
 command -v tmux >/dev/null || missing_rig "the view's tests need tmux"
 
-screen() { terminal capture-pane -p "$@"; }
+screen() { terminal capture-pane -p; }
+coloured_screen() { terminal capture-pane -p -e; }
 screen_matches() { screen | grep -qE -- "$1"; }
 screen_lacks() { ! screen_matches "$1"; }
 press() { terminal send-keys "$@"; }

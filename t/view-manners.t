@@ -16,9 +16,10 @@ start() {
     session=$(ps -o sid= -p "$view" | xargs)
 }
 only_the_shell_is_left() { [[ $(session_processes "$session" | wc -l) == 1 ]]; }
+nothing_is_left() { [[ -z $(session_processes "$session") ]]; }
 
 start ""
-check "it has colour" grep -qE "$colour" <(screen -e)
+check "it has colour" grep -qE "$colour" <(coloured_screen)
 check "and block characters" eventually screen_matches '█'
 terminal resize-window -x 140 -y 40
 shows "a wider terminal gets every column" 'CALL .* PINNED'
@@ -40,7 +41,7 @@ terminal_is_restored "and restores the terminal"
 check "and leaves no process" eventually only_the_shell_is_left
 
 start "NO_COLOR=1 LANG=C"
-check "NO_COLOR leaves colour out" test -z "$(screen -e | grep -E "$colour")"
+check "NO_COLOR leaves colour out" test -z "$(coloured_screen | grep -E "$colour")"
 for key in 4:'from.to' 5:'p50' 1:'RANK'; do
     press "${key%:*}"
     eventually screen_matches "${key#*:}"
@@ -63,7 +64,7 @@ terminal_is_restored "and restores the terminal"
 
 start ""
 terminal kill-session
-check "a terminal that goes away takes the run with it" eventually eval '[[ -z $(session_processes "$session") ]]'
+check "a terminal that goes away takes the run with it" eventually nothing_is_left
 
 name=$'a\e]2;title\ab\e[2Jc'
 write_failing "$name.yaml" 'about: "\e]2;title\a\u009b2J"'
