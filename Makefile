@@ -29,9 +29,9 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
 BASE := $(call objects,protocol providers params util)
-DRIVER := $(call objects,host job job/leader job/live scenario report tui)
+DRIVER := $(call objects,host job job/launch job/leader job/live links scenario report tui)
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
-DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS)
+DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
 C_FILES := $(shell find src include t -name '*.[ch]' | sort)
 SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh)

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_CLI_CLI_H
 #define FABDIAG_CLI_CLI_H
 
-#include "fabdiag/job/job.h"
+#include "fabdiag/job/run.h"
 #include "fabdiag/tui/tui.h"
 
 enum exit_code {
@@ -29,6 +29,11 @@ enum option_id {
     OPTION_FAIL_FAST,
     OPTION_FORMAT,
     OPTION_JSON,
+    OPTION_CSV,
+    OPTION_HTML,
+    OPTION_SAMPLE,
+    OPTION_MIN_BANDWIDTH,
+    OPTION_MAX_LATENCY,
     OPTION_RECORD,
     OPTION_TUI,
     OPTION_HOLD,
@@ -60,8 +65,8 @@ struct cli_command {
     enum exit_code (*run)(const struct arguments *arguments);
 };
 
-extern const struct cli_command run_command, top_command, list_command, lint_command, info_command,
-    params_command;
+extern const struct cli_command run_command, links_command, top_command, list_command, lint_command,
+    info_command, params_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
 bool arguments_parse(const struct cli_command *command, int count, char **words,
@@ -71,12 +76,15 @@ void print_help(const struct cli_command *command);
 
 /* The last value given, or NULL. */
 const char *option_value(const struct arguments *arguments, enum option_id option);
+/* All its values, split at commas, as an array that the caller owns. */
+json_t *option_list(const struct arguments *arguments, enum option_id option);
 /* Appends the option to a command line, as often as it was given. */
 void option_repeat(const struct arguments *arguments, enum option_id option, char **command);
 
 /* common.c */
 
-/* Prints the error and returns the code. */
+void say_now(const char *text);
+/* Prints the error, unless it is empty, and returns the code. */
 enum exit_code complain(enum exit_code code, const struct error *error);
 /* Loads what the operands, -t, --case and -D select, and prints any errors. `overrides` may be
  * NULL; otherwise the caller releases what it gets. Call selection_clear either way. */
@@ -89,7 +97,7 @@ bool make_job_options(const struct arguments *arguments, struct job_options *opt
                       struct error *error);
 /* Writes --json, if it was given, and takes over the document. */
 enum exit_code write_json(const struct arguments *arguments, json_t *document);
-/* Whether standard output is free for text, and not taken by `--json -`. */
+/* Whether standard output is free for text, and not taken by `--json -` or the like. */
 bool prints_text(const struct arguments *arguments);
 
 /* top.c */
@@ -97,13 +105,35 @@ bool prints_text(const struct arguments *arguments);
 /* All but the signals. */
 struct tui_options make_tui_options(const struct arguments *arguments);
 
+/* launch.c */
+
+struct launch {
+    const struct arguments *arguments;
+    enum exit_code (*coordinate)(const struct launch *launch);
+    int view_socket; /* -1 without a view of its own */
+    struct job *job;
+};
+
+/* Joins the job. Task 0 then calls the function, whose code is returned; the others serve it. */
+enum exit_code launch(const struct arguments *arguments,
+                      enum exit_code (*coordinate)(const struct launch *launch));
+/* 0 without -n. */
+bool launch_parse_ranks(const struct launch *launch, uint32_t *ranks, struct error *error);
+/* Those of -p, which the caller owns. */
+json_t *launch_choose_providers(const struct launch *launch, const char *domain,
+                                struct error *error);
+/* Dismisses the job, and waits until its view has closed. */
+void launch_reclaim_terminal(const struct launch *launch);
+/* For a run that has not finished. */
+enum exit_code launch_complain(const struct launch *launch, enum run_end end,
+                               const struct error *error);
+
 /* own_view.c */
 
-/* Shows the view, while a child process calls `run_job` with its end of a socket to the view.
- * Returns in both, with that function's code. */
-enum exit_code own_view_run(const struct arguments *arguments,
-                            enum exit_code (*run_job)(const struct arguments *arguments,
-                                                      int socket));
+/* Shows the view, while a child process calls `run_job` with view_socket set. Returns in both, with
+ * that function's code. */
+enum exit_code own_view_run(struct launch *launch,
+                            enum exit_code (*run_job)(struct launch *launch));
 /* For the child, which may use the terminal after this. */
 void own_view_await_closing(int socket);
 

@@ -6,25 +6,24 @@
 #include <string.h>
 #include <unistd.h>
 
-enum exit_code complain(enum exit_code code, const struct error *error)
+static void say(const char *prefix, const char *text)
 {
     fflush(stdout);
-    fputs(error->located ? "" : "fabdiag: ", stderr);
-    text_print_safely(stderr, error->text);
+    fputs(prefix, stderr);
+    text_print_safely(stderr, text);
     fputc('\n', stderr);
-    return code;
 }
 
-static json_t *collect_tags(const struct arguments *arguments)
+void say_now(const char *text)
 {
-    json_t *tags = json_array();
-    ARRAY_EACH(value, arguments->values[OPTION_TAG]) {
-        char *list = text_copy(*value);
-        for (char *rest = list, *tag; (tag = strsep(&rest, ","));)
-            json_add_text(tags, tag);
-        free(list);
-    }
-    return tags;
+    say("fabdiag: ", text);
+}
+
+enum exit_code complain(enum exit_code code, const struct error *error)
+{
+    if (*error->text)
+        say(error->located ? "" : "fabdiag: ", error->text);
+    return code;
 }
 
 static bool collect_overrides(const struct arguments *arguments, json_t *overrides,
@@ -46,7 +45,7 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
 {
     struct selection_request request = {arguments->operands.items,
                                         arguments->operands.count,
-                                        collect_tags(arguments),
+                                        option_list(arguments, OPTION_TAG),
                                         json_array(),
                                         json_object(),
                                         whole_library};
@@ -99,8 +98,9 @@ bool make_job_options(const struct arguments *arguments, struct job_options *opt
                       struct error *error)
 {
     const char *folder = option_value(arguments, OPTION_LIBFABRIC);
-    *options = (struct job_options){&arguments->params, folder ? find_libfabric(folder) : NULL,
-                                    .echoes_logs = getenv("FI_LOG_LEVEL") != NULL};
+    *options =
+        (struct job_options){&arguments->params, say_now, folder ? find_libfabric(folder) : NULL,
+                             .echoes_logs = getenv("FI_LOG_LEVEL") != NULL};
     return !folder || options->libfabric ||
            error_set(error, "there is no libfabric.so.1 in %s or %s/lib", folder, folder);
 }
@@ -116,5 +116,7 @@ enum exit_code write_json(const struct arguments *arguments, json_t *document)
 
 bool prints_text(const struct arguments *arguments)
 {
-    return !text_equal(option_value(arguments, OPTION_JSON), "-");
+    return !text_equal(option_value(arguments, OPTION_JSON), "-") &&
+           !text_equal(option_value(arguments, OPTION_CSV), "-") &&
+           !text_equal(option_value(arguments, OPTION_HTML), "-");
 }

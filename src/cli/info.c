@@ -103,8 +103,9 @@ static enum exit_code info(const struct arguments *arguments)
     const char *names = option_value(arguments, OPTION_PROVIDER);
     bool ok = make_job_options(arguments, &options, &error);
     options.stays_local = true;
-    struct job *job = ok ? job_join(&options, &error) : NULL;
-    const json_t *inventory = job ? job_inventory(job, &error) : NULL;
+    struct job *job = NULL;
+    const json_t *inventory =
+        ok && job_join(&job, &options, &error) ? job_inventory(job, &error) : NULL;
     json_t *providers = inventory
                             ? job_choose_providers(job, inventory, names ? names : "all",
                                                    option_value(arguments, OPTION_DOMAIN), &error)

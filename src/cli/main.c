@@ -5,8 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct cli_command *const commands[] = {&run_command,  &top_command,  &list_command,
-                                                     &lint_command, &info_command, &params_command};
+static const struct cli_command *const commands[] = {&run_command,   &links_command, &top_command,
+                                                     &list_command,  &lint_command,  &info_command,
+                                                     &params_command};
 
 static void print_usage(FILE *stream)
 {

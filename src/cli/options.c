@@ -27,6 +27,13 @@ static const struct option_spec {
     [OPTION_FAIL_FAST] = {"fail-fast", 'x', NULL, "stop at the first failure"},
     [OPTION_FORMAT] = {"format", 0, "pretty|tap", "default: pretty on a terminal, else TAP"},
     [OPTION_JSON] = {"json", 0, "FILE", "also write JSON; '-' is standard output"},
+    [OPTION_CSV] = {"csv", 0, "FILE", "also write a line for each pair and direction"},
+    [OPTION_HTML] = {"html", 0, "FILE", "also write a report for a browser"},
+    [OPTION_SAMPLE] = {"sample", 0, "N|all",
+                       "peers for each node (default: all up to 64, else 16)"},
+    [OPTION_MIN_BANDWIDTH] = {"min-bandwidth", 0, "RATE",
+                              "less is slow, whatever the other pairs do"},
+    [OPTION_MAX_LATENCY] = {"max-latency", 0, "TIME", "and so is more than this"},
     [OPTION_RECORD] = {"record", 0, "FILE", "also write a recording, which 'top FILE' replays"},
     [OPTION_TUI] = {"tui", 0, NULL, "show the live view"},
     [OPTION_HOLD] = {"hold", 0, NULL, "wait before the first step, to be stepped from a view"},
@@ -127,6 +134,8 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
     for (; optind < count; optind++)
         ARRAY_PUSH(arguments->operands, words[optind]);
     if (!check_output(arguments, OPTION_JSON, error) ||
+        !check_output(arguments, OPTION_CSV, error) ||
+        !check_output(arguments, OPTION_HTML, error) ||
         !check_output(arguments, OPTION_RECORD, error))
         return false;
     if (arguments->operands.count && !command->operands)
@@ -147,6 +156,18 @@ const char *option_value(const struct arguments *arguments, enum option_id optio
 {
     size_t count = arguments->values[option].count;
     return count ? arguments->values[option].items[count - 1] : NULL;
+}
+
+json_t *option_list(const struct arguments *arguments, enum option_id option)
+{
+    json_t *items = json_array();
+    ARRAY_EACH(value, arguments->values[option]) {
+        char *list = text_copy(*value);
+        for (char *rest = list, *item; (item = strsep(&rest, ","));)
+            json_add_text(items, item);
+        free(list);
+    }
+    return items;
 }
 
 void option_repeat(const struct arguments *arguments, enum option_id option, char **command)

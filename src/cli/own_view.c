@@ -37,9 +37,7 @@ static enum exit_code be_view(const struct arguments *arguments, int socket, pid
     return await_job(job);
 }
 
-enum exit_code own_view_run(const struct arguments *arguments,
-                            enum exit_code (*run_job)(const struct arguments *arguments,
-                                                      int socket))
+enum exit_code own_view_run(struct launch *launch, enum exit_code (*run_job)(struct launch *launch))
 {
     int sockets[2];
     pid_t view = getpid();
@@ -52,9 +50,10 @@ enum exit_code own_view_run(const struct arguments *arguments,
     }
     close(sockets[job != 0]);
     if (job)
-        return be_view(arguments, sockets[0], job);
+        return be_view(launch->arguments, sockets[0], job);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    return getppid() == view ? run_job(arguments, sockets[1]) : EXIT_COULD_NOT_RUN;
+    launch->view_socket = sockets[1];
+    return getppid() == view ? run_job(launch) : EXIT_COULD_NOT_RUN;
 }
 
 void own_view_await_closing(int socket)

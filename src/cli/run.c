@@ -6,50 +6,15 @@
 #include <unistd.h>
 
 struct session {
+    const struct launch *launch;
     const struct arguments *arguments;
-    int view_socket; /* -1 without a view of its own */
     const char *format;
-    struct job *job;
     struct selection selection;
     struct known_list known;
     struct run_request request;
     struct reports *reports;
     struct error error;
 };
-
-static bool parse_ranks(struct session *session)
-{
-    const char *text = option_value(session->arguments, OPTION_RANKS);
-    struct quantity ranks = {0};
-    if (text && (!quantity_parse(text, &ranks, &session->error) || ranks.kind != QUANTITY_INTEGER ||
-                 ranks.integer < 1 || ranks.integer > MAX_RANKS))
-        return error_set(&session->error, "--ranks takes a number from 1 to %d, not '%s'",
-                         MAX_RANKS, text);
-    if (text && job_task_count(session->job) > 1)
-        return error_set(
-            &session->error,
-            "--ranks is for a start without a launcher; give the number to the launcher");
-    session->request.local_ranks = (uint32_t)ranks.integer;
-    return true;
-}
-
-static bool check_view(struct session *session)
-{
-    const struct arguments *arguments = session->arguments;
-    bool wants_view = option_value(arguments, OPTION_TUI) != NULL;
-    if (wants_view && !prints_text(arguments))
-        return error_set(&session->error, "--tui needs standard output, so give --json a file");
-    if (wants_view && session->view_socket < 0 && !tui_check_terminal(&session->error))
-        return error_set(
-            &session->error, "--tui cannot draw: %s. %s", session->error.text,
-            job_task_count(session->job) > 1 && !isatty(STDOUT_FILENO)
-                ? "Use 'srun --pty', or attach with 'fabdiag top'"
-                : "Leave it out, and watch with 'fabdiag top' or 'fabdiag top --batch'");
-    return !option_value(arguments, OPTION_HOLD) || wants_view ||
-           params_integer(&arguments->params, PARAM_VIEW_ATTACH) ||
-           error_set(&session->error,
-                     "--hold needs --tui or view.attach, or nothing could let the run go on");
-}
 
 static bool add_reports(struct session *session)
 {
@@ -60,10 +25,8 @@ static bool add_reports(struct session *session)
     if (format && text_index(live_formats, format) < 0)
         return error_set(&session->error, "there is no format '%s'%s", format,
                          text_suggest(format, live_formats).text);
-    if (text_equal(recording, "-") || text_equal(recording, json))
-        return error_set(&session->error, "--record needs a file of its own, not '%s'", recording);
     session->format = format ? format : isatty(STDOUT_FILENO) ? "pretty" : "tap";
-    return (!prints_text(arguments) || session->view_socket >= 0 ||
+    return (!prints_text(arguments) || session->launch->view_socket >= 0 ||
             reports_add(session->reports, session->format, "-", &session->error)) &&
            (!json || reports_add(session->reports, "json", json, &session->error)) &&
            (!recording || reports_add(session->reports, "recording", recording, &session->error));
@@ -77,9 +40,7 @@ static struct reports *create_reports(const struct arguments *arguments)
 /* The view has the terminal until the person closes it, and the report comes after that. */
 static void report_after_view(struct session *session)
 {
-    job_leave(session->job);
-    session->job = NULL;
-    own_view_await_closing(session->view_socket);
+    launch_reclaim_terminal(session->launch);
     struct reports *late = create_reports(session->arguments);
     struct error none;
     if (reports_add(late, session->format, "-", &none))
@@ -104,7 +65,7 @@ static char *make_rerun_command(const struct session *session)
     static const enum option_id kept[] = {OPTION_DOMAIN,    OPTION_RANKS,      OPTION_SET,
                                           OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN,
                                           OPTION_STRICT};
-    char *command = job_launch_command(session->job);
+    char *command = job_launch_command(session->launch->job);
     text_add_shell_word(&command, session->arguments->program);
     text_add_shell_word(&command, "run");
     for (size_t i = 0; i < COUNT_OF(kept); i++)
@@ -131,45 +92,26 @@ static enum exit_code code_of_results(const struct session *session)
 static enum exit_code run_cases(struct session *session)
 {
     struct run_request *request = &session->request;
-    const json_t *inventory = job_inventory(session->job, &session->error);
-    json_t *providers =
-        inventory ? job_choose_providers(session->job, inventory,
-                                         option_value(session->arguments, OPTION_PROVIDER),
-                                         request->domain, &session->error)
-                  : NULL;
+    struct job *job = session->launch->job;
+    json_t *providers = launch_choose_providers(session->launch, request->domain, &session->error);
     char *rerun_command = make_rerun_command(session);
     request->providers = providers;
     request->rerun_command = rerun_command;
-    enum run_end end =
-        providers ? job_run(session->job, request, reports_sink(session->reports), &session->error)
-                  : RUN_BROKEN;
+    struct coordinator *run =
+        providers ? run_open(job, request, reports_sink(session->reports), &session->error) : NULL;
+    enum run_end end = run ? run_close(run) : RUN_BROKEN;
     free(rerun_command);
     json_decref(providers);
-    int signal_number = job_signal(session->job);
-    if (session->view_socket >= 0 && reports_results(session->reports))
+    if (session->launch->view_socket >= 0 && reports_results(session->reports))
         report_after_view(session);
-    if (end == RUN_FINISHED)
-        return code_of_results(session);
-    if (signal_number)
-        return complain(EXIT_AFTER_SIGNAL + signal_number, &session->error);
-    return complain(end == RUN_BAD_SCENARIO ? EXIT_BAD_INPUT : EXIT_COULD_NOT_RUN, &session->error);
+    return end == RUN_FINISHED ? code_of_results(session)
+                               : launch_complain(session->launch, end, &session->error);
 }
 
-static void describe_launch(const struct session *session)
+static enum exit_code coordinate(const struct launch *launch)
 {
-    const json_t *reasons = job_bootstrap_reasons(session->job);
-    for (size_t i = 0;
-         option_value(session->arguments, OPTION_VERBOSE) && i < json_array_size(reasons); i++)
-        fprintf(stderr, "fabdiag: %s\n", json_string_value(json_array_get(reasons, i)));
-    if (getenv("SLURM_JOB_ID") && !getenv("SLURM_STEP_NUM_TASKS") && !getenv("PMI_FD"))
-        fputs("fabdiag: using this node only; for the whole allocation, run: srun --mpi=pmi2 "
-              "fabdiag run ...\n",
-              stderr);
-}
-
-static enum exit_code coordinate(struct session *session)
-{
-    const struct arguments *arguments = session->arguments;
+    const struct arguments *arguments = launch->arguments;
+    struct session *session = &(struct session){launch, .arguments = arguments};
     json_t *overrides = NULL;
     session->reports = create_reports(arguments);
     session->request =
@@ -181,11 +123,12 @@ static enum exit_code coordinate(struct session *session)
                              .starts_held = option_value(arguments, OPTION_HOLD) != NULL,
                              .records = option_value(arguments, OPTION_RECORD) != NULL,
                              .command_line = arguments->command_line};
-    describe_launch(session);
+
     enum exit_code code = EXIT_BAD_INPUT;
     if (load_selection(arguments, false, &session->selection, &overrides)) {
         session->request.overrides = overrides;
-        code = check_view(session) && parse_ranks(session) && check_memory(session) &&
+        code = launch_parse_ranks(launch, &session->request.local_ranks, &session->error) &&
+                       check_memory(session) &&
                        load_known(arguments, &session->known, &session->error) &&
                        add_reports(session)
                    ? run_cases(session)
@@ -199,33 +142,9 @@ static enum exit_code coordinate(struct session *session)
     return code;
 }
 
-static enum exit_code run_job(const struct arguments *arguments, int view_socket)
-{
-    struct session session = {arguments, .view_socket = view_socket};
-    struct job_options options;
-    enum exit_code code = EXIT_ALL_WELL; /* the coordinator's code is the job's */
-    bool has_options = make_job_options(arguments, &options, &session.error);
-    options.has_own_viewer = view_socket >= 0;
-    options.viewer_socket = view_socket;
-    options.echoes_logs &= !options.has_own_viewer;
-    if (!has_options || !(session.job = job_join(&options, &session.error)))
-        code = complain(EXIT_COULD_NOT_RUN, &session.error);
-    else if (job_is_coordinator(session.job))
-        code = coordinate(&session);
-    else
-        job_serve(session.job);
-    job_leave(session.job);
-    free((char *)options.libfabric);
-    return code;
-}
-
-/* Under a launcher only task 0 has the terminal, and only it complains if it has none. */
 static enum exit_code run(const struct arguments *arguments)
 {
-    struct error later;
-    return option_value(arguments, OPTION_TUI) && tui_check_terminal(&later)
-               ? own_view_run(arguments, run_job)
-               : run_job(arguments, -1);
+    return launch(arguments, coordinate);
 }
 
 const struct cli_command run_command = {

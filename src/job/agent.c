@@ -7,52 +7,66 @@
 
 #include <unistd.h>
 
-enum {
-    MOST_ABSENTEES_NAMED = 10
-};
-
-struct job *job_join(const struct job_options *options, struct error *error)
+bool job_join(struct job **joined, const struct job_options *options, struct error *error)
 {
-    struct job *job = NEW(struct job);
+    struct job *job = *joined = NEW(struct job);
     job->options = *options;
     job->signals = -1;
     job->bootstrap = (struct bootstrap){&bootstrap_local, .task_count = 1};
     job->bootstrap_reasons = json_array();
-    if ((!options->stays_local &&
-         !bootstrap_open(&job->bootstrap, options->params, job->bootstrap_reasons, error)) ||
-        !(job->tree = tree_open(&job->bootstrap, options->params, error))) {
-        job_leave(job);
-        return NULL;
-    }
+    if (!options->stays_local &&
+        !bootstrap_open(&job->bootstrap, options->params, job->bootstrap_reasons, error))
+        return false;
     job->signals = signals_take_over();
+    job->tree = tree_open(&job->bootstrap, &job->options, job->signals, error);
+    if (!job->tree) {
+        job->signal_number = signals_read(job->signals);
+        return false;
+    }
+    /* Slurm's PMIx kills the whole step when a task dies with it open, results and all. */
+    if (!job_is_coordinator(job))
+        bootstrap_close(&job->bootstrap);
     signal(SIGCHLD, SIG_DFL); /* an ignored one is inherited, and makes waitpid fail */
     job->hosts = allocate(job->bootstrap.task_count, sizeof *job->hosts);
     job->supervisor = supervisor_create(&job->options, job->tree);
     job->leader = leader_create(options->params, job->tree);
     job->sampler = sampler_create(options->params, job->tree, job->supervisor, job->leader);
     job->audience = audience_create(options);
-    return job;
+    return true;
 }
 
-void job_leave(struct job *job)
+void job_dismiss(struct job *job)
 {
-    if (!job)
+    if (!job->tree)
         return;
     audience_free(job->audience);
     sampler_free(job->sampler);
     leader_free(job->leader);
     supervisor_free(job->supervisor);
     tree_close(job->tree);
+    job->tree = NULL;
+}
+
+void job_leave(struct job *job)
+{
+    if (!job)
+        return;
+    job_dismiss(job);
     bootstrap_close(&job->bootstrap);
-    for (uint32_t task = 0; job->hosts && task < job->bootstrap.task_count; task++)
+    if (job->bootstrap.is_in_fence)
+        return; /* a thread still uses it */
+    for (uint32_t task = 0; job->joined_count && task < job->bootstrap.task_count; task++)
         free(job->hosts[task]);
     if (job->signals >= 0)
         close(job->signals);
     free(job->hosts);
     frame_queue_free(&job->outcomes);
     frame_queue_free(&job->notes);
+    frame_queue_free(&job->replies);
+    respondent_clear(&job->respondent);
     poller_free(&job->poller);
     json_decref(job->bootstrap_reasons);
+    json_decref(job->nodes);
     free(job);
 }
 
@@ -78,12 +92,26 @@ const json_t *job_bootstrap_reasons(const struct job *job)
 
 char *job_launch_command(const struct job *job)
 {
-    const char *nodes = getenv("SLURM_STEP_NUM_NODES");
-    if (!job->bootstrap.component->is_launcher)
-        return text_copy("");
-    return nodes ? text_format("srun --mpi=%s -N%ld -n%u", job->bootstrap.component->name,
-                               strtol(nodes, NULL, 10), job->bootstrap.task_count)
-                 : text_format("mpiexec -n %u", job->bootstrap.task_count);
+    const struct bootstrap *bootstrap = &job->bootstrap;
+    return bootstrap_is_launched(bootstrap)
+               ? launcher_command(bootstrap->launcher, bootstrap->component->name,
+                                  bootstrap->task_count)
+               : text_copy("");
+}
+
+bool job_is_launched(const struct job *job)
+{
+    return bootstrap_is_launched(&job->bootstrap);
+}
+
+bool job_lacks_launcher(const struct job *job)
+{
+    return job->bootstrap.task_count == 1 && launcher_is_missing();
+}
+
+const char *job_lost_host(const struct job *job)
+{
+    return job->lost_host;
 }
 
 static void take_hello(struct job *job, const struct frame *frame)
@@ -106,6 +134,8 @@ static void take_alarm(struct job *job, const struct frame *frame)
         job->signal_number = (int)json_get_integer(alarm, "signal");
         job->is_stopping = true;
         job->is_broken = !job->signal_number;
+        job->lost_host = job->is_broken ? job->hosts[task] : NULL;
+        job->bootstrap.must_abort = json_get_flag(alarm, "stopped");
         error_describe(&job->breakage, NULL, "task %u on %s %s", (unsigned)task,
                        job->hosts[task] ? job->hosts[task] : "an unknown host",
                        json_get_text(alarm, "what"));
@@ -152,6 +182,12 @@ static void dispatch(struct job *job, const struct frame *frame)
     case FRAME_NOTE:
         frame_queue_push(&job->notes, frame);
         break;
+    case FRAME_REPLY:
+        frame_queue_push(&job->replies, frame);
+        break;
+    case FRAME_INQUIRY:
+        respondent_take(&job->respondent, frame, job->tree, job->options.params);
+        break;
     case FRAME_INTERVENTION:
         take_intervention(job, frame);
         break;
@@ -197,6 +233,7 @@ bool job_turn(struct job *job)
     leader_advance(job->leader);
     dispatch_all(job);
     sampler_advance(job->sampler);
+    respondent_advance(&job->respondent, job->tree, supervisor_plain_nursery(job->supervisor));
     audience_pump(job->audience);
     return !job->is_stopping;
 }
@@ -212,27 +249,6 @@ bool job_explain_stop(const struct job *job, struct error *error)
     return job->is_broken
                ? error_set(error, "%s", job->breakage.text)
                : error_set(error, "interrupted by %s", text_signal(job->signal_number).text);
-}
-
-bool job_await_tasks(struct job *job, struct error *error)
-{
-    int64_t allowed = params_deadline_ns(job->options.params, PARAM_DEADLINE_STARTUP);
-    int64_t deadline = clock_now_ns() + allowed;
-    uint32_t count = job->bootstrap.task_count;
-    while (job->joined_count < count && clock_now_ns() < deadline) {
-        poller_wake_at(&job->poller, deadline);
-        if (!job_turn(job))
-            return job_explain_stop(job, error);
-    }
-    if (job->joined_count == count)
-        return true;
-    error_describe(error, NULL, "%u of %u tasks did not join within %s:", count - job->joined_count,
-                   count, text_duration(allowed).text);
-    for (uint32_t task = 0, named = 0; task < count && named <= MOST_ABSENTEES_NAMED; task++)
-        if (!job->hosts[task])
-            text_append(error->text, sizeof error->text,
-                        named++ < MOST_ABSENTEES_NAMED ? " task %u" : " and more", task);
-    return false;
 }
 
 const json_t *job_inventory(struct job *job, struct error *error)

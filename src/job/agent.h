@@ -2,6 +2,8 @@
 #ifndef FABDIAG_JOB_AGENT_H
 #define FABDIAG_JOB_AGENT_H
 
+#include "fabdiag/job/run.h"
+#include "inquiry.h"
 #include "live/audience.h"
 #include "live/sampler.h"
 
@@ -13,6 +15,7 @@ struct job {
     struct supervisor *supervisor;
     struct leader *leader;
     struct sampler *sampler;
+    struct respondent respondent;
     struct poller poller;
     int signals;
     bool signals_ready;
@@ -22,17 +25,18 @@ struct job {
     /* Only on the coordinator. */
     char **hosts; /* by task; NULL until it has joined */
     uint32_t joined_count;
+    json_t *nodes; /* once all have joined */
+    struct frame_queue replies;
     struct frame_queue outcomes;
     struct frame_queue notes;
     struct audience *audience;
     bool is_broken;
     struct error breakage;
+    const char *lost_host;
 };
 
 /* Sleeps until something happens, then deals with it. False once the job cannot go on. */
 bool job_turn(struct job *job);
-/* Waits until every task has joined, or names those that have not. */
-bool job_await_tasks(struct job *job, struct error *error);
 /* Why job_turn returned false. */
 bool job_explain_stop(const struct job *job, struct error *error);
 

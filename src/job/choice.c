@@ -102,7 +102,7 @@ json_t *job_choose_providers(const struct job *job, const json_t *inventory, con
                              const char *domain, struct error *error)
 {
     struct wish wish = {json_object_get(inventory, "endpoints"), domain,
-                        !domain && !job->bootstrap.component->is_launcher};
+                        !domain && !bootstrap_is_launched(&job->bootstrap)};
     json_t *chosen = json_array();
     bool ok = names || choose_any(&wish, 1, chosen, error);
     char *list = names ? text_copy(names) : NULL;

@@ -23,8 +23,7 @@ static void stop(struct coordinator *self, enum run_end end)
     self->is_over = true;
 }
 
-void coordinator_emit(struct coordinator *self, enum event_kind kind, int64_t case_number,
-                      json_t *data)
+void run_emit(struct coordinator *self, enum event_kind kind, int64_t case_number, json_t *data)
 {
     struct event event = {kind, data, case_number,
                           (double)(clock_now_ns() - self->start_ns) / SECOND};
@@ -36,8 +35,8 @@ void coordinator_emit(struct coordinator *self, enum event_kind kind, int64_t ca
     json_decref(data);
 }
 
-static struct entry *add_entry(struct coordinator *self, const struct selected_case *selected,
-                               json_t *provider)
+struct entry *coordinator_queue(struct coordinator *self, const struct selected_case *selected,
+                                json_t *provider)
 {
     struct entry *entry = NEW(struct entry);
     *entry = (struct entry){(uint32_t)self->entries.count, selected, .provider = provider};
@@ -52,31 +51,32 @@ static json_t *name_case(const struct entry *entry)
                      json_object_get(entry->provider, "provider"));
 }
 
-static void announce_cases(struct coordinator *self, size_t first)
+void coordinator_announce(struct coordinator *self, size_t first)
 {
     for (; first < self->entries.count; first += CASES_PER_EVENT) {
         json_t *cases = json_array();
         for (size_t i = first; i < SMALLER(first + CASES_PER_EVENT, self->entries.count); i++)
             json_array_append_new(cases, name_case(self->entries.items[i]));
-        coordinator_emit(self, EVENT_CASES_PLANNED, NO_CASE, json_pack("{so}", "cases", cases));
+        run_emit(self, EVENT_CASES_PLANNED, NO_CASE, json_pack("{so}", "cases", cases));
     }
 }
 
 struct entry *coordinator_repeat(struct coordinator *self, const struct entry *original)
 {
-    struct entry *entry = add_entry(self, original->selected, original->provider);
+    struct entry *entry = coordinator_queue(self, original->selected, original->provider);
+    entry->groups = json_incref(original->groups);
     struct entry **next = &self->queue.items[self->started];
     memmove(next + 1, next, (self->queue.count - 1 - self->started) * sizeof *next);
     *next = entry;
-    announce_cases(self, entry->number);
+    coordinator_announce(self, entry->number);
     return entry;
 }
 
 static double load_of(const struct coordinator *self, const struct entry *entry)
 {
     int64_t jobs = params_integer(self->job->options.params, PARAM_RUN_JOBS);
-    if (entry->selected->measures || jobs)
-        return entry->selected->measures ? 1 : 1.0 / (double)jobs;
+    if (entry->selected->runs_alone || jobs)
+        return entry->selected->runs_alone ? 1 : 1.0 / (double)jobs;
     json_t *per_host = json_object();
     int64_t most = 0;
     for (size_t group = 0; group < json_array_size(entry->preparation.groups); group++) {
@@ -99,7 +99,7 @@ static bool prepare(struct coordinator *self, struct entry *entry)
 {
     preparation_clear(&entry->preparation);
     enum readiness readiness = preparation_make(&self->preparer, entry->selected, entry->provider,
-                                                &entry->preparation, self->error);
+                                                entry->groups, &entry->preparation, self->error);
     if (readiness == CASE_IS_INVALID)
         stop(self, RUN_BAD_SCENARIO);
     entry->is_done = readiness == CASE_IS_SKIPPED;
@@ -128,7 +128,7 @@ static void start_case(struct coordinator *self, struct entry *entry)
         free(text);
     }
     self->last_source = scenario->file;
-    coordinator_emit(self, EVENT_CASE_STARTED, entry->number, start);
+    run_emit(self, EVENT_CASE_STARTED, entry->number, start);
 }
 
 static void start_cases(struct coordinator *self)
@@ -162,7 +162,7 @@ static void take_outcomes(struct coordinator *self)
         entry->is_done = true;
         self->running--;
         self->load -= entry->load;
-        coordinator_emit(self, EVENT_CASE_STOPPED, number, json_object());
+        run_emit(self, EVENT_CASE_STOPPED, number, json_object());
     }
 }
 
@@ -197,7 +197,7 @@ static void report(struct coordinator *self, struct entry *entry)
     bool stops = self->request->fails_fast && text_equal(verdict, "fail");
     json_add_integer(self->summary, verdict, 1);
     verdict_tally_defect(self->request->known, result, self->defects);
-    coordinator_emit(self, EVENT_CASE_ENDED, entry->number, result);
+    run_emit(self, EVENT_CASE_ENDED, entry->number, result);
     preparation_clear(&entry->preparation);
     dispatch_clear(&entry->dispatch);
     if (stops)
@@ -220,41 +220,20 @@ static void report_in_order(struct coordinator *self)
 }
 
 /* Cases that had overtaken an unfinished one are results too. */
-static void report_stragglers(struct coordinator *self)
+static void stop_with_job(struct coordinator *self)
 {
+    job_explain_stop(self->job, self->error);
+    stop(self, self->job->is_broken ? RUN_BROKEN : RUN_INTERRUPTED);
     for (size_t i = self->reported; i < self->started; i++)
         if (self->queue.items[i]->is_done &&
             !verdict_find_obstacle(&self->queue.items[i]->dispatch))
             report(self, self->queue.items[i]);
 }
 
-static json_t *describe_run(const struct coordinator *self)
+bool run_drain(struct coordinator *self)
 {
-    const struct job *job = self->job;
-    json_t *run = json_object();
-    char started[32];
-    struct tm now;
-    strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &now));
-    json_set_text(run, "fabdiag", FABDIAG_VERSION);
-    json_set_text(run, "libfabric", json_get_text(self->preparer.inventory, "libfabric"));
-    json_set_text(run, "library", json_get_text(self->preparer.inventory, "library"));
-    json_set_text(run, "started", started);
-    json_set_text(run, "bootstrap", job->bootstrap.component->name);
-    json_set_integer(run, "tasks", job->bootstrap.task_count);
-    for (uint32_t task = 0; task < job->bootstrap.task_count; task++)
-        if (task == 0 || !text_equal(job->hosts[task], job->hosts[task - 1]))
-            json_add_text(json_child_array(run, "hosts"), job->hosts[task]);
-    for (size_t i = 0; i < json_array_size(self->request->providers); i++)
-        json_add_text(json_child_array(run, "providers"),
-                      json_get_text(json_array_get(self->request->providers, i), "provider"));
-    json_object_set_new(run, "parameters", params_to_json(job->options.params));
-    json_set_integer(run, "total", (int64_t)self->entries.count);
-    return run;
-}
-
-static void run_queue(struct coordinator *self)
-{
-    for (bool has_news = true; !self->is_over;) {
+    for (bool has_news = true;
+         !self->is_over && !self->job->is_stopping && self->reported < self->queue.count;) {
         steering_sample(self);
         if (has_news) {
             take_outcomes(self);
@@ -262,78 +241,11 @@ static void run_queue(struct coordinator *self)
             start_cases(self);
             report_in_order(self);
         }
-        if (self->reported == self->queue.count) {
-            stop(self, RUN_FINISHED);
-        } else if (!self->is_over && !job_turn(self->job)) {
-            job_explain_stop(self->job, self->error);
-            stop(self, self->job->is_broken ? RUN_BROKEN : RUN_INTERRUPTED);
-            report_stragglers(self);
-        }
+        if (self->reported < self->queue.count && !self->is_over)
+            job_turn(self->job);
         has_news = steering_obey(self) || frame_queue_size(&self->job->outcomes) > 0;
     }
-    steering_sample_now(self);
-    json_t *ending =
-        json_pack("{sosfsosI}", "summary", json_deep_copy(self->summary), "seconds",
-                  (double)(clock_now_ns() - self->start_ns) / SECOND, "defects",
-                  json_deep_copy(self->defects), "total", (json_int_t)self->entries.count);
-    if (self->end != RUN_FINISHED)
-        json_set_text(ending, "stopped", self->error->text);
-    coordinator_emit(self, EVENT_RUN_ENDED, NO_CASE, ending);
-}
-
-/* While the run's own view stays open, a case may be asked for again. True if one is. */
-static bool await_more(struct coordinator *self)
-{
-    int64_t since = clock_now_ns();
-    size_t count = self->queue.count;
-    if (self->end != RUN_FINISHED || self->reported < count)
-        return false;
-    while (self->queue.count == count && audience_has_own_viewer(self->job->audience) &&
-           job_turn(self->job)) {
-        self->start_ns += clock_now_ns() - since; /* this is no part of the run's time */
-        since = clock_now_ns();
-        steering_obey(self);
-    }
-    self->is_over = self->queue.count == count;
+    if (self->job->is_stopping && !self->is_over)
+        stop_with_job(self);
     return !self->is_over;
-}
-
-enum run_end job_run(struct job *job, const struct run_request *request, struct event_sink sink,
-                     struct error *error)
-{
-    const json_t *inventory = job_inventory(job, error);
-    if (!inventory || !job_await_tasks(job, error))
-        return job->signal_number ? RUN_INTERRUPTED : RUN_BROKEN;
-    int64_t available = proc_available_memory_bytes();
-    struct coordinator self = {
-        .preparer = {job, request, inventory, probes_create(job)},
-        .job = job,
-        .request = request,
-        .sink = sink,
-        .start_ns = clock_now_ns(),
-        .memory_bytes = available > 0 ? (double)available / 2 : 1,
-        .summary = json_pack("{sisisisi}", "pass", 0, "fail", 0, "skip", 0, "known", 0),
-        .defects = json_array(),
-        .error = error,
-    };
-    for (size_t i = 0; i < json_array_size(request->providers); i++)
-        ARRAY_EACH(selected, request->selection->cases)
-            add_entry(&self, selected, json_array_get(request->providers, i));
-    coordinator_emit(&self, EVENT_RUN_STARTED, NO_CASE, describe_run(&self));
-    announce_cases(&self, 0);
-    steering_start(&self);
-    do
-        run_queue(&self);
-    while (await_more(&self));
-    ARRAY_EACH(entry, self.entries) {
-        preparation_clear(&(*entry)->preparation);
-        dispatch_clear(&(*entry)->dispatch);
-        free(*entry);
-    }
-    probes_free(self.preparer.probes);
-    json_decref(self.summary);
-    json_decref(self.defects);
-    free(self.entries.items);
-    free(self.queue.items);
-    return self.end;
 }

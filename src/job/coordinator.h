@@ -1,5 +1,5 @@
-/* coordinator.h - the state of a run, which coordinator.c drives and steering.c lets viewers
- * change. */
+/* coordinator.h - the state of a run, which run.c opens and closes, coordinator.c drives and
+ * steering.c lets viewers change. */
 #ifndef FABDIAG_JOB_COORDINATOR_H
 #define FABDIAG_JOB_COORDINATOR_H
 
@@ -10,6 +10,7 @@ struct entry {
     uint32_t number;
     const struct selected_case *selected;
     json_t *provider;
+    json_t *groups; /* NULL leaves them to the placement */
     struct preparation preparation;
     struct dispatch dispatch;
     bool is_prepared;
@@ -32,6 +33,7 @@ struct coordinator {
     struct preparer preparer;
     struct job *job;
     const struct run_request *request;
+    json_t *profiles;
     struct event_sink sink;
     int64_t start_ns;
     ARRAY(struct entry *) entries; /* by number */
@@ -50,9 +52,10 @@ struct coordinator {
     struct error *error;
 };
 
-/* Takes over the data. */
-void coordinator_emit(struct coordinator *self, enum event_kind kind, int64_t case_number,
-                      json_t *data);
+struct entry *coordinator_queue(struct coordinator *self, const struct selected_case *selected,
+                                json_t *provider);
+/* Tells the consumers of the cases from that number on. */
+void coordinator_announce(struct coordinator *self, size_t first);
 /* Queues the case once more, to start next. */
 struct entry *coordinator_repeat(struct coordinator *self, const struct entry *original);
 

@@ -14,7 +14,7 @@ static json_t *describe(const struct job *job, const struct dispatch_order *orde
                   order->overrides ? json_deep_copy(order->overrides) : json_object(), "provider",
                   order->provider, "environment", order->environment, "threshold", order->threshold,
                   "domain", json_text(order->domain ? order->domain : ""), "loopback",
-                  !order->domain && !job->bootstrap.component->is_launcher);
+                  !order->domain && !bootstrap_is_launched(&job->bootstrap));
     return allocated(description);
 }
 
@@ -32,6 +32,15 @@ static void send_order(struct job *job, struct frame_address address, const json
     free(text);
 }
 
+static json_t *hosts_of(const struct job *job, const json_t *tasks)
+{
+    json_t *hosts = json_array();
+    for (size_t i = 0; i < json_array_size(tasks); i++)
+        json_array_append_new(
+            hosts, json_string(job->hosts[json_integer_value(json_array_get(tasks, i))]));
+    return hosts;
+}
+
 void dispatch_start(struct dispatch *dispatch, struct job *job, uint32_t number, json_t *groups,
                     const struct dispatch_order *order)
 {
@@ -41,10 +50,12 @@ void dispatch_start(struct dispatch *dispatch, struct job *job, uint32_t number,
     for (size_t i = 0; i < json_array_size(groups); i++) {
         json_t *group = json_array_get(groups, i);
         json_object_update(description, group);
+        json_object_set_new(description, "hosts", hosts_of(job, json_object_get(group, "tasks")));
         json_array_append_new(dispatch->outcomes, json_null());
-        /* The last task leads, which keeps the work off the coordinator. */
+        /* As a rule the last task leads, which keeps the work off the coordinator. */
         const json_t *tasks = json_object_get(group, "tasks");
-        const json_t *leader = json_array_get(tasks, json_array_size(tasks) - 1);
+        const json_t *leader = json_object_get(group, "leader");
+        leader = leader ? leader : json_array_get(tasks, json_array_size(tasks) - 1);
         send_order(job,
                    (struct frame_address){.to_task = (uint32_t)json_integer_value(leader),
                                           .case_number = number,

@@ -94,7 +94,7 @@ static bool shows_token(const struct gate *gate, const struct frame *frame, stru
 {
     json_t *join = frame->header.type == FRAME_JOIN ? frame_json(frame, 0) : NULL;
     bool ok = *gate->token && text_equal(json_get_text(join, "token"), gate->token);
-    arrival->task = frame->header.address.from_task;
+    arrival->task = (uint32_t)json_get_integer(join, "task");
     arrival->is_same_build = text_equal(json_get_text(join, "build"), BUILD_IDENTITY);
     json_decref(join);
     return ok;

@@ -77,22 +77,19 @@ static enum readiness prove_cache(struct work *work)
     return CASE_IS_READY;
 }
 
-static enum readiness settle(struct work *work, const struct selected_case *selected)
+/* Links that one group cuts or mends could be another's too. Task 0 leads, since it is the last to
+ * leave a job and so can always mend them. */
+static enum readiness keep_one_group(struct work *work)
 {
-    if (!scenario_accepts_provider(&selected->point, work->provider))
-        return skip(work, phrase("the scenario is not for %s", work->provider));
-    if (*work->setup.unknown_variable)
-        return skip(
-            work, phrase("$%s is not known before the ranks start", work->setup.unknown_variable));
-    enum readiness readiness = apply_tuning(work);
-    if (readiness == CASE_IS_READY &&
-        (selected->uses_threshold || work->setup.needs & NEED_RENDEZVOUS))
-        readiness = find_threshold(work);
-    if (readiness == CASE_IS_READY && work->setup.needs & NEED_MR_CACHE)
-        readiness = prove_cache(work);
-    if (readiness != CASE_IS_READY)
-        return readiness;
+    json_t *groups = work->result->groups;
+    while (json_array_size(groups) > 1)
+        json_array_remove(groups, json_array_size(groups) - 1);
+    json_set_integer(json_array_get(groups, 0), "leader", 0);
+    return CASE_IS_READY;
+}
 
+static enum readiness place(struct work *work, const struct selected_case *selected)
+{
     const struct job *job = work->preparer->job;
     struct placement_request request = {
         job->hosts,
@@ -102,18 +99,39 @@ static enum readiness settle(struct work *work, const struct selected_case *sele
         work->setup.ranks_per_process,
         work->within_node};
     work->result->groups = placement_make(&request);
-    return CASE_IS_READY;
+    return selected->cuts_links ? keep_one_group(work) : CASE_IS_READY;
+}
+
+static enum readiness settle(struct work *work, const struct selected_case *selected)
+{
+    if (!scenario_accepts_provider(&selected->point, work->provider))
+        return skip(work, phrase("the scenario is not for %s", work->provider));
+    if (selected->cuts_links &&
+        !*params_text(work->preparer->job->options.params, PARAM_FAULT_LINK_COMMAND))
+        return skip(work, phrase("it cuts a link, which needs the parameter fault.link-command"));
+    if (*work->setup.unknown_variable)
+        return skip(
+            work, phrase("$%s is not known before the ranks start", work->setup.unknown_variable));
+    enum readiness readiness = apply_tuning(work);
+    if (readiness == CASE_IS_READY &&
+        (selected->uses_threshold || work->setup.needs & NEED_RENDEZVOUS))
+        readiness = find_threshold(work);
+    if (readiness == CASE_IS_READY && work->setup.needs & NEED_MR_CACHE)
+        readiness = prove_cache(work);
+    return readiness == CASE_IS_READY && !work->result->groups ? place(work, selected) : readiness;
 }
 
 enum readiness preparation_make(const struct preparer *preparer,
                                 const struct selected_case *selected, json_t *provider,
-                                struct preparation *preparation, struct error *error)
+                                json_t *groups, struct preparation *preparation,
+                                struct error *error)
 {
     struct work work = {preparer, preparation, .provider = json_get_text(provider, "provider")};
     bool valid = setup_evaluate(&selected->point, provider, &work.setup, error);
     *preparation = (struct preparation){.order = {&selected->point, preparer->request->overrides,
                                                   provider, preparer->request->domain,
-                                                  json_incref(work.setup.environment), NULL}};
+                                                  json_incref(work.setup.environment), NULL},
+                                        .groups = json_incref(groups)};
     work.within_node = work.setup.within_node || provider_traits(work.provider).node_local;
     enum readiness readiness = valid ? settle(&work, selected) : CASE_IS_INVALID;
     setup_clear(&work.setup);

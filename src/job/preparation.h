@@ -28,10 +28,11 @@ struct preparer {
     struct probes *probes;
 };
 
-/* Call preparation_clear whatever the result. */
+/* `groups` may be NULL. Call preparation_clear whatever the result. */
 enum readiness preparation_make(const struct preparer *preparer,
                                 const struct selected_case *selected, json_t *provider,
-                                struct preparation *preparation, struct error *error);
+                                json_t *groups, struct preparation *preparation,
+                                struct error *error);
 void preparation_clear(struct preparation *preparation);
 
 #endif

@@ -9,7 +9,7 @@
 
 static void note(struct coordinator *self, int64_t case_number, const char *text)
 {
-    coordinator_emit(self, EVENT_NOTE, case_number, json_pack("{so}", "text", json_text(text)));
+    run_emit(self, EVENT_NOTE, case_number, json_pack("{so}", "text", json_text(text)));
 }
 
 static void tell_tasks(struct coordinator *self, struct intervention intervention)
@@ -27,7 +27,7 @@ static void set_held(struct coordinator *self, bool is_held)
     self->steering.may_start_one = false;
     tell_tasks(self,
                (struct intervention){.kind = is_held ? INTERVENTION_HOLD : INTERVENTION_RELEASE});
-    coordinator_emit(self, EVENT_HOLD, NO_CASE, json_pack("{sb}", "held", is_held));
+    run_emit(self, EVENT_HOLD, NO_CASE, json_pack("{sb}", "held", is_held));
 }
 
 void steering_start(struct coordinator *self)
@@ -40,7 +40,7 @@ void steering_start(struct coordinator *self)
     struct error error;
     /* Only a job is looked for from another node, so nothing else opens a port to the network. */
     if (params_integer(job->options.params, PARAM_VIEW_ATTACH) &&
-        !audience_invite(job->audience, job_id || job->bootstrap.component->is_launcher,
+        !audience_invite(job->audience, job_id || bootstrap_is_launched(&job->bootstrap),
                          description, &error))
         note(self, NO_CASE,
              phrase("fabdiag top cannot attach to this run: %.250s", error.text).text);
@@ -76,7 +76,7 @@ static void skip(struct coordinator *self, struct intervention request, struct e
         entry->preparation.skip_reason = phrase(SKIPPED_BY_HAND);
         entry->disturbance = "skipped";
         entry->is_prepared = entry->is_done = true;
-        coordinator_emit(self, EVENT_CASE_STOPPED, entry->number, json_object());
+        run_emit(self, EVENT_CASE_STOPPED, entry->number, json_object());
     }
 }
 
@@ -155,7 +155,7 @@ static void collect(struct coordinator *self)
 {
     json_t *sample = sampler_collect(self->job->sampler);
     if (sample && !self->steering.discards_sample)
-        coordinator_emit(self, EVENT_SAMPLE, NO_CASE, json_incref(sample));
+        run_emit(self, EVENT_SAMPLE, NO_CASE, json_incref(sample));
     self->steering.is_polling &= !sample;
     json_decref(sample);
 }

@@ -4,13 +4,17 @@
 #ifndef FABDIAG_JOB_TREE_H
 #define FABDIAG_JOB_TREE_H
 
-#include "bootstrap.h"
+#include "fabdiag/job/job.h"
 #include "fabdiag/protocol/frame.h"
+#include "launch/bootstrap.h"
 
 struct tree;
 
-struct tree *tree_open(struct bootstrap *bootstrap, const struct params *params,
+/* `signals` is the descriptor of those that end the wait for other tasks. */
+struct tree *tree_open(struct bootstrap *bootstrap, const struct job_options *options, int signals,
                        struct error *error);
+/* Gives up on children that have not joined. */
+void tree_stop_admitting(struct tree *tree);
 /* Sends what is queued and waits a little for the children to leave. Accepts NULL. */
 void tree_close(struct tree *tree);
 
@@ -33,8 +37,8 @@ void tree_send_json(struct tree *tree, enum frame_type type, struct frame_addres
                     json_t *value);
 
 void tree_watch(struct tree *tree, struct poller *poller);
-/* Reads the sockets and passes on what is for others. A lost child becomes a FRAME_ALARM to the
- * root, and a lost parent a FRAME_STOP. */
+/* Reads the sockets and passes on what is for others. A child that is lost or silent becomes a
+ * FRAME_ALARM to the root, and such a parent a FRAME_STOP. */
 void tree_pump(struct tree *tree);
 /* The next frame for this task, which lasts until the next call. */
 bool tree_receive(struct tree *tree, struct frame *frame);

@@ -147,6 +147,7 @@ static json_t *deciding_outcome(const struct verdict_request *request)
 
 static void add_groups(const struct verdict_request *request, json_t *result)
 {
+    static const char *const fields[] = {"verdict", "kind", "message", "measures", "disturbed"};
     const json_t *outcomes = request->dispatch->outcomes;
     json_t *hosts = json_object();
     json_t *failed_hosts = json_object();
@@ -162,10 +163,10 @@ static void add_groups(const struct verdict_request *request, json_t *result)
             continue;
         json_t *own_hosts = json_object();
         add_hosts(request, i, own_hosts);
-        json_array_append_new(json_child_array(result, "groups"),
-                              json_pack("{sosOsO}", "hosts", keys_of(own_hosts), "verdict",
-                                        json_object_get(outcome, "verdict"), "measures",
-                                        json_object_get(outcome, "measures")));
+        json_t *group = json_pack("{so}", "hosts", keys_of(own_hosts));
+        for (size_t field = 0; field < COUNT_OF(fields); field++)
+            json_object_set(group, fields[field], json_object_get(outcome, fields[field]));
+        json_array_append_new(json_child_array(result, "groups"), group);
     }
     json_object_set_new(result, "hosts", keys_of(hosts));
     json_object_set_new(result, "failed_hosts", keys_of(failed_hosts));
@@ -194,7 +195,8 @@ static void explain_failure(const struct verdict_request *request, json_t *resul
     const json_t *ranks = json_object_get(result, "ranks");
     for (size_t i = 0; i < json_array_size(ranks); i++)
         name_host(request, json_array_get(ranks, i));
-    json_object_set_new(result, "rerun", rerun_command(request));
+    if (request->run->rerun_command)
+        json_object_set_new(result, "rerun", rerun_command(request));
     const struct known_defect *defect = find_defect(request, result);
     if (!defect)
         return;

@@ -15,13 +15,21 @@ const struct param_spec param_specs[PARAM_COUNT] = {
     [PARAM_BOOTSTRAP_PMI2_PRIORITY] =
         {"bootstrap.pmi2.priority", PARAM_TYPE_INTEGER, "20", "0", "100",
          "Priority of finding the other tasks through PMI2; 0 rules it out."},
-    [PARAM_BOOTSTRAP_PMI2_LIBRARY] = {"bootstrap.pmi2.library", PARAM_TYPE_TEXT, "libpmi2.so.0",
-                                      NULL, NULL, "The PMI2 library to load, by name or path."},
+    [PARAM_BOOTSTRAP_PMI2_LIBRARY] =
+        {"bootstrap.pmi2.library", PARAM_TYPE_TEXT, "", NULL, NULL,
+         "The PMI2 library to load, by name or path; by default the launcher's."},
+    [PARAM_BOOTSTRAP_PMIX_PRIORITY] =
+        {"bootstrap.pmix.priority", PARAM_TYPE_INTEGER, "30", "0", "100",
+         "Priority of finding the other tasks through PMIx; 0 rules it out."},
+    [PARAM_BOOTSTRAP_PMIX_LIBRARY] = {"bootstrap.pmix.library", PARAM_TYPE_TEXT, "libpmix.so.2",
+                                      NULL, NULL, "The PMIx library to load, by name or path."},
     [PARAM_CONTROL_FANOUT] = {"control.fanout", PARAM_TYPE_INTEGER, "16", "1", "256",
                               "Children of each task in the control tree."},
     [PARAM_CONTROL_INTERFACE] =
         {"control.interface", PARAM_TYPE_TEXT, "", NULL, NULL,
          "Network interface of the control tree; by default tasks reach each other by host name."},
+    [PARAM_DEADLINE_AGENT] = {"deadline.agent", PARAM_TYPE_TIME, "6s", "100ms", "1000h",
+                              "Silence after which a task counts as lost."},
     [PARAM_DEADLINE_CASE] = {"deadline.case", PARAM_TYPE_TIME, "60s", "1ms", "1000h",
                              "Time for a whole case, unless its scenario has a timeout."},
     [PARAM_DEADLINE_RATE] =
@@ -33,14 +41,26 @@ const struct param_spec param_specs[PARAM_COUNT] = {
         {"deadline.setup", PARAM_TYPE_TIME, "20s", "1ms", "1000h",
          "Time for loading libfabric, and for each call that opens an endpoint."},
     [PARAM_DEADLINE_STARTUP] = {"deadline.startup", PARAM_TYPE_TIME, "60s", "1ms", "1000h",
-                                "Time for all the tasks of a job to join."},
+                                "Time for the launcher to start all the tasks of a job."},
     [PARAM_DEADLINE_WAIT] = {"deadline.wait", PARAM_TYPE_TIME, "5s", "1ms", "1000h",
                              "Time for an operation to complete, unless its wait has a within."},
     [PARAM_DEADLINE_WATCHDOG] =
         {"deadline.watchdog", PARAM_TYPE_TIME, "2s", "1ms", "1000h",
          "Time for one libfabric call, unless the scenario has a watchdog."},
+    [PARAM_FAULT_LINK_COMMAND] =
+        {"fault.link-command", PARAM_TYPE_TEXT, "", NULL, NULL,
+         "The shell command of 'link' steps, which gets 'down' or 'up' and two hosts."},
     [PARAM_HOST_SYSFS] = {"host.sysfs", PARAM_TYPE_TEXT, "/sys", NULL, NULL,
                           "Where sysfs is mounted, which has the NICs' counters."},
+    [PARAM_LINKS_DURATION] =
+        {"links.duration", PARAM_TYPE_TIME, "100ms", "1ms", "1h",
+         "Time for which 'links' measures bandwidth, for each pair and direction."},
+    [PARAM_LINKS_RETESTS] = {"links.retests", PARAM_TYPE_INTEGER, "48", "1", "100000",
+                             "Pairs on each NIC that 'links' retests alone, at most."},
+    [PARAM_LINKS_SIZE] = {"links.size", PARAM_TYPE_INTEGER, "256KiB", "1KiB", "64MiB",
+                          "Size of the messages with which 'links' measures bandwidth."},
+    [PARAM_LINKS_TIMEOUT] = {"links.timeout", PARAM_TYPE_TIME, "2s", "1ms", "1h",
+                             "Silence after which 'links' calls a pair unreachable."},
     [PARAM_REPORT_EVENTS] = {"report.events", PARAM_TYPE_INTEGER, "6", "0", "64",
                              "How many of each rank's last events a failure shows."},
     [PARAM_RUN_JOBS] = {"run.jobs", PARAM_TYPE_INTEGER, "0", "0", "64",

@@ -13,6 +13,7 @@ const char *const event_names[] = {
     [EVENT_CASE_ENDED] = "case_ended",
     [EVENT_HOLD] = "hold",
     [EVENT_NOTE] = "note",
+    [EVENT_LINKS] = "links",
     [EVENT_SAMPLE] = "sample",
     [EVENT_RUN_ENDED] = "run_ended",
     [EVENT_KIND_COUNT] = NULL,

@@ -28,6 +28,10 @@ extern const struct reporter terminal_reporter;
 
 /* summary.c: the closing lines, each after `prefix`. */
 void summary_print(const json_t *results, const char *prefix);
+/* A line for each way in which some nodes differ from the rest. */
+void summary_print_differences(const json_t *results, const char *prefix);
+/* " on n[2,4]", or nothing if the run had one host. */
+struct phrase summary_failed_hosts(const json_t *results, const json_t *result);
 /* "12 passed, 1 failed, 2 skipped, 1 known" */
 struct phrase summary_counts(const json_t *summary);
 

@@ -1,6 +1,7 @@
 #include "reporter.h"
 
 #include "fabdiag/util/clock.h"
+#include "fabdiag/util/hostlist.h"
 #include "fabdiag/util/memory.h"
 
 #include <string.h>
@@ -72,8 +73,27 @@ static void print_disturbed(const json_t *cases, const char *prefix)
         printf("%s%zu case%s disturbed by hand.\n", prefix, count, count == 1 ? " was" : "s were");
 }
 
-static void print_failures(const json_t *cases, const char *prefix)
+struct phrase summary_failed_hosts(const json_t *results, const json_t *result)
 {
+    const json_t *hosts = json_object_get(result, "failed_hosts");
+    return json_array_size(hosts) && json_array_size(json_object_get(results, "hosts")) > 1
+               ? phrase(" on %s", hostlist_phrase(hosts).text)
+               : (struct phrase){""};
+}
+
+void summary_print_differences(const json_t *results, const char *prefix)
+{
+    const json_t *differences = json_object_get(results, "differences");
+    for (size_t i = 0; i < json_array_size(differences); i++) {
+        printf("%sNodes differ: ", prefix);
+        text_print_safely(stdout, json_get_text(json_array_get(differences, i), "message"));
+        putchar('\n');
+    }
+}
+
+static void print_failures(const json_t *results, const char *prefix)
+{
+    const json_t *cases = json_object_get(results, "cases");
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(cases); i++) {
         const json_t *result = json_array_get(cases, i);
@@ -83,8 +103,9 @@ static void print_failures(const json_t *cases, const char *prefix)
             printf("%sFailed:\n", prefix);
         if (count <= MOST_CASES_LISTED)
             print_case(prefix, json_get_text(result, "id"),
-                       phrase(" on %s: %s", json_get_text(result, "provider"),
-                              json_get_text(result, "kind"))
+                       phrase(" on %s: %s%s", json_get_text(result, "provider"),
+                              json_get_text(result, "kind"),
+                              summary_failed_hosts(results, result).text)
                            .text);
     }
     if (count > MOST_CASES_LISTED)
@@ -98,7 +119,7 @@ void summary_print(const json_t *results, const char *prefix)
     const json_t *summary = json_object_get(results, "summary");
     for (size_t i = 0; i < json_array_size(defects); i++)
         print_defect(json_array_get(defects, i), prefix);
-    print_failures(cases, prefix);
+    print_failures(results, prefix);
     print_disturbed(cases, prefix);
     int64_t not_run = json_get_integer(results, "total") - (int64_t)json_array_size(cases);
     if (json_array_size(cases) &&

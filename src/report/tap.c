@@ -126,6 +126,7 @@ static void print(struct report_context *context, const struct event *event)
         fputs("TAP version 13\n# libfabric ", stdout);
         text_print_safely(stdout, json_get_text(event->data, "libfabric"));
         putchar('\n');
+        summary_print_differences(event->data, "# ");
     } else if (event->kind == EVENT_CASE_ENDED) {
         print_case(event->data, count);
     } else if (event->kind == EVENT_RUN_ENDED) {

@@ -71,7 +71,8 @@ static void print_remarks(const struct terminal *terminal, json_t *result, bool 
         print_styled(terminal, FAINT, phrase("  %s: %s", key, json_string_value(value)).text);
 }
 
-static void print_case(struct terminal *terminal, json_t *result, bool verbose)
+static void print_case(struct terminal *terminal, const json_t *results, json_t *result,
+                       bool verbose)
 {
     const char *verdict = json_get_text(result, "verdict");
     if (!text_equal(terminal->provider.text, json_get_text(result, "provider"))) {
@@ -84,6 +85,7 @@ static void print_case(struct terminal *terminal, json_t *result, bool verbose)
         if (text_equal(styles[i].verdict, verdict))
             print_styled(terminal, styles[i].colour, phrase("  %s ", styles[i].label).text);
     text_print_safely(stdout, json_get_text(result, "id"));
+    text_print_safely(stdout, summary_failed_hosts(results, result).text);
     print_remarks(terminal, result, verbose);
     putchar('\n');
     terminal->failures += text_equal(verdict, "fail");
@@ -106,6 +108,7 @@ static void print_heading(struct terminal *terminal, const json_t *run)
                                      json_get_text(run, "libfabric"), json_get_text(run, "library"))
                                   .text);
     putchar('\n');
+    summary_print_differences(run, "");
 }
 
 /* It must not wrap, or it could not be erased. */
@@ -135,7 +138,7 @@ static void print(struct report_context *context, const struct event *event)
     if (event->kind == EVENT_RUN_STARTED)
         print_heading(terminal, event->data);
     if (event->kind == EVENT_CASE_ENDED)
-        print_case(terminal, event->data, context->options.verbose);
+        print_case(terminal, context->results, event->data, context->options.verbose);
     if (event->kind == EVENT_RUN_ENDED) {
         putchar('\n');
         summary_print(context->results, "");

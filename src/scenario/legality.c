@@ -231,6 +231,10 @@ bool legality_check(struct surveyor *surveyor, const struct action *action)
     if (action_has(action, FIELD_ONLY) && !surveyor->setup->endpoint.separate_queues)
         return error_at(surveyor->error, *action_position(action, FIELD_ONLY),
                         "'only' needs 'endpoint: {cqs: separate}'");
+    for (size_t rank = 0; action->step->kind == STEP_PATTERN && rank < surveyor->rank_states.count;
+         rank++)
+        if (!check_state(surveyor, action, (int)rank))
+            return false;
     if (!check_rank_numbers(surveyor, action) || !check_state(surveyor, action, actor) ||
         !check_state(surveyor, action, partner_of(action)) ||
         !check_buffer(surveyor, action, actor) || !check_claim(surveyor, action, actor) ||

@@ -65,7 +65,8 @@ static bool add_case(struct loader *loader, struct scenario_case *point, const c
     bool ok = claim_id(loader, point, error) && survey_check(point, &survey, error);
     if (ok) {
         ARRAY_PUSH(loader->selection->cases,
-                   (struct selected_case){*point, target, survey.measures, survey.uses_threshold,
+                   (struct selected_case){*point, target, survey.measures || survey.cuts_links,
+                                          survey.cuts_links, survey.uses_threshold,
                                           survey.most_bytes, survey.most_bytes_position});
         *point = (struct scenario_case){0};
     }

@@ -113,6 +113,18 @@ static bool check_stream(const struct action *action, struct error *error)
            excludes(action, FIELD_RECOVER, FIELD_THREADS, error);
 }
 
+static bool check_pattern(const struct action *action, struct error *error)
+{
+    static const enum field of_aggregates[] = {FIELD_GROUPS, FIELD_CHUNK, FIELD_ASYNC};
+    for (size_t i = 0; i < COUNT_OF(of_aggregates); i++)
+        if (action_has(action, of_aggregates[i]) &&
+            action_number(action, FIELD_SHAPE, SHAPE_AGGREGATE) != SHAPE_AGGREGATE)
+            return error_at(error, *action_position(action, of_aggregates[i]),
+                            "'%s' is only for the shape aggregate",
+                            field_specs[of_aggregates[i]].name);
+    return excludes(action, FIELD_COUNT, FIELD_DURATION, error);
+}
+
 static bool check_repeat(const struct action *action, struct error *error)
 {
     return needs_either(action, FIELD_TIMES, FIELD_DURATION, error) &&
@@ -211,6 +223,7 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                      .leaves = RANK_CLOSED | RANK_PAUSED},
     [STEP_FORK] = {"fork", ON_A_RANK, .optional = {FIELD_ID, FIELD_CHILD, FIELD_EXPECT},
                    .illegal_in = RANK_ABSENT},
+    [STEP_LINK] = {"link", {FIELD_BETWEEN, FIELD_STATE}, .check_fields = check_two_ranks},
     [STEP_SLEEP] = {"sleep", {FIELD_TIME}, .short_form = FIELD_TIME},
     [STEP_PINGPONG] = {"pingpong",
                        {FIELD_BETWEEN, FIELD_SIZE},
@@ -228,6 +241,14 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                              "dropped", "resent", "duplicates", "recovery_ms", "reopens"),
                      .illegal_in = RANK_INACTIVE,
                      .check_fields = check_stream},
+    [STEP_PATTERN] = {"pattern",
+                      {FIELD_SHAPE, FIELD_SIZE},
+                      {FIELD_ID, FIELD_COUNT, FIELD_DURATION, FIELD_GROUPS, FIELD_CHUNK,
+                       FIELD_ASYNC, FIELD_VERIFY, FIELD_KIND, FIELD_EXPECT, FIELD_WITHIN},
+                      RESULTS("streams", "messages", "bytes", "seconds", "bytes_per_s",
+                              "messages_per_s", "slowest_bytes_per_s"),
+                      .illegal_in = RANK_INACTIVE,
+                      .check_fields = check_pattern},
     [STEP_THRESHOLD] = {"threshold",
                         {FIELD_RANK, FIELD_TO, FIELD_ID},
                         {FIELD_NONE},

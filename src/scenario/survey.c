@@ -1,6 +1,8 @@
 /* The walk of a dry run, and what it learns about the needs of a case. */
 #include "surveyor.h"
 
+#include "fabdiag/scenario/pattern.h"
+
 enum {
     /* Over all the cases of a scenario, so that checking stays quick. */
     UNROLLED_STEPS = 400000
@@ -20,8 +22,23 @@ static void note_pair(struct surveyor *surveyor, int a, int b)
     ARRAY_PUSH(surveyor->survey->pairs, pair);
 }
 
+static void note_pattern(struct surveyor *surveyor, const struct action *action)
+{
+    struct route_list routes = {0};
+    surveyor->survey->all_pairs |=
+        action_number(action, FIELD_SHAPE, SHAPE_ALL_TO_ALL) == SHAPE_ALL_TO_ALL ||
+        (action_has(action, FIELD_GROUPS) && !action_knows(action, FIELD_GROUPS));
+    if (!surveyor->survey->all_pairs)
+        pattern_routes(action, surveyor->ranks, &routes);
+    ARRAY_EACH(route, routes.all)
+        note_pair(surveyor, route->from, route->to);
+    free(routes.all.items);
+}
+
 static void note_peers(struct surveyor *surveyor, const struct action *action, int actor)
 {
+    if (action->step->kind == STEP_PATTERN)
+        note_pattern(surveyor, action);
     for (int field = FIELD_TO; field <= FIELD_FROM; field++)
         if (action_has(action, field))
             note_pair(surveyor, actor, (int)action_number(action, field, (uint64_t)UNKNOWN_RANK));
@@ -46,6 +63,7 @@ static uint32_t capabilities_of(const struct action *action)
         [STEP_REGISTER] = CAPABILITY_RMA,
         [STEP_PINGPONG] = CAPABILITY_TAGGED,
         [STEP_STREAM] = CAPABILITY_TAGGED,
+        [STEP_PATTERN] = CAPABILITY_TAGGED,
         [STEP_THRESHOLD] = CAPABILITY_TAGGED,
     };
     enum step_kind kind = action->step->kind;
@@ -70,7 +88,8 @@ static bool note_cost(struct surveyor *surveyor, const struct action *action)
     enum step_kind kind = action->step->kind;
     bool posts = step_posts(kind);
     double count = posts ? (double)action_number(action, FIELD_COUNT, 1) : 1;
-    survey->measures |= (kind == STEP_PINGPONG || kind == STEP_STREAM) &&
+    survey->cuts_links |= kind == STEP_LINK;
+    survey->measures |= (kind == STEP_PINGPONG || kind == STEP_STREAM || kind == STEP_PATTERN) &&
                         action_has(action, FIELD_ID) && !action_has(action, FIELD_RECOVER);
     if (surveyor->conditional)
         return true;

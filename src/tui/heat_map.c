@@ -136,6 +136,10 @@ static void draw_legend(const struct heat_map *map, struct pen pen, bool shows_t
 
 void heat_map_draw(struct view *view, struct sheet *sheet)
 {
+    if (view->model.links) {
+        link_map_draw(view, sheet);
+        return;
+    }
     struct heat_map map = {&view->model, .case_number = view_current_case(view)};
     bool shows_totals = view->panes[SCREEN_HEAT_MAP].shows_other;
     lay_out(&map, LARGER(sheet->canvas->width - LABEL_WIDTH, 1), LARGER(sheet->height - 2, 1));

@@ -69,6 +69,20 @@ static void take_sample(struct model *model, json_t *sample)
     }
 }
 
+/* The events are left as they are, since a replay applies them again. */
+static void take_links(struct model *model, json_t *news)
+{
+    json_t *pairs = json_object_get(model->links, "pairs");
+    if (pairs && !json_object_get(news, "hosts")) {
+        json_array_extend(pairs, json_object_get(news, "pairs"));
+        return;
+    }
+    json_decref(model->links);
+    model->links = json_copy(news);
+    json_object_set_new(model->links, "pairs", json_array());
+    json_array_extend(json_object_get(model->links, "pairs"), json_object_get(news, "pairs"));
+}
+
 static void plan_cases(struct model *model, const json_t *plans)
 {
     for (size_t i = 0; i < json_array_size(plans); i++)
@@ -133,6 +147,9 @@ void model_apply(struct model *model, const struct event *event)
         keep(&model->note, event->data);
         model->note_count++;
         break;
+    case EVENT_LINKS:
+        take_links(model, event->data);
+        break;
     case EVENT_SAMPLE:
         take_sample(model, event->data);
         break;
@@ -162,6 +179,7 @@ void model_clear(struct model *model)
     json_decref(model->sample);
     json_decref(model->last_source);
     json_decref(model->note);
+    json_decref(model->links);
     free(model->cases.items);
     free(model->running.items);
     free(model->throughput.items);

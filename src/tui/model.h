@@ -41,6 +41,7 @@ struct model {
     json_t *sample;
     json_t *last_source;
     json_t *note;
+    json_t *links; /* the report of a `links` run, so far */
     uint64_t sample_count;
     uint64_t note_count;
     double seconds;

@@ -70,6 +70,9 @@ void view_refresh(struct view *view)
             phrase("the sample at %s is damaged", figure_clock(replay->damaged_seconds).text).text);
         replay->damaged_seconds = 0;
     }
+    if (view->model.links && !view->has_opened_links)
+        view_open(view, SCREEN_HEAT_MAP);
+    view->has_opened_links |= view->model.links != NULL;
     look_around(view);
     ranks_arrange(view);
     cases_arrange(view);

@@ -52,6 +52,7 @@ struct view {
     struct model model;
     bool is_plain; /* printed, so there is no selection and there are no keys */
     bool quits;
+    bool has_opened_links;
 
     enum screen screen;
     enum screen tab; /* that Esc returns to */
@@ -124,6 +125,7 @@ void cases_draw(struct view *view, struct sheet *sheet);
 void case_draw(struct view *view, struct sheet *sheet);
 void scenario_draw(struct view *view, struct sheet *sheet);
 void heat_map_draw(struct view *view, struct sheet *sheet);
+void link_map_draw(struct view *view, struct sheet *sheet);
 void latency_draw(struct view *view, struct sheet *sheet);
 void nics_draw(struct view *view, struct sheet *sheet);
 void runs_draw(struct view *view, struct sheet *sheet);

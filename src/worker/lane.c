@@ -14,7 +14,8 @@ enum {
 };
 _Static_assert(MAX_STREAM_THREADS <= 1 << LANE_INDEX_BITS, "every lane needs its own tags");
 
-/* Narrow tags lose the bits of the lane's own number, which only a recovering stream needs. */
+/* Narrow tags lose the bits of the lane's own number, which only a recovering stream and a
+ * pattern need. */
 static int number_bits(const struct lane *lane)
 {
     int usable = __builtin_popcountll(discovery_tag_mask(lane->rank->domain->info));
@@ -24,12 +25,13 @@ static int number_bits(const struct lane *lane)
 bool lane_init(struct lane *lane)
 {
     uint64_t mask = discovery_tag_mask(lane->rank->domain->info);
-    if (lane->command->recover_ns ? !number_bits(lane)
-                                  : __builtin_popcountll(mask) < LANE_TAG_BITS - LANE_NUMBER_BITS)
+    if (lane->command->recover_ns || lane->command->route
+            ? !number_bits(lane)
+            : __builtin_popcountll(mask) < LANE_TAG_BITS - LANE_NUMBER_BITS)
         return trouble_unsupported(&lane->trouble, "the provider's tags have too few bits");
     uint64_t name =
         lane->command->number % (1 << TRAFFIC_NUMBER_BITS) << LANE_INDEX_BITS | lane->index;
-    lane->first_tag = (mask ^ mask >> 1) | name << (number_bits(lane) + 1);
+    lane->first_tag = (mask ^ mask >> 1) | name << (number_bits(lane) + 1) | lane->command->route;
     return true;
 }
 
@@ -177,7 +179,8 @@ bool lane_collect(struct lane *lane, struct operation *operation)
 
 uint32_t lane_payload(const struct lane *lane, uint64_t message)
 {
-    uint32_t salt = (lane->command->number * 7 + lane->index) << MESSAGE_BITS;
+    uint32_t salt = (lane->command->number * 7 + lane->index + lane->command->route % 251)
+                    << MESSAGE_BITS;
     return PAYLOAD_TRAFFIC | ((salt | message % (1 << MESSAGE_BITS)) & PAYLOAD_SERIAL_MASK);
 }
 

@@ -4,25 +4,28 @@
 #define FABDIAG_JOB_JOB_H
 
 #include "fabdiag/params/params.h"
-#include "fabdiag/protocol/event.h"
-#include "fabdiag/scenario/known.h"
-#include "fabdiag/scenario/selection.h"
+#include "fabdiag/util/text.h"
 
 /* Borrowed for the life of the job. */
 struct job_options {
     const struct params *params;
-    const char *libfabric; /* the path of the libfabric.so.1 to load, or NULL */
-    bool echoes_logs;      /* what workers print goes to standard error too */
-    bool stays_local;      /* ignore any launcher */
-    bool has_own_viewer;   /* at the other end of this socket; a run then lasts until it leaves */
+    void (*warn)(const char *text); /* tells the person, at once */
+    const char *libfabric;          /* the path of the libfabric.so.1 to load, or NULL */
+    bool echoes_logs;               /* what workers print goes to standard error too */
+    bool stays_local;               /* ignore any launcher */
+    bool has_own_viewer; /* at the other end of this socket; a run then lasts until it leaves */
     int viewer_socket;
 };
 
 struct job;
 
-/* From here until job_leave, SIGINT, SIGTERM and SIGHUP end the job in good order. */
-struct job *job_join(const struct job_options *options, struct error *error);
-/* Ends every task's workers. Accepts NULL. */
+/* From here until job_leave, SIGINT, SIGTERM and SIGHUP end the job in good order. After a failure
+ * the error is empty if another task speaks for this one; the job is still to be left. */
+bool job_join(struct job **joined, const struct job_options *options, struct error *error);
+/* Ends the other tasks and every worker, and lets the viewers go. */
+void job_dismiss(struct job *job);
+/* Dismisses, if that is still to do. If some task would never end by itself, it has the launcher
+ * kill them all, so everything must have been written by now. Accepts NULL. */
 void job_leave(struct job *job);
 
 uint32_t job_task_count(const struct job *job);
@@ -35,9 +38,31 @@ int job_signal(const struct job *job);
 /* Sentences on how the job found its tasks. */
 const json_t *job_bootstrap_reasons(const struct job *job);
 
+/* Whether a launcher has started it, even if as one task. */
+bool job_is_launched(const struct job *job);
 /* The start of a command line that launches a job like this one, "" if none is needed or known.
  * The caller frees it. */
 char *job_launch_command(const struct job *job);
+
+/* Whether this is one task in an allocation, for want of a launcher. */
+bool job_lacks_launcher(const struct job *job);
+
+/* Waits until every task has joined, or names those that have not. Then returns the job's nodes,
+ * each with its "host" and its first "task"; borrowed. */
+const json_t *job_nodes(struct job *job, struct error *error);
+/* The host of the task whose loss has ended the job, or NULL. */
+const char *job_lost_host(const struct job *job);
+
+enum inquiry {
+    /* Its "libfabric" or an "error", its FI_* "settings", and "domains": by provider and name,
+     * whether each is the loopback. */
+    INQUIRY_PROFILE,
+    /* By NIC and counter, how far each has risen since this was first asked. */
+    INQUIRY_NIC_ERRORS,
+};
+
+/* After job_nodes, and in their order: the answer of each. NULL if the job has ended. */
+json_t *job_inquire(struct job *job, enum inquiry question, struct error *error);
 
 /* What libfabric offers on this node; borrowed. Waits until it has been loaded. */
 const json_t *job_inventory(struct job *job, struct error *error);
@@ -46,31 +71,5 @@ const json_t *job_inventory(struct job *job, struct error *error);
  * NULL for libfabric's first choice. Each gains "requested". `domain` may be NULL. */
 json_t *job_choose_providers(const struct job *job, const json_t *inventory, const char *names,
                              const char *domain, struct error *error);
-
-struct run_request {
-    const struct selection *selection;
-    const struct known_list *known;
-    const json_t *providers; /* from job_choose_providers */
-    const char *domain;      /* or NULL */
-    const json_t *overrides;
-    uint32_t local_ranks; /* 0 for what each scenario needs */
-    bool strict;
-    bool fails_fast;
-    bool starts_held;
-    bool records; /* samples are wanted even without a viewer */
-    const char *command_line;
-    const char *rerun_command; /* up to the options that select a case */
-};
-
-enum run_end {
-    RUN_FINISHED, /* with or without failures: the events tell */
-    RUN_INTERRUPTED,
-    RUN_BAD_SCENARIO,
-    RUN_BROKEN,
-};
-
-/* Unless it finishes, `error` says why not; the results so far have been sent all the same. */
-enum run_end job_run(struct job *job, const struct run_request *request, struct event_sink sink,
-                     struct error *error);
 
 #endif

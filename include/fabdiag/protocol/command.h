@@ -232,6 +232,7 @@ enum traffic_kind {
 struct traffic_command {
     enum traffic_kind kind;
     uint32_t number; /* keeps its tags and payloads apart from other traffic's */
+    uint32_t route;  /* and from those of the other streams of a pattern; else 0 */
     bool is_source;
     int32_t peer;
     uint64_t size;

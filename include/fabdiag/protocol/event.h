@@ -13,6 +13,7 @@ enum event_kind {
     EVENT_CASE_ENDED,    /* one of the results' "cases"; always in order */
     EVENT_HOLD,          /* "held" */
     EVENT_NOTE,          /* "text", for people */
+    EVENT_LINKS,         /* part of what `links` will report, and at last all of it */
     EVENT_SAMPLE,        /* see sample.h; only while somebody watches */
     /* "summary", "seconds", "defects", and "stopped" if it was cut short. A case that is run again
      * by hand can bring more events, and another of these. */

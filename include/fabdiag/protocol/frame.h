@@ -15,7 +15,7 @@ enum {
 };
 
 /* The number changes whenever a struct in protocol/ does, so that a stale program is refused. */
-#define BUILD_IDENTITY FABDIAG_VERSION "/2"
+#define BUILD_IDENTITY FABDIAG_VERSION "/3"
 
 #define TO_ALL_TASKS UINT32_MAX
 /* Probes are numbered like cases, which count from 0 and never get this far. */
@@ -27,6 +27,8 @@ enum frame_type {
     /* From the coordinator to a viewer, and back; the second goes on to every task. Both JSON. */
     FRAME_EVENT,
     FRAME_INTERVENTION,
+    /* Between neighbours in the control tree: a sign of life. */
+    FRAME_BEAT,
     /* To a task's parent: JSON, the answer to FRAME_POLL. */
     FRAME_SAMPLE,
     /* To the coordinator, all JSON. */
@@ -34,9 +36,11 @@ enum frame_type {
     FRAME_OUTCOME, /* how a case ended in one group */
     FRAME_ALARM,   /* a task is lost or was told to end */
     FRAME_NOTE,    /* something that viewers should know */
+    FRAME_REPLY,   /* to FRAME_INQUIRY */
     /* From the coordinator. */
-    FRAME_POLL,  /* JSON: take a sample */
-    FRAME_ORDER, /* JSON: lead this case for one group */
+    FRAME_POLL,    /* JSON: take a sample */
+    FRAME_ORDER,   /* JSON: lead this case for one group */
+    FRAME_INQUIRY, /* int32_t: enum inquiry */
     FRAME_STOP,
     /* From a leader to the agent that hosts a process. */
     FRAME_SPAWN,   /* JSON: its environment and deadlines */

@@ -16,7 +16,8 @@ struct selection_request {
 struct selected_case {
     struct scenario_case point;
     const char *target; /* the argument that finds its file again */
-    bool measures;
+    bool runs_alone;
+    bool cuts_links;
     bool uses_threshold;
     double most_bytes;
     struct position most_bytes_position;

@@ -28,9 +28,11 @@ enum step_kind {
     STEP_RESTART,
     STEP_REOPEN,
     STEP_FORK,
+    STEP_LINK,
     STEP_SLEEP,
     STEP_PINGPONG,
     STEP_STREAM,
+    STEP_PATTERN,
     STEP_THRESHOLD,
     STEP_SAMPLE,
     STEP_CHECK,
@@ -97,6 +99,10 @@ enum field {
     FIELD_BOUNCE,
     FIELD_THREADS,
     FIELD_RECOVER,
+    FIELD_SHAPE,
+    FIELD_GROUPS,
+    FIELD_ASYNC,
+    FIELD_STATE,
     FIELD_THAT,
     FIELD_BECAUSE,
     FIELD_TIMES,
@@ -149,6 +155,22 @@ enum peek_sequel {
 enum queue_side {
     ONLY_TRANSMIT,
     ONLY_RECEIVE
+};
+
+enum pattern_shape {
+    SHAPE_RING,
+    SHAPE_ALL_TO_ALL,
+    SHAPE_INCAST,
+    SHAPE_AGGREGATE,
+};
+enum overlap {
+    OVERLAP_AUTO,
+    OVERLAP_ON,
+    OVERLAP_OFF,
+};
+enum link_state {
+    LINK_DOWN,
+    LINK_UP
 };
 
 enum rank_state {

@@ -17,7 +17,8 @@ struct survey {
     bool uses_threshold;
     bool uses_break; /* some remap goes through brk */
     bool measures;   /* so the case must have the machine to itself */
-    bool all_pairs;  /* who talks to whom is not known in advance */
+    bool cuts_links;
+    bool all_pairs; /* who talks to whom is not known in advance */
     ARRAY(struct rank_pair) pairs;
     double most_bytes; /* that one step allocates */
     struct position most_bytes_position;

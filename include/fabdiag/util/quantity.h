@@ -32,6 +32,9 @@ static inline double quantity_as_real(const struct quantity *quantity)
     return quantity->kind == QUANTITY_REAL ? quantity->real : (double)quantity->integer;
 }
 
+/* A rate as data sheets have it, so with decimal prefixes: 2.5GB/s, 100Gbit/s, 800MiB/s. */
+bool quantity_parse_rate(const char *text, double *bytes_per_s, struct error *error);
+
 /* yes, no, true, false, on, off, 1 and 0, in any letter case. */
 bool quantity_parse_flag(const char *text, bool *flag);
 

@@ -66,7 +66,7 @@ static bool close_ranks(struct strand *strand)
 void course_run(struct strand *strand)
 {
     if (set_up(strand) && interpret(strand, &strand->trial->point.scenario->steps) &&
-        ranks_resume_all(strand) && wait_for_the_rest(strand) && strand_synchronise(strand) &&
-        estate_inspect_all(strand) && close_ranks(strand))
+        cuts_mend_all(strand) && ranks_resume_all(strand) && wait_for_the_rest(strand) &&
+        strand_synchronise(strand) && estate_inspect_all(strand) && close_ranks(strand))
         trial_pass(strand->trial);
 }

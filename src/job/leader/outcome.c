@@ -150,6 +150,12 @@ static json_t *ranks_to_show(const struct trial *trial)
 json_t *trial_final_outcome(struct trial *trial)
 {
     json_t *outcome = json_incref(trial->outcome);
+    /* No later case could be trusted. */
+    if (trial->cuts.has_failed) {
+        json_set_text(outcome, "verdict", "fatal");
+        json_set_text(outcome, "message", trial->cuts.failure.text);
+        json_set_integer(outcome, "task", tree_task(trial->tree));
+    }
     json_object_set(outcome, "observed", trial->observed);
     json_object_set(outcome, "measures", trial->measures);
     json_object_set(outcome, "disturbed", trial->hand.marks);

@@ -40,7 +40,8 @@ static struct command open_command(const struct trial *trial, int rank, enum add
     if (!(command.open.capabilities & CAPABILITY_TAGGED))
         command.open.capabilities |= CAPABILITY_MESSAGES;
     TEXT_SET(command.open.provider, trial->provider.name);
-    TEXT_SET(command.open.domain, json_get_text(trial->order, "domain"));
+    const char *own_domain = json_item_text(json_object_get(trial->order, "domains"), rank);
+    TEXT_SET(command.open.domain, *own_domain ? own_domain : json_get_text(trial->order, "domain"));
     if (address != ADDRESS_NEW)
         command.open.address = trial->members[rank].address;
     return command;

@@ -42,7 +42,12 @@ bool ranks_resume_all(struct strand *strand);
 void ranks_take_reopening(struct trial *trial, int rank, const struct fabric_address *address);
 
 /* traffic.c */
-performer perform_traffic;
+performer perform_traffic, perform_pattern;
+
+/* cuts.c */
+performer perform_link;
+/* Mends what the steps have left cut. */
+bool cuts_mend_all(struct strand *strand);
 
 /* threshold.c */
 performer perform_threshold;

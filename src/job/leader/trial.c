@@ -88,6 +88,7 @@ void trial_free(struct trial *trial)
         continue;
     strand_free(trial->main);
     hand_clear(&trial->hand);
+    cuts_clear(&trial->cuts, trial->params);
     for (uint32_t rank = 0; rank < trial->rank_count; rank++) {
         requests_drop(trial, rank);
         matching_clear(&trial->members[rank].matching);
@@ -238,7 +239,7 @@ void trial_allow(struct trial *trial, int64_t time_ns)
 
 static bool conclude(struct trial *trial)
 {
-    bool all_gone = true;
+    bool all_gone = cuts_settle(&trial->cuts, trial->params);
     for (uint32_t seat = 0; seat < trial->seats.count; seat++) {
         if (!trial->is_dismissed)
             trial_tell_seat(trial, seat, FRAME_DISMISS, NULL, 0);

@@ -6,6 +6,7 @@
 #define FABDIAG_JOB_LEADER_TRIAL_H
 
 #include "../tree.h"
+#include "cuts.h"
 #include "fabdiag/protocol/matching.h"
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/scenario/survey.h"
@@ -74,6 +75,7 @@ struct trial {
     struct strand *main;
     struct list strands;
     struct hand hand;
+    struct cuts cuts;
     const struct position *position; /* of the step that started last */
     const char *stage;               /* "set-up" or "closing"; NULL during the steps */
     json_t *outcome;                 /* set with the verdict */

@@ -4,6 +4,7 @@
 #define FABDIAG_JOB_LIVE_AUDIENCE_H
 
 #include "fabdiag/job/job.h"
+#include "fabdiag/protocol/event.h"
 #include "fabdiag/protocol/intervention.h"
 #include "fabdiag/util/poller.h"
 

@@ -1,0 +1,51 @@
+/* run.h - running cases on a job, which only its coordinator does. */
+#ifndef FABDIAG_JOB_RUN_H
+#define FABDIAG_JOB_RUN_H
+
+#include "fabdiag/job/job.h"
+#include "fabdiag/protocol/event.h"
+#include "fabdiag/scenario/known.h"
+#include "fabdiag/scenario/selection.h"
+
+struct run_request {
+    const struct selection *selection;
+    const struct known_list *known;
+    const json_t *providers; /* from job_choose_providers */
+    const char *domain;      /* or NULL */
+    const json_t *overrides;
+    uint32_t local_ranks; /* 0 for what each scenario needs */
+    bool strict;
+    bool fails_fast;
+    bool starts_held;
+    bool records; /* samples are wanted even without a viewer */
+    const char *command_line;
+    const char *rerun_command; /* up to the options that select a case; may be NULL */
+};
+
+enum run_end {
+    RUN_FINISHED, /* with or without failures: the events tell */
+    RUN_INTERRUPTED,
+    RUN_BAD_SCENARIO,
+    RUN_BROKEN,
+};
+
+struct coordinator;
+
+/* Waits for the tasks, and queues the selection's cases on each provider. NULL if the run cannot
+ * start. The request, the sink and `error` must last until run_close. */
+struct coordinator *run_open(struct job *job, const struct run_request *request,
+                             struct event_sink sink, struct error *error);
+/* The answers to INQUIRY_PROFILE; borrowed. */
+const json_t *run_profiles(const struct coordinator *run);
+/* Queues a further case on the first provider, and returns its number. Takes over the groups, each
+ * with its "ranks", the "tasks" of its processes and, optionally, the "domains" of its ranks. */
+int64_t run_add(struct coordinator *run, const struct selected_case *selected, json_t *groups);
+/* Runs what is queued. False if the run has been stopped. */
+bool run_drain(struct coordinator *run);
+/* Takes over the data. */
+void run_emit(struct coordinator *run, enum event_kind kind, int64_t case_number, json_t *data);
+/* Drains, and then stays for as long as the run's own view does. Unless it finishes, the error says
+ * why not; the results so far have been sent all the same. */
+enum run_end run_close(struct coordinator *run);
+
+#endif

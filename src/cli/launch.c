@@ -1,0 +1,135 @@
+/* What the commands that run on a job do alike: joining it, and sharing the terminal with a view.
+ */
+#include "cli.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool check_view(const struct launch *launch, struct error *error)
+{
+    const struct arguments *arguments = launch->arguments;
+    bool wants_view = option_value(arguments, OPTION_TUI) != NULL;
+    if (wants_view && !prints_text(arguments))
+        return error_set(error, "--tui needs standard output, so give --json a file");
+    if (wants_view && launch->view_socket < 0 && !tui_check_terminal(error))
+        return error_set(
+            error, "--tui cannot draw: %s. %s", error->text,
+            job_task_count(launch->job) > 1 && !isatty(STDOUT_FILENO)
+                ? "Use 'srun --pty', or attach with 'fabdiag top'"
+                : "Leave it out, and watch with 'fabdiag top' or 'fabdiag top --batch'");
+    return !option_value(arguments, OPTION_HOLD) || wants_view ||
+           params_integer(&arguments->params, PARAM_VIEW_ATTACH) ||
+           error_set(error,
+                     "--hold needs --tui or view.attach, or nothing could let the run go on");
+}
+
+/* Two outputs in one place would destroy each other. */
+static bool check_outputs(const struct arguments *arguments, struct error *error)
+{
+    static const enum option_id outputs[] = {OPTION_JSON, OPTION_CSV, OPTION_HTML, OPTION_RECORD};
+    if (text_equal(option_value(arguments, OPTION_RECORD), "-"))
+        return error_set(error, "--record needs a file of its own, not '-'");
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        for (size_t j = 0; j < i; j++)
+            if (text_equal(option_value(arguments, outputs[i]),
+                           option_value(arguments, outputs[j])))
+                return error_set(error,
+                                 "each output needs a file of its own, but '%s' is named twice",
+                                 option_value(arguments, outputs[i]));
+    return true;
+}
+
+static void describe_launch(const struct launch *launch)
+{
+    const json_t *reasons = job_bootstrap_reasons(launch->job);
+    for (size_t i = 0;
+         option_value(launch->arguments, OPTION_VERBOSE) && i < json_array_size(reasons); i++)
+        say_now(json_item_text(reasons, i));
+    if (!job_lacks_launcher(launch->job))
+        return;
+    char *line = text_copy("srun --mpi=pmi2");
+    text_add_shell_word(&line, launch->arguments->program);
+    char *advice = text_format("using this node only; for the whole allocation, run: %s %s", line,
+                               launch->arguments->command_line);
+    say_now(advice);
+    free(advice);
+    free(line);
+}
+
+static enum exit_code take_part(struct launch *launch)
+{
+    const struct arguments *arguments = launch->arguments;
+    struct job_options options;
+    struct error error;
+    enum exit_code code = EXIT_ALL_WELL; /* the coordinator's code is the job's */
+    bool has_options = make_job_options(arguments, &options, &error);
+    options.has_own_viewer = launch->view_socket >= 0;
+    options.viewer_socket = launch->view_socket;
+    options.echoes_logs &= !options.has_own_viewer;
+    bool has_joined = has_options && job_join(&launch->job, &options, &error);
+    if (launch->job && job_is_coordinator(launch->job))
+        describe_launch(launch);
+    if (!has_joined)
+        code = launch_complain(launch, RUN_BROKEN, &error);
+    else if (!job_is_coordinator(launch->job))
+        job_serve(launch->job);
+    else if (!check_view(launch, &error) || !check_outputs(arguments, &error))
+        code = complain(EXIT_BAD_INPUT, &error);
+    else
+        code = launch->coordinate(launch);
+    job_leave(launch->job);
+    free((char *)options.libfabric);
+    return code;
+}
+
+/* Under a launcher only task 0 has the terminal, and only it complains if it has none. */
+enum exit_code launch(const struct arguments *arguments,
+                      enum exit_code (*coordinate)(const struct launch *launch))
+{
+    struct launch self = {arguments, coordinate, .view_socket = -1};
+    struct error later;
+    return option_value(arguments, OPTION_TUI) && tui_check_terminal(&later)
+               ? own_view_run(&self, take_part)
+               : take_part(&self);
+}
+
+bool launch_parse_ranks(const struct launch *launch, uint32_t *ranks, struct error *error)
+{
+    const char *text = option_value(launch->arguments, OPTION_RANKS);
+    struct quantity number = {0};
+    if (text && (!quantity_parse(text, &number, error) || number.kind != QUANTITY_INTEGER ||
+                 number.integer < 1 || number.integer > MAX_RANKS))
+        return error_set(error, "--ranks takes a number from 1 to %d, not '%s'", MAX_RANKS, text);
+    if (text && job_task_count(launch->job) > 1)
+        return error_set(
+            error, "--ranks is for a start without a launcher; give the number to the launcher");
+    *ranks = (uint32_t)number.integer;
+    return true;
+}
+
+json_t *launch_choose_providers(const struct launch *launch, const char *domain,
+                                struct error *error)
+{
+    const json_t *inventory = job_inventory(launch->job, error);
+    return inventory ? job_choose_providers(launch->job, inventory,
+                                            option_value(launch->arguments, OPTION_PROVIDER),
+                                            domain, error)
+                     : NULL;
+}
+
+void launch_reclaim_terminal(const struct launch *launch)
+{
+    job_dismiss(launch->job);
+    if (launch->view_socket >= 0)
+        own_view_await_closing(launch->view_socket);
+}
+
+enum exit_code launch_complain(const struct launch *launch, enum run_end end,
+                               const struct error *error)
+{
+    int signal_number = launch->job ? job_signal(launch->job) : 0;
+    return complain(signal_number             ? EXIT_AFTER_SIGNAL + signal_number
+                    : end == RUN_BAD_SCENARIO ? EXIT_BAD_INPUT
+                                              : EXIT_COULD_NOT_RUN,
+                    error);
+}

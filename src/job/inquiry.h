@@ -1,0 +1,21 @@
+/* inquiry.h - a question that the coordinator puts to one task of every node. */
+#ifndef FABDIAG_JOB_INQUIRY_H
+#define FABDIAG_JOB_INQUIRY_H
+
+#include "supervisor.h"
+
+struct respondent {
+    bool owes_profile;
+    json_t *nics; /* as last read */
+};
+
+void respondent_take(struct respondent *self, const struct frame *frame, struct tree *tree,
+                     const struct params *params);
+/* A profile has to wait until libfabric has been loaded. */
+void respondent_advance(struct respondent *self, struct tree *tree, const struct nursery *nursery);
+void respondent_clear(struct respondent *self);
+
+/* What sets nodes apart, from job_inquire's profiles; see "differences" in fabdiag-results(5). */
+json_t *profiles_compare(const json_t *profiles, const json_t *nodes);
+
+#endif

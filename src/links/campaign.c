@@ -1,0 +1,126 @@
+/* The course of a `links` run. */
+#include "campaign.h"
+
+#include "exercise.h"
+#include "fabdiag/providers/providers.h"
+#include "fabdiag/util/clock.h"
+
+enum {
+    DEFAULT_LOCAL_ENDS = 4
+};
+
+static const json_t *provider_of(const struct campaign *self)
+{
+    return json_array_get(self->request->run.providers, 0);
+}
+
+/* Takes over the offer. */
+static void add_end(struct campaign *self, struct phrase name, int64_t task, json_t *offer)
+{
+    json_array_append_new(self->ends, json_text(name.text));
+    json_array_append_new(self->tasks, json_integer(task));
+    json_array_append_new(self->offers, offer ? offer : json_object());
+}
+
+static json_t *offer_of(const struct campaign *self, size_t node)
+{
+    return json_incref(
+        json_object_get(json_object_get(json_array_get(run_profiles(self->run), node), "domains"),
+                        json_get_text(provider_of(self), "provider")));
+}
+
+/* On one node its processes stand in for nodes, and use the one domain that `run` would. */
+static void list_ends(struct campaign *self, const json_t *nodes)
+{
+    uint32_t tasks = job_task_count(self->job);
+    uint32_t ranks = self->request->run.local_ranks;
+    self->is_one_node = json_array_size(nodes) == 1;
+    size_t count = !self->is_one_node ? json_array_size(nodes)
+                   : tasks > 1        ? tasks
+                   : ranks            ? ranks
+                                      : DEFAULT_LOCAL_ENDS;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *node = json_array_get(nodes, self->is_one_node ? 0 : i);
+        if (!self->is_one_node)
+            add_end(self, phrase("%s", json_get_text(node, "host")), json_get_integer(node, "task"),
+                    offer_of(self, i));
+        else
+            add_end(self, phrase("%s/%zu", json_get_text(node, "host"), i), (int64_t)(i % tasks),
+                    json_array_size(self->request->nics)
+                        ? offer_of(self, 0)
+                        : json_pack("{sb}", json_get_text(provider_of(self), "domain"), false));
+    }
+}
+
+static bool check_nodes(const struct campaign *self, const json_t *nodes, struct error *error)
+{
+    const char *provider = json_get_text(provider_of(self), "provider");
+    if (nodes && json_array_size(nodes) > 1 && provider_traits(provider).node_local)
+        return error_set(error, "%s cannot cross nodes; choose another provider with -p", provider);
+    return nodes != NULL;
+}
+
+/* False if the run has been stopped. */
+static bool examine(struct campaign *self, struct rail *rail)
+{
+    const struct links_request *request = self->request;
+    bool ok = rounds_run(self, rail);
+    rail_find_outliers(rail, request->limits);
+    /* Where nothing works there is nobody to tell apart, and each retest is a timeout. */
+    int64_t retests =
+        rail_has_good_pair(rail) ? params_integer(request->params, PARAM_LINKS_RETESTS) : 1;
+    if (ok)
+        rail_retest(rail, (struct tester){rounds_measure_alone, self, retests,
+                                          request->limits.least_bytes_per_s > 0 ||
+                                              request->limits.most_latency_us > 0});
+    return run_drain(self->run);
+}
+
+static void conduct(struct campaign *self, const json_t *nodes, struct error *error)
+{
+    list_ends(self, nodes);
+    rails_lay(&self->rails, self->ends, self->offers, self->request->nics);
+    run_emit(self->run, EVENT_LINKS, NO_CASE, json_pack("{sO}", "hosts", self->ends));
+    json_t *nic_errors = job_inquire(self->job, INQUIRY_NIC_ERRORS, error);
+    bool ok = nic_errors != NULL;
+    json_decref(nic_errors);
+    ARRAY_EACH(rail, self->rails.all)
+        ok = ok && examine(self, rail);
+    nic_errors = ok ? job_inquire(self->job, INQUIRY_NIC_ERRORS, error) : NULL;
+    run_emit(self->run, EVENT_LINKS, NO_CASE,
+             findings_make(self, nic_errors, run_drain(self->run) ? NULL : error->text));
+    json_decref(nic_errors);
+}
+
+enum run_end links_run(struct job *job, const struct links_request *request, struct event_sink sink,
+                       struct error *error)
+{
+    struct campaign self = {job,
+                            request,
+                            sink,
+                            .start_ns = clock_now_ns(),
+                            exercise_create(request->params),
+                            json_array(),
+                            json_array(),
+                            json_array()};
+    struct run_request run = request->run;
+    run.selection = &(struct selection){0};
+    run.known = &(struct known_list){0};
+    const json_t *nodes = job_nodes(job, error);
+    if (check_nodes(&self, nodes, error))
+        self.run = run_open(job, &run, (struct event_sink){rounds_consume, &self}, error);
+    if (self.run)
+        conduct(&self, nodes, error);
+    enum run_end end = self.run ? run_close(self.run) : RUN_BROKEN;
+    ARRAY_EACH(errand, self.errands) {
+        scenario_case_clear(&(*errand)->selected.point);
+        free(*errand);
+    }
+    free(self.errands.items);
+    rails_free(&self.rails);
+    scenario_file_free(self.exercise);
+    json_t *values[] = {self.started, self.ends, self.tasks, self.offers};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        json_decref(values[i]);
+    return end;
+}

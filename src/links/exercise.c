@@ -1,0 +1,98 @@
+#include "exercise.h"
+
+#include "fabdiag/util/clock.h"
+
+#include <inttypes.h>
+
+enum {
+    /* A timed stream cannot end before the messages that its receiver has granted, of which there
+     * are this many. So only a link that is known to be fast gets one. */
+    MESSAGES_GRANTED = 64,
+    MOST_OVERRUN = 3,
+    FEW_MESSAGES = 8,
+};
+
+static const char *const directions[] = {"forward", "backward"};
+
+static void write_direction(FILE *text, int source, const struct params *params)
+{
+    const char *id = directions[source];
+    int64_t size = params_integer(params, PARAM_LINKS_SIZE);
+    int64_t duration = params_integer(params, PARAM_LINKS_DURATION);
+    double fast = (double)size * MESSAGES_GRANTED * SECOND / ((double)duration * MOST_OVERRUN);
+    double middling = fast * FEW_MESSAGES / MESSAGES_GRANTED;
+    struct phrase stream =
+        phrase("rank: %d, to: %d, window: 8, within: $patience", source, !source);
+    struct phrase rate = phrase("$%s_trial.bytes_per_s", id);
+    fprintf(text, "  - stream: {%s, id: %s_trial, size: 64KiB, count: 4}\n", stream.text, id);
+    fprintf(text, "  - stream: {%s, id: %s, size: 64KiB, count: %d}\n    when: %s < %.0f\n",
+            stream.text, id, FEW_MESSAGES, rate.text, middling);
+    fprintf(text,
+            "  - stream: {%s, id: %s, size: %" PRId64
+            ", count: %d}\n    when: %s >= %.0f and %s < %.0f\n",
+            stream.text, id, size, FEW_MESSAGES, rate.text, middling, rate.text, fast);
+    /* Checking every byte would measure the CPU, so a fast link has a stream apart for that. */
+    fprintf(text, "  - stream: {%s, size: %" PRId64 ", count: %d}\n    when: %s >= %.0f\n",
+            stream.text, size, 2 * FEW_MESSAGES, rate.text, fast);
+    fprintf(text,
+            "  - stream: {%s, id: %s, size: %" PRId64 ", duration: %" PRId64
+            "us, verify: no}\n    when: %s >= %.0f\n",
+            stream.text, id, size, duration / MICROSECOND, rate.text, fast);
+}
+
+struct scenario_file *exercise_create(const struct params *params)
+{
+    struct bytes source = {0};
+    FILE *text = allocated(open_memstream(&source.data, &source.size));
+    fprintf(
+        text,
+        "about: Two nodes reach each other, and every byte arrives.\n"
+        "endpoint: {connect: lazy}\n"
+        "matrix: {patience: [%" PRId64 "us]}\n"
+        "steps:\n"
+        "  - pingpong: {between: [0, 1], id: contact, size: 8, iterations: 10, within: $patience}\n"
+        "  - pingpong: {between: [0, 1], id: latency, size: 8, iterations: 200, within: "
+        "$patience}\n"
+        "    when: $contact.min_us < 500\n",
+        params_integer(params, PARAM_LINKS_TIMEOUT) / MICROSECOND);
+    for (int source_rank = 0; source_rank < 2; source_rank++)
+        write_direction(text, source_rank, params);
+    fclose(text);
+    struct error impossible;
+    struct scenario_file *file =
+        allocated(scenario_file_parse("links", "links", source, NULL, &impossible));
+    free(source.data);
+    return file;
+}
+
+static enum fault fault_of(const json_t *result)
+{
+    const char *verdict = json_get_text(result, "verdict");
+    const char *kind = json_get_text(result, "kind");
+    if (json_object_get(result, "disturbed") && !text_equal(verdict, "pass"))
+        return FAULT_UNMEASURED;
+    if (!text_equal(verdict, "fail"))
+        return text_equal(verdict, "pass") ? FAULT_NONE : FAULT_UNMEASURED;
+    if (text_equal(kind, "corrupt"))
+        return FAULT_CORRUPT;
+    bool has_tried = (text_equal(kind, "timeout") || text_equal(kind, "wrong-result")) &&
+                     !text_starts_with(json_get_text(result, "message"), "during set-up");
+    return has_tried && !json_object_get(json_object_get(result, "measures"), "contact")
+               ? FAULT_UNREACHABLE
+               : FAULT_FAILING;
+}
+
+void exercise_read(const json_t *result, struct reading *reading)
+{
+    const json_t *measures = json_object_get(result, "measures");
+    const json_t *latency = json_object_get(measures, "latency");
+    json_decref(reading->message);
+    *reading = (struct reading){
+        fault_of(result), .latency_us = json_get_real(
+                              latency ? latency : json_object_get(measures, "contact"), "p50_us")};
+    for (int source = 0; source < 2; source++)
+        reading->bytes_per_s[source] =
+            json_get_real(json_object_get(measures, directions[source]), "bytes_per_s");
+    if (*json_get_text(result, "message"))
+        reading->message = json_incref(json_object_get(result, "message"));
+}

@@ -1,0 +1,97 @@
+/* The report of a `links` run. */
+#include "campaign.h"
+
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/hostlist.h"
+
+static void add_node_suspect(json_t *report, const char *host, const char *kind, const char *nic,
+                             struct phrase reason)
+{
+    json_array_append_new(json_object_get(report, "suspects"),
+                          json_pack("{s[s]sssoso}", "hosts", host, "kind", kind, "nic",
+                                    json_text(nic), "reason", json_text(reason.text)));
+}
+
+/* A NIC whose port is down is usually not offered at all. One that only a few nodes have is no
+ * fault of the others, unless it is all there is. */
+static void add_absentees(const struct campaign *self, const struct rail *rail, json_t *report)
+{
+    size_t count = json_array_size(rail->ends);
+    size_t present = 0;
+    for (size_t end = 0; end < count; end++)
+        present += rail->domains[end] != NULL;
+    for (size_t end = 0; end < count && (2 * present > count || rail == self->rails.all.items);
+         end++)
+        if (!rail->domains[end])
+            add_node_suspect(report, json_item_text(rail->ends, end), "absent", rail->name,
+                             phrase("%s has no %s for %s, unlike %zu of the %zu nodes",
+                                    json_item_text(rail->ends, end), rail->name,
+                                    json_get_text(report, "provider"), present, count));
+}
+
+/* Nodes have interfaces that are not meant to reach each other, such as a container bridge. */
+static bool is_isolated(const struct campaign *self, const struct rail *rail)
+{
+    bool has_alternative = false;
+    ARRAY_EACH(other, self->rails.all)
+        has_alternative |= rail_has_good_pair(other);
+    ARRAY_EACH(pair, rail->pairs)
+        if (pair->first.fault != FAULT_UNREACHABLE)
+            return false;
+    return has_alternative && rail->pairs.count > 1 && !json_array_size(self->request->nics);
+}
+
+static void add_rail(const struct campaign *self, const struct rail *rail, json_t *report)
+{
+    json_t *description = rail_describe(rail);
+    json_object_set_new(description, "isolated", json_boolean(is_isolated(self, rail)));
+    json_array_append_new(json_object_get(report, "nics"), description);
+    ARRAY_EACH(pair, rail->pairs)
+        json_array_append_new(json_object_get(report, "pairs"), pair_describe(rail, pair));
+    if (is_isolated(self, rail))
+        return;
+    add_absentees(self, rail, report);
+    rail_blame(rail, json_object_get(report, "suspects"));
+}
+
+static void add_nic_errors(const json_t *hosts, const json_t *answers, json_t *list)
+{
+    const char *nic = NULL;
+    const char *counter = NULL;
+    json_t *counters = NULL;
+    json_t *rise = NULL;
+    for (size_t i = 0; i < json_array_size(answers); i++)
+        json_object_foreach(json_array_get(answers, i), nic, counters)
+            json_object_foreach(counters, counter, rise)
+                json_array_append_new(list,
+                                      json_pack("{sOsssssO}", "host", json_array_get(hosts, i),
+                                                "nic", nic, "counter", counter, "rise", rise));
+}
+
+json_t *findings_make(const struct campaign *self, const json_t *nic_errors, const char *stopped)
+{
+    static const char *const of_the_run[] = {"fabdiag",   "libfabric", "library",     "started",
+                                             "bootstrap", "tasks",     "differences", "parameters"};
+    json_t *report =
+        json_pack("{sssOsOsfs[]s[]s[]s[]}", "format", LINKS_FORMAT, "provider",
+                  json_array_get(json_object_get(self->started, "providers"), 0), "hosts",
+                  self->ends, "seconds", (double)(clock_now_ns() - self->start_ns) / SECOND,
+                  "suspects", "nic_errors", "nics", "pairs");
+    for (size_t i = 0; i < COUNT_OF(of_the_run); i++)
+        json_object_set(report, of_the_run[i], json_object_get(self->started, of_the_run[i]));
+    ARRAY_EACH(rail, self->rails.all)
+        add_rail(self, rail, report);
+    if (stopped)
+        json_set_text(report, "stopped", stopped);
+    if (stopped && job_lost_host(self->job))
+        add_node_suspect(report, job_lost_host(self->job), "lost", "", phrase("%.300s", stopped));
+    add_nic_errors(json_object_get(self->started, "hosts"), nic_errors,
+                   json_object_get(report, "nic_errors"));
+    json_t *cover =
+        suspects_cover(json_object_get(report, "suspects"), self->is_one_node ? NULL : self->ends);
+    char *exclude = hostlist_write(cover);
+    json_set_text(report, "exclude", exclude);
+    free(exclude);
+    json_decref(cover);
+    return report;
+}

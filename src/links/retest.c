@@ -1,0 +1,101 @@
+/* Pairs that ran together have shared switches, and perhaps CPUs, so an outlier proves nothing
+ * until it has been seen alone. */
+#include "rail.h"
+
+enum {
+    SLOW_RETESTS = 2,
+    /* So many bad pairs of one node stand for its other outliers. */
+    WITNESSES = 3,
+};
+
+struct tally {
+    uint32_t measured;
+    uint32_t outliers; /* that have not been cleared */
+    uint32_t confirmed;
+};
+
+static double slower_rate(const struct reading *reading)
+{
+    return SMALLER(reading->bytes_per_s[0], reading->bytes_per_s[1]);
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    const struct pair *a = *(struct pair *const *)left;
+    const struct pair *b = *(struct pair *const *)right;
+    if (a->fault != b->fault)
+        return COMPARE(b->fault, a->fault);
+    int order = COMPARE(slower_rate(&a->first), slower_rate(&b->first));
+    return order ? order : COMPARE(a, b);
+}
+
+/* Whether the best pair is slow too just now, in which case the fault is not the outlier's. */
+static bool is_all_slow(const struct rail *rail, struct tester tester)
+{
+    const struct pair *best = NULL;
+    ARRAY_EACH(pair, rail->pairs)
+        if (pair->fault == FAULT_NONE &&
+            (!best || slower_rate(&pair->first) > slower_rate(&best->first)))
+            best = pair;
+    struct reading reading = {0};
+    bool is_slow = best && !tester.has_given_limits &&
+                   (!tester.measure(tester.context, rail, best, &reading) ||
+                    norms_judge(&rail->norms, &reading) != FAULT_NONE);
+    json_decref(reading.message);
+    return is_slow;
+}
+
+/* False if the run has been stopped. */
+static bool retest(const struct rail *rail, struct pair *pair, struct tester tester)
+{
+    enum fault fault = FAULT_SLOW;
+    for (int round = 0; round < SLOW_RETESTS && fault == FAULT_SLOW; round++) {
+        if (!tester.measure(tester.context, rail, pair, &pair->retest))
+            return false;
+        fault = norms_judge(&rail->norms, &pair->retest);
+    }
+    if (fault == FAULT_NONE) {
+        pair->standing = STANDING_CLEARED;
+    } else if (fault != FAULT_UNMEASURED && (fault != FAULT_SLOW || !is_all_slow(rail, tester))) {
+        pair->standing = STANDING_BAD;
+        pair->fault = fault;
+    }
+    return true;
+}
+
+static bool is_convicted(struct tally tally)
+{
+    return tally.confirmed >= WITNESSES && 2 * tally.outliers > tally.measured;
+}
+
+void rail_retest(struct rail *rail, struct tester tester)
+{
+    struct tally *tallies = allocate(json_array_size(rail->ends), sizeof *tallies);
+    ARRAY(struct pair *) doubted = {0};
+    ARRAY_EACH(pair, rail->pairs) {
+        for (int side = 0; side < 2; side++) {
+            tallies[pair->ends[side]].measured += pair->fault != FAULT_UNMEASURED;
+            tallies[pair->ends[side]].outliers += pair->standing != STANDING_GOOD;
+        }
+        if (pair->standing == STANDING_DOUBTED)
+            ARRAY_PUSH(doubted, pair);
+    }
+    if (doubted.count)
+        qsort(doubted.items, doubted.count, sizeof *doubted.items, worst_first);
+    ARRAY_EACH(entry, doubted) {
+        struct pair *pair = *entry;
+        struct tally *sides[] = {&tallies[pair->ends[0]], &tallies[pair->ends[1]]};
+        if (is_convicted(*sides[0]) || is_convicted(*sides[1])) {
+            pair->standing = STANDING_BAD;
+            continue;
+        }
+        if (tester.most_pairs-- > 0 && !retest(rail, pair, tester))
+            break;
+        for (int side = 0; side < 2; side++) {
+            sides[side]->confirmed += pair->standing == STANDING_BAD;
+            sides[side]->outliers -= pair->standing == STANDING_CLEARED;
+        }
+    }
+    free(doubted.items);
+    free(tallies);
+}
