@@ -34,7 +34,7 @@ DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
 C_FILES := $(shell find src include t -name '*.[ch]' | sort)
-SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh)
+SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples/*.sbatch)
 
 .PHONY: all deps demo test test-programs bench lint clean
 .DELETE_ON_ERROR:
@@ -78,6 +78,9 @@ $(BUILD)/share:
 $(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(DRIVER) $(BUILD)/base.a
 	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
+$(BUILD)/t/bench/crowd: $(BUILD)/t/bench/crowd.o $(BUILD)/base.a
+	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(COMMON_LIBS))
+
 include t/doubles/doubles.mk
 
 deps:
@@ -86,12 +89,12 @@ deps:
 demo: all
 	$(BUILD)/fabdiag run --format pretty -p shm,tcp -t smoke
 
-test-programs: all doubles $(UNIT_TESTS)
+test-programs: all doubles $(UNIT_TESTS) $(BUILD)/t/bench/crowd
 
 test: test-programs
 	BUILD=$(abspath $(BUILD)) prove --norc --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
 
-bench: all
+bench: test-programs
 	for script in t/bench/*.sh; do BUILD=$(abspath $(BUILD)) $$script || exit; done
 
 lint:
@@ -104,4 +107,4 @@ lint:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/t/unit/*.d)
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/t/unit/*.d $(BUILD)/t/bench/*.d)

@@ -300,6 +300,30 @@
     rxm_send_sar() in prov/rxm/src/rxm_msg.c posts the segments with plain fi_send, and their
     completions end the send.
 
+- id: rxm-verbs-delivery-flag-ignored-in-segments
+  provider: "verbs;ofi_rxm"
+  versions: 1.17 - 2.6
+  cases: ["rendezvous/delivery-complete[size=64KiB]"]
+  kinds: [wrong-result]
+  message: ended with ok instead of
+  summary: A segmented send ignores FI_DELIVERY_COMPLETE among its flags.
+  evidence: >-
+    As in rxm-delivery-flag-ignored-in-segments: rxm_send_sar() posts the segments with plain
+    fi_send, which completes once the peer's NIC has them.
+
+- id: rxm-verbs-reposts-on-closed-connection
+  provider: "verbs;ofi_rxm"
+  versions: 1.17
+  cases: [timeout/recover-from-restart]
+  kinds: [crash]
+  message: [SIGSEGV in fi_cq_read, SIGSEGV in fi_close]
+  flaky: true
+  summary: A connection that closes with messages unread crashes their receiver.
+  evidence: >-
+    rxm_close_conn() in prov/rxm/src/rxm_conn.c closes msg_ep and handles the remaining completions
+    before it clears the pointer. rxm_free_rx_buf() takes the connection for open, and
+    rxm_post_recv() calls through the freed endpoint. With tcp a shared receive context hides this.
+
 - id: rxm-delivery-to-dead-peer
   provider: "tcp;ofi_rxm"
   versions: 1.17 - 2.6

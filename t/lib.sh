@@ -15,7 +15,8 @@ if [[ ! -x $FABDIAG ]]; then
 fi
 
 # The caller's settings, or the job that the caller is in, would change what the tests see.
-unset NO_COLOR "${!FABDIAG_@}" "${!FI_@}" "${!PMI_@}" "${!SLURM_@}" "${!STRICT_@}"
+unset MPI_LOCALNRANKS ALPS_APP_PE
+unset NO_COLOR "${!FABDIAG_@}" "${!FI_@}" "${!PMI_@}" "${!PMIX_@}" "${!OMPI_@}" "${!FLUX_@}" "${!PALS_@}" "${!SLURM_@}" "${!STRICT_@}"
 export LC_ALL=C
 
 test_count=0
@@ -122,7 +123,7 @@ results_are() { is "$1" "$(jq -cr "$2" "${4:-results.json}" 2>&1)" "$3"; }
 
 # eventually COMMAND...: the limit only keeps a broken test from running for ever.
 eventually() {
-    local limit=$((SECONDS + 60))
+    local limit=$((SECONDS + ${PATIENCE:-60}))
     until "$@"; do
         ((SECONDS < limit)) || return 1
         sleep 0.02

@@ -36,4 +36,5 @@ node_processes() {
 
 has_no_processes() { [[ -z $(node_processes) ]]; }
 agent_on() { node_processes "$1" | awk '$2 == "fabdiag" { print $1; exit }'; }
+has_no_job() { [[ -z $(rig exec squeue -h) ]]; }
 running_job() { rig exec squeue -h -t running -o %i; }

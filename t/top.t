@@ -41,20 +41,27 @@ fabdiag top -b forged.run
 exits "a wrong token is refused" 3 "refused the token"
 is "and learns nothing" "$(<stdout)" ""
 
+kill -STOP "${runs[0]}"
+fabdiag top -b -n 1
+exits "a run that is stopped is said not to answer" 3 "does not answer"
+kill -CONT "${runs[0]}"
+
+"$FABDIAG" top -b >logged &
+runs+=($!)
 open_terminal "fabdiag top"
 shows "top attaches to the one run" '^Case +hung' '^! +1 .* stalled'
 press f Space
 shows "and steers it" '^ +0 .* frozen' HELD
 press q
 shows "q only leaves" '^exit 0'
-check "the last viewer's freeze and hold end with it" eventually batch_shows '^ +0 .* idle'
+check "its freeze and hold end with it, though another viewer stays" eventually batch_shows '^ +0 .* idle'
 lacks "so the run is not held" "$(<stdout)" HELD
 
 echo 'steps: [sleep: 50s]' >other.yaml
 start_run other.yaml
 fabdiag top -b
 exits "with several runs, --batch lists them" 2 "hung.yaml"
-check "--run chooses one" eventually batch_shows '^Case +other' --run "${runs[1]}"
+check "--run chooses one" eventually batch_shows '^Case +other' --run "${runs[2]}"
 fabdiag top -b --run 0
 exits "or says that there is none" 3 "no run in progress has"
 type_line "fabdiag top"

@@ -48,7 +48,9 @@ for key in 4:'from.to' 5:'p50' 1:'RANK'; do
     is "without UTF-8, screen ${key%:*} is ASCII" "$(screen | tr -d '\n -~')" ""
 done
 press q
-shows "q stops a run that has not finished" '^exit 130'
+shows "q asks before it stops a run" '^Stop the run\?'
+press q
+shows "and then does" '^exit 130'
 terminal_is_restored "and restores the terminal"
 
 start "ulimit -c 0; ASAN_OPTIONS=handle_segv=0"

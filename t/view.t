@@ -33,12 +33,12 @@ press / s t a l l Enter
 check "a filter hides the other ranks" eventually screen_lacks '^ +4 .* running'
 shows "and keeps those that match" '^! +0 .* stalled'
 press Enter
-shows "one rank has its operations, peers and NIC" 'x receive of 0 bytes from rank 2' '^Peers: 2' \
+shows "one rank has its operations, peers and NIC" 'x acknowledgement from rank 2' '^ +2 +[0-9.k]+ +[1-9]' \
     '^NICs of the domain lo'
 press End
 shows "and its events and log" '^Last events' "libfabric's log"
 press Escape
-shows "Esc leads back" 'RANK.HOST'
+shows "Esc leads back" 'STATE +CALL'
 press Escape
 shows "and then clears the filter" '^ +4 .* running'
 press Home Down Down f
@@ -86,5 +86,12 @@ press q
 shows "the exit code is the run's" '^exit 1'
 results_are "only the cases that were touched are marked" '[.cases[] | .id, .disturbed]' \
     '["late",["held"],"bad",null,"bad",["rerun"]]'
+
+echo 'steps: [recv: {rank: 1, id: never, size: 8}, wait: {for: never, within: 50s}]' >waits.yaml
+open_terminal "fabdiag run --tui -p shm waits.yaml"
+eventually screen_matches ' 1 .* (waiting|stalled)'
+press Down k y 2
+shows "an operation that a kill cuts off is no failure" FINISHED '1 skip\*.* cut off'
+press q
 
 done_testing

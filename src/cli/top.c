@@ -7,6 +7,7 @@
 #include "fabdiag/util/signals.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 struct top {
@@ -128,6 +129,9 @@ static enum exit_code open_file(struct top *top, const char *path)
 {
     json_t *run = text_ends_with(path, RUN_FILE_SUFFIX) ? run_file_read(path, &top->error) : NULL;
     top->feed = run ? feed_attach(run, &top->error) : feed_replay(path, &top->error);
+    if (!top->feed && !path[strspn(path, "0123456789")])
+        text_append(top->error.text, sizeof top->error.text, "; for a job or process, use --run %s",
+                    path);
     enum exit_code code = top->feed
                               ? EXIT_ALL_WELL
                               : complain(run ? EXIT_COULD_NOT_RUN : EXIT_BAD_INPUT, &top->error);

@@ -45,6 +45,9 @@ void steering_start(struct coordinator *self)
         note(self, NO_CASE,
              phrase("fabdiag top cannot attach to this run: %.250s", error.text).text);
     json_decref(description);
+    if (self->request->starts_held && !job->options.has_own_viewer)
+        job->options.warn(
+            "held before the first step; attach with 'fabdiag top', and press s or Space");
     set_held(self, self->request->starts_held);
     self->steering.may_start_one = true;
 }

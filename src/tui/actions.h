@@ -25,7 +25,7 @@ void act_hold(struct view *view, int key);
 void act_step(struct view *view, int key);
 void act_on_case(struct view *view, int key);
 void act_on_rank(struct view *view, int key);
-void answer_kill(struct view *view, int key);
+void answer_question(struct view *view, int key);
 void act_pause_replay(struct view *view, int key);
 void act_seek(struct view *view, int key);
 void act_change_speed(struct view *view, int key);

@@ -14,6 +14,7 @@ struct batch {
     struct view view;
     struct poller poller;
     int64_t printed;
+    int64_t printed_ns;
     int signal_number;
 };
 
@@ -50,6 +51,7 @@ static void print_sample(struct batch *batch)
 {
     struct view *view = &batch->view;
     view->is_plain = true;
+    batch->printed_ns = clock_now_ns();
     view_refresh(view);
     if (batch->printed++)
         putchar('\n');
@@ -72,14 +74,13 @@ static bool goes_on(const struct batch *batch)
     return !batch->signal_number && !ferror(stdout) && (!limit || batch->printed < limit);
 }
 
-/* Without a deadline, until the feed has something. */
+/* Or until the feed has something. */
 static void wait_until(struct batch *batch, int64_t deadline_ns)
 {
     int signals = batch->view.options->signals;
     bool has_signal = false;
     poller_watch(&batch->poller, signals, POLLIN, &has_signal);
-    if (deadline_ns)
-        poller_wake_at(&batch->poller, deadline_ns);
+    poller_wake_at(&batch->poller, deadline_ns);
     if (feed_is_live(batch->view.feed))
         feed_watch(batch->view.feed, &batch->poller);
     poller_wait(&batch->poller);
@@ -114,9 +115,13 @@ static bool print_run(struct batch *batch, struct error *error)
                              view->model.run
                                  ? "the run has gone without an ending"
                                  : "the run has ended, or has refused the token in its run file");
-        wait_until(batch, 0);
+        wait_until(batch, clock_now_ns() + SECOND);
         feed_pump(view->feed, &view->model);
+        if (view_is_silent(view) && !view->model.run)
+            return error_set(error, "the run does not answer; its first task may be stopped");
         if (view->model.ending ||
+            (view_is_silent(view) &&
+             clock_now_ns() - batch->printed_ns >= view->options->delay_ns) ||
             (view->model.sample_count > samples && view->model.seconds >= due)) {
             print_sample(batch);
             due = next_due(view);

@@ -18,15 +18,23 @@ static const char *status_text(const struct model *model, const struct model_cas
                                           : "";
 }
 
+static bool passes_filter(const struct model *model, const struct pane *pane,
+                          const struct model_case *entry)
+{
+    if (text_equal(pane->filter, status_text(model, entry)))
+        return true;
+    return text_index(verdict_names, pane->filter) < 0 &&
+           (view_filter_admits(pane, json_get_text(entry->plan, "id")) ||
+            view_filter_admits(pane, json_get_text(entry->plan, "provider")));
+}
+
 void cases_arrange(struct view *view)
 {
     const struct model *model = &view->model;
     struct pane *pane = &view->panes[SCREEN_CASES];
     view->cases.count = 0;
     ARRAY_EACH(entry, model->cases)
-        if (!*pane->filter || text_equal(pane->filter, status_text(model, entry)) ||
-            view_filter_admits(pane, json_get_text(entry->plan, "id")) ||
-            view_filter_admits(pane, json_get_text(entry->plan, "provider")))
+        if (passes_filter(model, pane, entry))
             ARRAY_PUSH(view->cases, entry - model->cases.items);
     pane->length = (int)view->cases.count;
     if (!pane->length)

@@ -11,7 +11,9 @@ static bool can_steer(struct view *view)
 {
     if (!feed_is_live(view->feed))
         view_say(view, "the run has gone");
-    return feed_is_live(view->feed);
+    else if (view_is_silent(view))
+        view_say(view, "the run does not answer, so it cannot be steered");
+    return feed_is_live(view->feed) && !view_is_silent(view);
 }
 
 static void ask(struct view *view, enum intervention_kind kind, struct rank_key target)
@@ -68,11 +70,14 @@ void act_on_rank(struct view *view, int key)
     }
 }
 
-void answer_kill(struct view *view, int key)
+void answer_question(struct view *view, int key)
 {
+    bool agrees = key == 'y' || key == 'Y' || key == KEY_IS_ENTER;
     if (key == KEY_IS_OTHER)
         return;
-    if (key == 'y' || key == 'Y' || key == KEY_IS_ENTER)
+    if (view->prompt == PROMPT_STOP)
+        view->quits = agrees || key == 'q';
+    else if (agrees)
         ask(view, INTERVENTION_KILL, view->victim);
     view->prompt = PROMPT_NONE;
 }

@@ -182,8 +182,8 @@ void view_press(struct view *view, int key)
         view_say(view, "");
     if (view->prompt == PROMPT_FILTER)
         edit_filter(view, key);
-    else if (view->prompt == PROMPT_KILL)
-        answer_kill(view, key);
+    else if (view->prompt)
+        answer_question(view, key);
     else if (binding)
         binding->act(view, key);
 }

@@ -6,7 +6,8 @@
 void act_quit(struct view *view, int key)
 {
     (void)key;
-    view->quits = true;
+    view->quits = !view->options->is_own || view->model.ending;
+    view->prompt = view->quits ? PROMPT_NONE : PROMPT_STOP;
 }
 
 void act_help(struct view *view, int key)

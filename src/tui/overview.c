@@ -2,12 +2,9 @@
 #include "view.h"
 
 #include "fabdiag/util/clock.h"
-#include "fabdiag/util/quantity.h"
 #include "fabdiag/util/sockets.h"
 
 #include <math.h>
-
-#define QUIET_NS (3 * SECOND)
 
 enum {
     LABEL_WIDTH = 6,
@@ -38,14 +35,11 @@ static struct status status_of_run(const struct view *view)
         return (struct status){model->tallies[VERDICT_FAIL] ? STYLE_BAD : STYLE_GOOD, {"FINISHED"}};
     if (feed->replay ? replay_is_at_end(feed->replay) : !feed_is_live(feed))
         return (struct status){STYLE_ALARM, phrase(feed->replay ? "CUT SHORT" : "CONNECTION LOST")};
-    struct quantity interval = {0};
-    struct error none;
-    quantity_parse(json_get_text(json_object_get(model->run, "parameters"), "view.interval"),
-                   &interval, &none);
-    int64_t quiet_ns = clock_now_ns() - feed->heard_ns;
-    if (!feed->replay && quiet_ns > QUIET_NS + interval.integer)
+    if (view_is_silent(view))
         return (struct status){
-            STYLE_ALARM, phrase("SILENT FOR %s", figure_clock((double)quiet_ns / SECOND).text)};
+            STYLE_ALARM,
+            phrase("SILENT FOR %s SINCE",
+                   figure_age((double)(clock_now_ns() - feed->heard_ns) / MILLISECOND).text)};
     return model->is_held ? (struct status){STYLE_SELECTED, {"HELD"}}
                           : (struct status){STYLE_GOOD, {"running"}};
 }

@@ -32,6 +32,7 @@ static void draw_outstanding(struct sheet *sheet, const json_t *row, const json_
     sheet_heading(sheet, phrase("Outstanding operations: %s",
                                 figure_of(json_array_get(row, ROW_PENDING)).text)
                              .text);
+    double unlisted = (double)row_integer(row, ROW_PENDING);
     for (size_t i = 0; i < json_array_size(operations); i++) {
         const json_t *entry = json_array_get(operations, i);
         double count = json_get_real(entry, "count");
@@ -41,7 +42,11 @@ static void draw_outstanding(struct sheet *sheet, const json_t *row, const json_
                         phrase("%s%s", count > 1 ? phrase("%.0f x ", count).text : "",
                                json_get_text(entry, "what"))
                             .text);
+        unlisted -= count;
     }
+    if (unlisted > 0)
+        sheet_paragraph(sheet, FIGURE_WIDTH + 1, "", STYLE_FAINT,
+                        phrase("and %.0f more", unlisted).text);
 }
 
 static void draw_peers(struct sheet *sheet, const json_t *details)

@@ -203,11 +203,11 @@ static void draw_titles(const struct view *view, const struct layout *layout, st
     for (int i = 0; i < COLUMN_COUNT; i++) {
         bool sorts = i == view->sort_column && !view->is_plain;
         draw_cell(&pen, layout, i, sorts ? STYLE_SELECTED : STYLE_HEADING, columns[i].title);
-        pen_write(&pen, sorts ? STYLE_SELECTED : STYLE_HEADING,
-                  !layout->widths[i]      ? ""
-                  : !sorts                ? " "
-                  : view->sorts_backwards ? "^"
-                                          : "v");
+        if (sorts && layout->widths[i])
+            pen_repeat(&pen, STYLE_SELECTED, 1, view->sorts_backwards ? L'\u25b3' : L'\u25bd',
+                       view->sorts_backwards ? '+' : '-');
+        else if (layout->widths[i])
+            pen_write(&pen, STYLE_HEADING, " ");
     }
     pen_field(&pen, STYLE_HEADING, pen.limit - pen.column,
               view->first_column || view->next_column ? MORE_COLUMNS : "");
@@ -257,6 +257,8 @@ void ranks_draw(struct view *view, struct sheet *sheet)
     if (unlisted > 0)
         sheet_line(sheet, STYLE_FAINT,
                    phrase(" and %.0f more, beyond the parameter view.ranks", unlisted).text);
+    else if (pane->length && *json_get_text(view->model.ending, "stopped"))
+        sheet_line(sheet, STYLE_FAINT, " as they were last seen, before the run stopped");
     else if (!pane->length)
         sheet_line(sheet, STYLE_FAINT,
                    *pane->filter ? " no rank matches the filter" : " no rank is running");

@@ -52,6 +52,9 @@ static void draw_message(const struct view *view, struct sheet *sheet)
         text = phrase("Kill rank %s? y or Enter does it, any other key does not",
                       rank_label(&view->model, view->victim).text);
         style = STYLE_ALARM;
+    } else if (view->prompt == PROMPT_STOP) {
+        text = phrase("Stop the run? q, y or Enter does it, any other key does not");
+        style = STYLE_ALARM;
     } else if (*view->message.text && clock_now_ns() - view->message_ns < MESSAGE_NS) {
         text = view->message;
     } else if (*filter) {

@@ -2,9 +2,12 @@
 
 #include "fabdiag/protocol/run_file.h"
 #include "fabdiag/util/clock.h"
+#include "fabdiag/util/quantity.h"
 
 #include <locale.h>
 #include <string.h>
+
+#define QUIET_NS (3 * SECOND)
 
 void view_start(struct view *view, struct feed *feed, const struct tui_options *options)
 {
@@ -78,6 +81,16 @@ void view_refresh(struct view *view)
     cases_arrange(view);
     if (view->screen == SCREEN_RANK && rank_key_compare(focus, view->selected_rank))
         feed_send(view->feed, (struct intervention){INTERVENTION_FOCUS, view->selected_rank});
+}
+
+bool view_is_silent(const struct view *view)
+{
+    struct quantity interval = {0};
+    struct error none;
+    quantity_parse(json_get_text(json_object_get(view->model.run, "parameters"), "view.interval"),
+                   &interval, &none);
+    return feed_is_live(view->feed) && !view->model.ending &&
+           clock_now_ns() - view->feed->heard_ns > QUIET_NS + interval.integer;
 }
 
 const json_t *view_selected_row(const struct view *view)

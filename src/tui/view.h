@@ -37,6 +37,7 @@ enum prompt {
     PROMPT_NONE,
     PROMPT_FILTER,
     PROMPT_KILL,
+    PROMPT_STOP,
 };
 
 struct listed_rank {
@@ -87,6 +88,8 @@ void view_clear(struct view *view);
 void view_refresh(struct view *view);
 void view_open(struct view *view, enum screen screen);
 void view_say(struct view *view, const char *text);
+/* Whether a live run has sent nothing for longer than it should. */
+bool view_is_silent(const struct view *view);
 /* NULL if there is none. */
 const json_t *view_selected_row(const struct view *view);
 /* That of the selected rank, or else one that runs, or else the last. */

@@ -26,6 +26,7 @@ bool dialogue_start(struct lane *lane, struct dialogue *dialogue)
         return false;
     dialogue->send = lane_operation(lane);
     dialogue->receive = lane_operation(lane);
+    dialogue->send->is_acknowledgement = dialogue->receive->is_acknowledgement = true;
     lane_prepare(lane, dialogue->send, OPERATION_SEND, LANE_CHANNEL_CONTROL, dialogue->ring,
                  SEND_SLOT, sizeof(struct statement));
     lane_prepare(lane, dialogue->receive, OPERATION_RECV, LANE_CHANNEL_CONTROL, dialogue->ring,

@@ -47,6 +47,14 @@ static bool open_queues(struct rank *rank, struct trouble *trouble)
                                                      &attributes, &rank->receive_queue, NULL);
 }
 
+static bool has_address(struct rank *rank, const struct fabric_address *wanted)
+{
+    struct fabric_address address = {0};
+    size_t size = sizeof address.bytes;
+    return WATCHED(rank->recorder, fi_getname, &rank->endpoint->fid, address.bytes, &size) == 0 &&
+           size == wanted->size && memcmp(address.bytes, wanted->bytes, size) == 0;
+}
+
 static bool create_endpoint(struct rank *rank, struct trouble *trouble)
 {
     const struct fabric_address *wanted = &rank->settings.address;
@@ -59,8 +67,9 @@ static bool create_endpoint(struct rank *rank, struct trouble *trouble)
     bool ok = TRY(trouble, rank->recorder, fi_endpoint, rank->domain->domain, info, &rank->endpoint,
                   NULL);
     fi_freeinfo(info);
-    /* Providers differ in which of the two ways they honour; the result is checked later. */
-    if (ok && wanted->size)
+    /* Providers differ in which of the two ways they honour; the result is checked later. Never
+     * both: on verbs;ofi_rxm, naming an endpoint again leaves it deaf to connections. */
+    if (ok && wanted->size && !has_address(rank, wanted))
         WATCHED(rank->recorder, fi_setname, &rank->endpoint->fid, (void *)wanted->bytes,
                 wanted->size);
     return ok;

@@ -94,6 +94,7 @@ void operation_list(struct page_thread *recorder, struct operation *operation)
     entry->kind = transfer->kind;
     /* The tags of traffic are fabdiag's own, and would tell a reader nothing. */
     entry->tagged = transfer->tagged && operation->posting;
+    entry->is_acknowledgement = operation->is_acknowledgement;
     entry->peer = transfer->counterpart;
     entry->line = transfer->line;
     entry->since_ms = page_now_ms(recorder);
@@ -104,17 +105,17 @@ void operation_list(struct page_thread *recorder, struct operation *operation)
 
 void operation_count_start(struct page_thread *recorder, const struct operation *operation)
 {
-    page_count(recorder, COUNTER_POSTED, operation->transfer.peer, 1);
+    page_count(recorder, COUNTER_POSTED, operation->transfer.counterpart, 1);
 }
 
 static void count_success(struct page_thread *recorder, const struct operation *operation)
 {
     const struct transfer *transfer = &operation->transfer;
     if (transfer->kind == OPERATION_SEND || transfer->kind == OPERATION_WRITE)
-        page_count(recorder, COUNTER_BYTES_SENT, transfer->peer, transfer->size);
+        page_count(recorder, COUNTER_BYTES_SENT, transfer->counterpart, transfer->size);
     if (transfer->kind == OPERATION_READ) {
-        page_count(recorder, COUNTER_BYTES_RECEIVED, transfer->peer, transfer->size);
-        page_count(recorder, COUNTER_BYTES_READ, transfer->peer, transfer->size);
+        page_count(recorder, COUNTER_BYTES_RECEIVED, transfer->counterpart, transfer->size);
+        page_count(recorder, COUNTER_BYTES_READ, transfer->counterpart, transfer->size);
     }
     page_note_success(
         recorder, operation_is_receiving(transfer->kind) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT,
@@ -127,7 +128,11 @@ static void count_success(struct page_thread *recorder, const struct operation *
 
 void operation_count_end(struct page_thread *recorder, struct operation *operation, int status)
 {
-    page_count(recorder, status ? COUNTER_ERRORS : COUNTER_COMPLETED, operation->transfer.peer, 1);
+    page_count(recorder,
+               !status                  ? COUNTER_COMPLETED
+               : operation->is_leftover ? COUNTER_ABANDONED
+                                        : COUNTER_ERRORS,
+               operation->transfer.counterpart, 1);
     if (!status)
         count_success(recorder, operation);
     unlist(operation);
@@ -136,7 +141,7 @@ void operation_count_end(struct page_thread *recorder, struct operation *operati
 
 void operation_count_abandoned(struct page_thread *recorder, struct operation *operation)
 {
-    page_count(recorder, COUNTER_ABANDONED, operation->transfer.peer, 1);
+    page_count(recorder, COUNTER_ABANDONED, operation->transfer.counterpart, 1);
     unlist(operation);
 }
 

@@ -41,6 +41,8 @@ struct operation {
     struct transfer transfer;
     struct outcome outcome; /* of traffic, once ended */
     bool was_refused;
+    bool is_acknowledgement;        /* of a stream */
+    bool is_leftover;               /* of traffic that has ended, so its cancelling is no error */
     struct page_operation *listing; /* or NULL */
     int64_t timed_from_ns;          /* 0 unless its latency is being measured */
     struct posting *posting;        /* NULL for traffic */

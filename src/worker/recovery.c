@@ -71,7 +71,7 @@ static bool start(struct lane *lane)
     self->peer_incarnation = lane->rank->peers.items[lane->command->peer].incarnation;
     self->start_ns = self->quiet_since_ns = clock_now_ns();
     for (size_t i = 0; i < acknowledgement_receives(lane); i++)
-        lane_operation(lane);
+        lane_operation(lane)->is_acknowledgement = true;
     return add_ring(lane, self);
 }
 

@@ -127,8 +127,10 @@ static void cancel_receives(struct rank *rank, const struct traffic *traffic)
     for (size_t i = 0; i < traffic->runner_count; i++)
         ARRAY_EACH(operation, traffic->runners[i].lane.operations)
             if ((*operation)->state == OPERATION_POSTED &&
-                (*operation)->transfer.kind == OPERATION_RECV)
+                (*operation)->transfer.kind == OPERATION_RECV) {
+                (*operation)->is_leftover = true;
                 operation_cancel(rank, rank->recorder, *operation);
+            }
 }
 
 static void destroy_if_unused(struct rank *rank, struct traffic *traffic)

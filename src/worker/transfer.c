@@ -103,7 +103,7 @@ static void show_state(const struct operation *operation, enum page_operation_st
 static void note_result(struct page_thread *recorder, struct operation *operation, ssize_t result)
 {
     if (result == -FI_EAGAIN) {
-        page_count(recorder, COUNTER_RETRIES, operation->transfer.peer, 1);
+        page_count(recorder, COUNTER_RETRIES, operation->transfer.counterpart, 1);
         show_state(operation, PAGE_OPERATION_REFUSED);
     }
     if (result == 0 || (result == -FI_EAGAIN && !operation->was_refused))

@@ -15,14 +15,20 @@ PLANTED_LIBRARY := $(BUILD)/t/planted/libplanted-fi.so
 STRICT_LIBRARY := $(BUILD)/t/strict/libstrict-fi.so
 PLANTED_DEFECTS := $(BUILD)/t/planted/defects.tsv
 
+PMI2_LIBRARY := $(BUILD)/t/pmi2/libpmi2.so
+
 .PHONY: doubles
-doubles: $(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(PLANTED_DEFECTS)
+doubles: $(PMI2_LIBRARY) $(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(PLANTED_DEFECTS)
 
 $(PLANTED_LIBRARY): $(call doubles_objects,wrap/*.c planted/*.c)
 $(STRICT_LIBRARY): $(call doubles_objects,wrap/*.c strict/*.c)
 $(PLANTED_LIBRARY) $(STRICT_LIBRARY):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ $(FABRIC_LIBS)
+
+$(PMI2_LIBRARY): $(call doubles_objects,pmi2/*.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^
 
 $(DOUBLES_BUILD)/list_defects: $(call doubles_objects,list_defects.c wrap/*.c planted/*.c)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(FABRIC_LIBS)

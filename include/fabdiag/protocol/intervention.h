@@ -17,7 +17,7 @@ enum intervention_kind {
     INTERVENTION_THAW,
     INTERVENTION_KILL,
     INTERVENTION_RESTART,
-    /* Not from a viewer: the last has left, so nothing may wait for one any more. */
+    /* Not from a viewer: the last that steered has left, so nothing may wait for one. */
     INTERVENTION_UNDO_ALL,
     INTERVENTION_KIND_COUNT,
 };

@@ -80,6 +80,7 @@ struct page_operation {
     _Atomic uint8_t state;
     uint8_t kind; /* enum operation_kind */
     uint8_t tagged;
+    uint8_t is_acknowledgement;
     int32_t peer;
     uint32_t line;
     uint32_t since_ms;

@@ -76,6 +76,7 @@ static void run_errand(struct strand *strand, const struct errand *errand, int r
     } else if ((states & errand->needs) == errand->needs) {
         struct phrase done = phrase("rank %d %s", rank, errand->done);
         mark(trial, done.text);
+        trial->hand.has_killed |= errand->enters == RANK_KILLED;
         note(trial, phrase("%s by hand", done.text));
         for (uint32_t other = 0; other < trial->rank_count; other++)
             if (errand->enters == RANK_PAUSED

@@ -14,6 +14,7 @@ struct trial;
 /* A zeroed one has done nothing. */
 struct hand {
     bool is_held;
+    bool has_killed;
     bool is_stepping;
     uint64_t arrivals; /* of strands at their next step, which pass in that order */
     uint64_t passes;

@@ -24,6 +24,9 @@ static struct phrase explain_pending(const struct trial *trial, const struct rec
 bool wait_fail_status(struct trial *trial, const struct record *record,
                       const struct position *position, const char *expected)
 {
+    if (record->status == STATUS_PENDING && record->is_severed && trial->hand.has_killed)
+        return trial_skip(trial, "the %s was cut off when a rank was killed by hand",
+                          record_text(record).text);
     struct phrase got = status_name(record->status);
     struct blame blame = {position, record->batch->rank, expected, got.text};
     if (record->status == STATUS_PENDING)

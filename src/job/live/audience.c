@@ -20,6 +20,7 @@ struct viewer {
     struct list_link link;
     struct channel *channel;
     bool is_own;
+    bool has_steered;
     size_t events_sent;
     uint64_t samples_seen;
     json_t *focus;
@@ -47,15 +48,25 @@ static void seat(struct audience *audience, struct channel *channel, bool is_own
     list_append(&audience->viewers, &viewer->link);
 }
 
+static bool is_steered(const struct audience *audience)
+{
+    LIST_EACH(struct viewer, viewer, audience->viewers)
+        if (viewer->has_steered || viewer->is_own)
+            return true;
+    return false;
+}
+
 static void unseat(struct audience *audience, struct viewer *viewer)
 {
     list_remove(&audience->viewers, &viewer->link);
     channel_close(viewer->channel);
     json_decref(viewer->focus);
+    /* One that only watches, as `top --batch` does, could never let the run go on. */
+    if (viewer->has_steered && !is_steered(audience))
+        ARRAY_PUSH(audience->requests, (struct intervention){.kind = INTERVENTION_UNDO_ALL});
     free(viewer);
     if (audience->viewers.first)
         return;
-    ARRAY_PUSH(audience->requests, (struct intervention){.kind = INTERVENTION_UNDO_ALL});
     /* It would be stale by the time that another comes. */
     free(audience->sample);
     audience->sample = NULL;
@@ -157,6 +168,7 @@ static void listen_to(struct audience *audience, struct viewer *viewer)
             json_decref(viewer->focus);
             viewer->focus = rank_key_to_json(request.target);
         }
+        viewer->has_steered |= request.kind != INTERVENTION_FOCUS;
         ARRAY_PUSH(audience->requests, request);
     }
 }

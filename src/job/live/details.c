@@ -23,11 +23,12 @@ void details_list_outstanding(const struct page *page, uint32_t now_ms,
              entry < thread->operations + PAGE_OPERATIONS; entry++) {
             uint8_t state = entry->state;
             if (state != PAGE_OPERATION_NONE)
-                ARRAY_PUSH(list->all, (struct outstanding){
-                                          entry->kind % OPERATION_KIND_COUNT, entry->tagged != 0,
-                                          state == PAGE_OPERATION_REFUSED,
-                                          LARGER(entry->peer, ANY_PEER), entry->line, entry->size,
-                                          entry->tag, page_age_ms(now_ms, entry->since_ms)});
+                ARRAY_PUSH(list->all,
+                           (struct outstanding){
+                               entry->kind % OPERATION_KIND_COUNT, entry->tagged != 0,
+                               entry->is_acknowledgement != 0, state == PAGE_OPERATION_REFUSED,
+                               LARGER(entry->peer, ANY_PEER), entry->line, entry->size, entry->tag,
+                               page_age_ms(now_ms, entry->since_ms)});
         }
     }
     if (list->all.count)
@@ -62,6 +63,9 @@ struct phrase outstanding_text(const struct outstanding *operation)
 {
     struct phrase text = operation_text(operation->kind, operation->size, operation->peer,
                                         operation->tagged, operation->tag);
+    if (operation->is_acknowledgement)
+        text = phrase("acknowledgement %s rank %d",
+                      operation->kind == OPERATION_RECV ? "from" : "to", operation->peer);
     if (operation->peer == ANY_PEER)
         text_append(text.text, sizeof text.text, ", from any rank");
     if (operation->is_refused)

@@ -9,6 +9,7 @@
 struct outstanding {
     enum operation_kind kind;
     bool tagged;
+    bool is_acknowledgement;
     bool is_refused;
     int32_t peer;
     uint32_t line;

@@ -1,0 +1,104 @@
+#!/bin/bash
+# Every launcher that Debian has, in a real Slurm cluster; nodes that differ; and faults in the job.
+new=${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=t/slurm.sh
+. "$TOP/t/slurm.sh"
+
+for program in mpiexec.hydra mpirun.openmpi; do
+    command -v $program >/dev/null || missing_rig "no $program; install mpich and openmpi-bin"
+done
+[[ -n $new ]] || missing_rig "set LIBFABRIC_NEW to the prefix of libfabric 2.6"
+start_cluster 4
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
+write_passing pair.yaml
+write_failing bad.yaml
+run=("$FABDIAG" run -p tcp -d fab0 --json results.json)
+
+# launches NAME COMPONENT LAUNCHER...
+launches() {
+    rm -f results.json
+    capture rig exec "${@:3}" "${run[@]}" -v --format pretty pair.yaml bad.yaml </dev/null
+    exits "$1 passes on the run's code" 1 "bootstrap $2 is taken"
+    results_are "$1 starts one job on all nodes" '[.bootstrap, .tasks, .hosts, .summary.pass]' \
+        "[\"$2\",4,[\"n1\",\"n2\",\"n3\",\"n4\"],1]"
+}
+launches "srun --mpi=pmi2" pmi2 srun --mpi=pmi2 -N4
+contains "one line names the hosts where a case failed" "$(<stdout)" "FAIL  bad on n[2,4]"
+launches "srun --mpi=pmix" pmix srun --mpi=pmix -N4
+contains "its rerun command has that flag" "$(jq -r '.cases[1].rerun' results.json)" "srun --mpi=pmix -N4 -n4 "
+launches Hydra pmi2 salloc -N4 mpiexec.hydra -n 4 -ppn 1
+launches "Hydra where PMIx is Slurm's default" pmi2 env SLURM_MPI_TYPE=pmix salloc -N4 mpiexec.hydra -n 4 -ppn 1
+launches "Open MPI's mpirun" pmix salloc -N4 mpirun.openmpi -n 4 --map-by node --bind-to none \
+    --mca oob_tcp_if_include mgmt0
+
+capture rig exec salloc -N4 "$FABDIAG" run -p shm pair.yaml
+exits "bare in an allocation, it gives the srun line" 0 "using this node only; for the whole allocation, run: srun"
+
+cat >odd <<END
+#!/bin/sh
+[ "\$(hostname)" != n3 ] || export LD_LIBRARY_PATH=$new/lib
+[ "\$(hostname)" != n2 ] || export FI_UNIVERSE_SIZE=99
+exec "\$@"
+END
+chmod +x odd
+capture rig exec srun --mpi=pmi2 -N4 ./odd "$FABDIAG" run -p shm --json results.json pair.yaml
+contains "another libfabric is pointed out" "$(<stdout)" "# Nodes differ: n3 has libfabric 2.6.0, but n[1-2,4] have libfabric 1."
+contains "and a setting" "$(<stdout)" "n2 has FI_UNIVERSE_SIZE=99, but n[1,3-4] have no FI_UNIVERSE_SIZE"
+results_are "and the providers" '[.differences[] | select(.name == "net") | .hosts]' '[["n3"]]'
+
+cat >switch <<END
+#!/bin/sh
+echo "\$*" >>switched
+if [ "\$1" = down ]; then $RIG cut "\$2" "\$3"; else $RIG heal; fi
+END
+chmod +x switch
+cutting=(srun --mpi=pmi2 -N3 "${run[@]}" --set fault.link-command=./switch)
+capture rig exec "${cutting[@]}" -t link
+each_case_passes "with a link cut and mended"
+is "the command gets the state and both hosts" "$(head -n 2 switched)" $'down n1 n2\nup n1 n2'
+capture rig exec "${cutting[@]}" --set fault.link-command=false -t link
+exits "a command that fails stops the run" 3 "fault.link-command with 'down n1 n2' exited with code 1"
+
+# in_background COMMAND...: until its first case has passed.
+in_background() {
+    rm -f results.json switched
+    : >stdout
+    rig exec "$@" >stdout 2>stderr &
+    launcher=$!
+    eventually grep -q '^ok 1 ' stdout
+}
+
+# ends NAME MESSAGE
+ends() {
+    wait "$launcher"
+    check "$1 is no success" test $? != 0
+    contains "$1 is named" "$(<stderr)" "$2"
+    results_are "$1 keeps the results so far" '[.cases[].id]' '["pair"]'
+    check "$1 leaves no process" eventually has_no_processes
+}
+
+printf 'timeout: 1h\nsteps: [link: {between: [0, 1], state: down}, sleep: 90s]\n' >cut.yaml
+in_background "${cutting[@]}" --set control.interface=fab0 --set deadline.agent=3s pair.yaml cut.yaml
+ends "a cut between a task and its parent" "task 1 on n2 cannot be reached from n1"
+is "and the link is mended even so" "$(tail -n 1 switched)" "up n1 n2"
+
+printf 'timeout: 1h\nsteps: [sleep: 150s]\n' >endless.yaml
+for mpi in pmi2 pmix; do
+    endless=(srun --mpi=$mpi -N4 "${run[@]}" --set run.jobs=1 --set deadline.agent=3s pair.yaml endless.yaml)
+    in_background "${endless[@]}"
+    kill -KILL "$(agent_on n3)"
+    ends "a lost task under $mpi" "task 2 on n3 is lost"
+    in_background "${endless[@]}"
+    kill -STOP "$(agent_on n4)"
+    ends "a stopped task under $mpi" "task 3 on n4 has stopped answering"
+
+    # shellcheck disable=SC2016 # for the tasks' shell
+    capture rig exec srun --mpi=$mpi -N4 sh -c '[ "$(hostname)" = n3 ] && exec sleep 150; exec "$@"' sh \
+        "${run[@]}" --set deadline.startup=3s pair.yaml
+    contains "a task that never arrives under $mpi is named" "$(<stderr)" "task 2 on n3 did not start"
+done
+
+done_testing

@@ -1,0 +1,56 @@
+#!/bin/bash
+# `fabdiag links` on eight real nodes, of which one is slowed or one link is cut.
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=t/slurm.sh
+. "$TOP/t/slurm.sh"
+
+start_cluster 8
+
+# links NODES ARGUMENT...
+links() { capture rig exec srun --mpi=pmi2 -N "$1" "$FABDIAG" links -p tcp --json results.json "${@:2}"; }
+suspects='[.suspects[] | .hosts, .kind, .nic]'
+
+links 8 -d fab0
+exits "a healthy fabric exits 0" 0
+results_are "after all pairs in seven rounds" '[.nics[0].rounds, (.pairs | length), .suspects]' '[7,28,[]]'
+
+rig slow n6 20mbit
+links 8 -d fab0
+exits "a slowed node exits 1" 1
+results_are "and is the only suspect" "$suspects" '[["n6"],"slow","fab0"]'
+check "the report ends with what is wrong" grep -qE '^n6 is slow to all 7 peers \(2\.. MB/s, median ' <(tail -n 2 stdout)
+is "and what to exclude" "$(tail -n 1 stdout)" "To avoid that: --exclude=n6"
+FABDIAG=$FABDIAG LINKS_OPTIONS="-p tcp -d fab0" \
+    rig exec sbatch -Q -w 'n[4-7]' -o job.log "$TOP/examples/check-nodes.sbatch" hostname
+eventually has_no_job
+is "the example job keeps away from it" "$(grep -x 'n.' job.log | sort | xargs)" "n4 n5 n7"
+rig heal
+
+rig cut n2 n5
+links 8 -d fab0
+results_are "a cut link is the only suspect" "$suspects" '[["n2","n5"],"unreachable","fab0"]'
+results_are "after a retest" '[.pairs[] | select(.status == "unreachable") | .retest.status]' '["unreachable"]'
+rig heal
+
+for peer in n1 n2 n4; do rig cut n3 $peer; done
+links 4 --set links.timeout=1s
+results_are "every NIC is tested, and a node is unreachable on one" "[.nics[].name] + $suspects | sort" \
+    '["fab0","fab0","mgmt0","unreachable",["n3"]]'
+rig heal
+
+rig on n2 ip link set fab0 down
+links 3 -d fab0
+results_are "a node whose NIC is down is named" "$suspects" '[["n2"],"absent","fab0"]'
+rig on n2 ip link set fab0 up
+
+links 2 -p shm
+exits "a provider that cannot cross nodes is refused" 3 "shm cannot cross nodes"
+
+prolog() { FABDIAG=$FABDIAG PROVIDER=$1 RESULTS=prolog.json capture rig on n1 "$TOP/examples/node-prolog.sh"; }
+prolog shm
+exits "the example prolog accepts a healthy node" 0
+prolog verbs
+exits "and not one that lacks the provider" 1 "verbs is not healthy on n1"
+
+done_testing
