@@ -61,11 +61,13 @@ is "by one task, which first says that it waits" "$(sed 's/ within.*//' stderr)"
 is "the roll call leaves nothing behind" "$(find "$XDG_STATE_HOME" -name "roll-call*")" ""
 
 new_job
-for rank in 0 1; do start_task $rank 3 "${run[@]}"; done
-touch "$DOUBLE_PMI_FOLDER/fence-2"
-echo elsewhere >"$DOUBLE_PMI_FOLDER/fabdiag-host-2"
+for rank in 0 1 2 4; do
+    SLURM_STEP_NUM_TASKS=5 SLURM_STEP_NODELIST='a,n[7-8]' SLURM_STEP_TASKS_PER_NODE='1,2(x2)' \
+        start_task $rank 5 "${run[@]}" --set deadline.startup=3s
+done
+touch "$DOUBLE_PMI_FOLDER/fence-3"
 await_job
-exits "so is one that starts but never joins" 3 "did not join the control tree: task 2 on elsewhere"
+exits "so is one that never joins, with its host" 3 "task 3 on n8 did not start, or could not join"
 
 # frame TYPE TEXT [SIZE]: in this machine's byte order, as the tasks' own are.
 frame() { perl -e 'print pack("L7", $ARGV[2] // length $ARGV[1], $ARGV[0], (0) x 5), $ARGV[1]' "$@"; }
@@ -75,7 +77,8 @@ start_task 0 2 "${run[@]}" --set deadline.agent=30s
 touch "$DOUBLE_PMI_FOLDER/fence-1"
 eventually test -s "$DOUBLE_PMI_FOLDER/fabdiag-address-0"
 address=$(<"$DOUBLE_PMI_FOLDER/fabdiag-address-0")
-is "the control port is on the chosen interface" "${address%:*}" 127.0.0.1
+is "the control port is on the chosen interface" "${address%%:*}" 127.0.0.1
+address=${address%@*}
 port=/dev/tcp/${address/://}
 
 # stranger NAME COMMAND...: what it sends gets no answer, and the connection is closed.

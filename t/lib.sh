@@ -123,7 +123,7 @@ results_are() { is "$1" "$(jq -cr "$2" "${4:-results.json}" 2>&1)" "$3"; }
 
 # eventually COMMAND...: the limit only keeps a broken test from running for ever.
 eventually() {
-    local limit=$((SECONDS + ${PATIENCE:-60}))
+    local limit=$((SECONDS + 60))
     until "$@"; do
         ((SECONDS < limit)) || return 1
         sleep 0.02

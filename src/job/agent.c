@@ -53,7 +53,7 @@ void job_leave(struct job *job)
         return;
     job_dismiss(job);
     bootstrap_close(&job->bootstrap);
-    if (job->bootstrap.is_in_fence)
+    if (job->bootstrap.is_abandoned)
         return; /* a thread still uses it */
     for (uint32_t task = 0; job->joined_count && task < job->bootstrap.task_count; task++)
         free(job->hosts[task]);

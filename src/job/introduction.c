@@ -2,19 +2,14 @@
 
 #include "fabdiag/util/sockets.h"
 
+#include <string.h>
+
 #define TOKEN_KEY "fabdiag-token"
 
-static struct phrase key_of(const char *what, uint32_t task)
+/* Its value is the address, an @ and the host. */
+static struct phrase address_key(uint32_t task)
 {
-    return phrase("fabdiag-%s-%u", what, task);
-}
-
-struct phrase introduction_host_of(struct bootstrap *bootstrap, uint32_t task)
-{
-    char host[BOOTSTRAP_VALUE_BYTES] = "";
-    struct error unknown;
-    bootstrap->component->get(bootstrap, task, key_of("host", task).text, host, &unknown);
-    return phrase("%.255s", host);
+    return phrase("fabdiag-address-%u", task);
 }
 
 static bool publish(struct introduction *self, const struct introduction_request *request,
@@ -24,11 +19,10 @@ static bool publish(struct introduction *self, const struct introduction_request
     const struct bootstrap_component *component = bootstrap->component;
     const char *interface = params_text(request->options->params, PARAM_CONTROL_INTERFACE);
     struct phrase address;
-    if (!component->put(bootstrap, key_of("host", bootstrap->task).text, host_name().text, error))
-        return false;
     if (request->has_children &&
         (!(self->gate = gate_open(interface, self->token, &address, error)) ||
-         !component->put(bootstrap, key_of("address", bootstrap->task).text, address.text, error)))
+         !component->put(bootstrap, address_key(bootstrap->task).text,
+                         phrase("%.150s@%.150s", address.text, host_name().text).text, error)))
         return false;
     if (bootstrap->task > 0)
         return true;
@@ -44,12 +38,13 @@ static bool join_parent(struct introduction *self, const struct introduction_req
 {
     struct bootstrap *bootstrap = request->bootstrap;
     char address[BOOTSTRAP_VALUE_BYTES] = "";
-    TEXT_SET(self->parent_host, introduction_host_of(bootstrap, request->parent).text);
-    if (!bootstrap->component->get(bootstrap, 0, TOKEN_KEY, self->token, error) ||
-        !bootstrap->component->get(bootstrap, request->parent,
-                                   key_of("address", request->parent).text, address, error))
-        return error_set(error, "task %u on %s has published no address: %s", request->parent,
-                         self->parent_host, error->text);
+    struct launcher_errand errand = {bootstrap, request->options, request->signals,
+                                     false,     request->parent,  address_key(request->parent)};
+    if (!roll_call_run(errand, address, error))
+        return false;
+    size_t length = strcspn(address, "@");
+    TEXT_SET(self->parent_host, address + length + (address[length] != '\0'));
+    address[length] = '\0';
     int connection = socket_connect(
         address, params_deadline_ns(request->options->params, PARAM_DEADLINE_AGENT), error);
     if (connection < 0)
@@ -72,8 +67,13 @@ bool introduction_make(struct introduction *self, const struct introduction_requ
     /* A task that failed must still reach the fence, or it would leave the others waiting. */
     bool published = publish(self, request, error);
     struct error fence_error;
-    bool fenced = roll_call_fence(request->bootstrap, request->options, request->signals,
-                                  published ? error : &fence_error);
+    struct launcher_errand errand = {request->bootstrap,
+                                     request->options,
+                                     request->signals,
+                                     true,
+                                     0,
+                                     phrase("%s", request->bootstrap->task ? TOKEN_KEY : "")};
+    bool fenced = roll_call_run(errand, self->token, published ? error : &fence_error);
     return published && fenced &&
            (request->bootstrap->task == 0 || join_parent(self, request, error));
 }

@@ -1,5 +1,5 @@
-/* introduction.h - what the control tree needs from the launcher: each task puts two keys, or
- * three, and gets three, whatever the size of the job. */
+/* introduction.h - what the control tree needs from the launcher: a task puts two keys at most
+ * and gets two, whatever the size of the job. */
 #ifndef FABDIAG_JOB_INTRODUCTION_H
 #define FABDIAG_JOB_INTRODUCTION_H
 
@@ -24,7 +24,5 @@ struct introduction_request {
 /* The caller closes the gate and the channel, even after a failure. */
 bool introduction_make(struct introduction *self, const struct introduction_request *request,
                        struct error *error);
-/* Of any task that has passed the fence; "" if the launcher does not tell. */
-struct phrase introduction_host_of(struct bootstrap *bootstrap, uint32_t task);
 
 #endif

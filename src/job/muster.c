@@ -2,43 +2,46 @@
 #include "agent.h"
 
 #include "fabdiag/util/clock.h"
-#include "introduction.h"
+#include "launch/roll_call.h"
 
-/* All have passed the fence, so one that has not joined soon after the others never will. It is
- * given time to say why, which it does when its own attempt has timed out. */
-static int64_t patience_ns(const struct job *job)
+/* Those below an absent task have had no way of joining. */
+static struct phrase list_absentees(const struct job *job)
 {
-    return params_deadline_ns(job->options.params, PARAM_DEADLINE_AGENT) * 3 / 2;
+    struct absentees list = {0};
+    uint32_t fanout = (uint32_t)params_integer(job->options.params, PARAM_CONTROL_FANOUT);
+    for (uint32_t task = 1; task < job->bootstrap.task_count; task++)
+        if (!job->hosts[task] && job->hosts[(task - 1) / fanout])
+            absentees_add(&list, &job->bootstrap, task);
+    return list.text;
 }
 
-static bool name_absentees(struct job *job, struct error *error)
+/* False if the job has ended. */
+static bool wait_until(struct job *job, int64_t deadline_ns)
 {
-    struct phrase list = {""};
-    size_t count = 0;
-    for (uint32_t task = 0; task < job->bootstrap.task_count && count <= MOST_TASKS_NAMED; task++)
-        if (!job->hosts[task])
-            roll_call_name_task(&list, &count, task,
-                                introduction_host_of(&job->bootstrap, task).text);
-    tree_stop_admitting(job->tree);
-    return error_set(error, "%u of %u tasks started, but did not join the control tree: %s",
-                     job->bootstrap.task_count - job->joined_count, job->bootstrap.task_count,
-                     list.text);
+    while (job->joined_count < job->bootstrap.task_count && clock_now_ns() < deadline_ns) {
+        poller_wake_at(&job->poller, deadline_ns);
+        if (!job_turn(job))
+            return false;
+    }
+    return true;
 }
 
 static bool await_tasks(struct job *job, struct error *error)
 {
-    int64_t deadline = clock_now_ns() + patience_ns(job);
-    while (job->joined_count < job->bootstrap.task_count) {
-        uint32_t before = job->joined_count;
-        poller_wake_at(&job->poller, deadline);
-        if (!job_turn(job))
-            return job_explain_stop(job, error);
-        if (job->joined_count > before)
-            deadline = clock_now_ns() + patience_ns(job);
-        else if (clock_now_ns() > deadline)
-            return name_absentees(job, error);
-    }
-    return true;
+    const struct params *params = job->options.params;
+    int64_t start = clock_now_ns();
+    bool ok = wait_until(job, start + roll_call_patience_ns(&job->bootstrap, params));
+    if (ok && job->joined_count < job->bootstrap.task_count)
+        job->options.warn(phrase("waiting for %.250s to join", list_absentees(job).text).text);
+    if (!ok || !wait_until(job, start + roll_call_limit_ns(&job->bootstrap, params)))
+        return job_explain_stop(job, error);
+    if (job->joined_count == job->bootstrap.task_count)
+        return true;
+    tree_stop_admitting(job->tree);
+    job->bootstrap.must_abort = true;
+    return error_set(error, "%s did not start, or could not join, within %s",
+                     list_absentees(job).text,
+                     text_duration(params_deadline_ns(params, PARAM_DEADLINE_STARTUP)).text);
 }
 
 const json_t *job_nodes(struct job *job, struct error *error)

@@ -40,8 +40,8 @@ const struct param_spec param_specs[PARAM_COUNT] = {
     [PARAM_DEADLINE_SETUP] =
         {"deadline.setup", PARAM_TYPE_TIME, "20s", "1ms", "1000h",
          "Time for loading libfabric, and for each call that opens an endpoint."},
-    [PARAM_DEADLINE_STARTUP] = {"deadline.startup", PARAM_TYPE_TIME, "60s", "1ms", "1000h",
-                                "Time for the launcher to start all the tasks of a job."},
+    [PARAM_DEADLINE_STARTUP] = {"deadline.startup", PARAM_TYPE_TIME, "30s", "1ms", "1000h",
+                                "Time for all the tasks of a job to join, besides 5 ms for each."},
     [PARAM_DEADLINE_WAIT] = {"deadline.wait", PARAM_TYPE_TIME, "5s", "1ms", "1000h",
                              "Time for an operation to complete, unless its wait has a within."},
     [PARAM_DEADLINE_WATCHDOG] =

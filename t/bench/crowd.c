@@ -40,7 +40,7 @@ static struct phrase await_value(const char *key)
         text.data = NULL;
         clock_sleep(MILLISECOND);
     }
-    struct phrase value = phrase("%.*s", (int)strcspn(text.data, "\n"), text.data);
+    struct phrase value = phrase("%.*s", (int)strcspn(text.data, "@\n"), text.data);
     free(text.data);
     return value;
 }

@@ -94,11 +94,25 @@ for mpi in pmi2 pmix; do
     in_background "${endless[@]}"
     kill -STOP "$(agent_on n4)"
     ends "a stopped task under $mpi" "task 3 on n4 has stopped answering"
-
-    # shellcheck disable=SC2016 # for the tasks' shell
-    capture rig exec srun --mpi=$mpi -N4 sh -c '[ "$(hostname)" = n3 ] && exec sleep 150; exec "$@"' sh \
-        "${run[@]}" --set deadline.startup=3s pair.yaml
-    contains "a task that never arrives under $mpi is named" "$(<stderr)" "task 2 on n3 did not start"
 done
+
+cat >late <<'END'
+#!/bin/sh
+[ "$(hostname)" != "$1" ] || exec sleep 150
+shift
+exec "$@"
+END
+chmod +x late
+
+# never_arrives HOST MESSAGE LAUNCHER...: the step ends although that task does not.
+never_arrives() {
+    capture rig exec timeout 100 "${@:3}" ./late "$1" "${run[@]}" --set deadline.startup=3s pair.yaml </dev/null
+    is "under ${*:3}, $1 is waited for no longer" "$((status == 0 || status == 124))" 0
+    contains "and is named" "$(<stderr)" "$2 did not start"
+}
+never_arrives n3 "task 2 on n3" srun --mpi=pmi2 -N4
+never_arrives n3 "task 2 on n3" srun --mpi=pmix -N4
+never_arrives n1 "task 0 on n1" srun --mpi=pmix -N4
+never_arrives n3 "task 2" salloc -N4 mpiexec.hydra -n 4 -ppn 1
 
 done_testing

@@ -131,7 +131,7 @@ void bootstrap_close(struct bootstrap *bootstrap)
         bootstrap->component->abort(bootstrap, ABORT_CODE,
                                     "fabdiag ends a task that does not answer");
     }
-    if (bootstrap->is_in_fence)
+    if (bootstrap->is_abandoned)
         return;
     bootstrap->component->finalize(bootstrap);
     free(bootstrap->state);

@@ -13,8 +13,8 @@ struct bootstrap {
     uint32_t task_count;
     char job_name[256];
     void *state;
-    bool is_in_fence; /* a thread that was given up on, so the library must be left alone */
-    bool must_abort;  /* some task will never end by itself */
+    bool is_abandoned; /* to a thread that still waits in the library */
+    bool must_abort;   /* some task will never end by itself */
 };
 
 enum {

@@ -3,6 +3,8 @@
 #include "fabdiag/util/hostlist.h"
 #include "fabdiag/util/memory.h"
 
+#include <string.h>
+
 #define SLURM_SIGN "SLURM_STEP_NUM_TASKS"
 
 /* Those that can run inside another come first. */
@@ -49,14 +51,33 @@ static bool is_srun(const struct launcher *launcher)
     return launcher && text_equal(launcher->command, "srun");
 }
 
-/* With one task on each node, every distribution but "arbitrary" is the list's own order. */
+/* Reads a list such as "2(x3),1", and returns the place of the task's node in it. */
+static uint64_t node_of(const char *counts, uint64_t task)
+{
+    uint64_t node = 0;
+    for (char *end = NULL; *counts; counts = end + strspn(end, "),")) {
+        uint64_t each = strtoul(counts, &end, 10);
+        uint64_t nodes = text_starts_with(end, "(x") ? strtoul(end + 2, &end, 10) : 1;
+        if (!each || task < each * nodes)
+            return each ? node + task / each : UINT64_MAX;
+        task -= each * nodes;
+        node += nodes;
+    }
+    return UINT64_MAX;
+}
+
+/* Only for Slurm's default distribution, which fills one node after another. */
 struct phrase launcher_host_of(const struct launcher *launcher, uint32_t task)
 {
     const char *nodes = getenv("SLURM_STEP_NODELIST");
-    bool is_known = is_srun(launcher) && nodes &&
-                    number_in("SLURM_STEP_NUM_NODES") == launcher_task_count(launcher) &&
-                    !text_equal(getenv("SLURM_DISTRIBUTION"), "arbitrary");
-    return is_known ? hostlist_item(nodes, task) : (struct phrase){""};
+    const char *counts = getenv("SLURM_STEP_TASKS_PER_NODE");
+    const char *distribution = getenv("SLURM_DISTRIBUTION");
+    bool is_in_order = !distribution || text_starts_with(distribution, "block") ||
+                       (text_starts_with(distribution, "cyclic") &&
+                        number_in("SLURM_STEP_NUM_NODES") == launcher_task_count(launcher));
+    return is_srun(launcher) && nodes && counts && is_in_order
+               ? hostlist_item(nodes, node_of(counts, task))
+               : (struct phrase){""};
 }
 
 char *launcher_command(const struct launcher *launcher, const char *component, uint32_t tasks)

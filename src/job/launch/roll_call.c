@@ -15,37 +15,46 @@
 #define PATIENCE_PER_TASK_NS (5 * MILLISECOND)
 #define SIGNING_NS SECOND
 
-struct fence {
-    struct bootstrap *bootstrap;
+enum {
+    MOST_NAMED = 8
+};
+
+struct attempt {
+    struct launcher_errand errand;
+    char value[BOOTSTRAP_VALUE_BYTES];
     pthread_t thread;
     int done; /* an eventfd */
-    int signals;
     bool is_done;
     bool has_signal;
     bool ok;
     struct error error;
 };
 
-static void *run_fence(void *argument)
+static void *run_errand(void *argument)
 {
-    struct fence *fence = argument;
-    fence->ok = fence->bootstrap->component->fence(fence->bootstrap, &fence->error);
-    eventfd_write(fence->done, 1);
+    struct attempt *attempt = argument;
+    const struct launcher_errand *errand = &attempt->errand;
+    const struct bootstrap_component *component = errand->bootstrap->component;
+    attempt->ok =
+        (!errand->fences || component->fence(errand->bootstrap, &attempt->error)) &&
+        (!*errand->key.text || component->get(errand->bootstrap, errand->owner, errand->key.text,
+                                              attempt->value, &attempt->error));
+    eventfd_write(attempt->done, 1);
     return NULL;
 }
 
 /* True if there is no more reason to wait. */
-static bool wait_until(struct fence *fence, int64_t deadline_ns)
+static bool wait_until(struct attempt *attempt, int64_t deadline_ns)
 {
     struct poller poller = {0};
-    while (!fence->is_done && !fence->has_signal && clock_now_ns() < deadline_ns) {
-        poller_watch(&poller, fence->done, POLLIN, &fence->is_done);
-        poller_watch(&poller, fence->signals, POLLIN, &fence->has_signal);
+    while (!attempt->is_done && !attempt->has_signal && clock_now_ns() < deadline_ns) {
+        poller_watch(&poller, attempt->done, POLLIN, &attempt->is_done);
+        poller_watch(&poller, attempt->errand.signals, POLLIN, &attempt->has_signal);
         poller_wake_at(&poller, deadline_ns);
         poller_wait(&poller);
     }
     poller_free(&poller);
-    return fence->is_done || fence->has_signal;
+    return attempt->is_done || attempt->has_signal;
 }
 
 /* `act` is given the path of the task's file, and returns 0 for success. */
@@ -68,25 +77,38 @@ static int look_for(const char *path)
     return access(path, F_OK);
 }
 
-void roll_call_name_task(struct phrase *list, size_t *count, uint32_t task, const char *host)
+void absentees_add(struct absentees *list, const struct bootstrap *bootstrap, uint32_t task)
 {
-    if (*count < MOST_TASKS_NAMED)
-        text_append(list->text, sizeof list->text, "%stask %u%s%s", *count ? ", " : "", task,
-                    *host ? " on " : "", host);
-    else if (*count == MOST_TASKS_NAMED)
-        text_append(list->text, sizeof list->text, " and more");
-    ++*count;
+    struct phrase host = list->count < MOST_NAMED ? launcher_host_of(bootstrap->launcher, task)
+                                                  : (struct phrase){""};
+    if (list->count < MOST_NAMED)
+        text_append(list->text.text, sizeof list->text.text, "%stask %u%s%s",
+                    list->count ? ", " : "", task, *host.text ? " on " : "", host.text);
+    else if (list->count == MOST_NAMED)
+        text_append(list->text.text, sizeof list->text.text, " and more");
+    list->count++;
 }
 
 static struct phrase list_absentees(const struct bootstrap *bootstrap, const char *folder)
 {
-    struct phrase list = {""};
-    size_t count = 0;
-    for (uint32_t task = 0; task < bootstrap->task_count && count <= MOST_TASKS_NAMED; task++)
+    struct absentees list = {0};
+    for (uint32_t task = 0; task < bootstrap->task_count && list.count <= MOST_NAMED; task++)
         if (!with_signature(folder, task, look_for))
-            roll_call_name_task(&list, &count, task,
-                                launcher_host_of(bootstrap->launcher, task).text);
-    return count && with_signature(folder, bootstrap->task, look_for) ? list : phrase("some task");
+            absentees_add(&list, bootstrap, task);
+    return list.count && with_signature(folder, bootstrap->task, look_for) ? list.text
+                                                                           : phrase("some task");
+}
+
+int64_t roll_call_limit_ns(const struct bootstrap *bootstrap, const struct params *params)
+{
+    return params_deadline_ns(params, PARAM_DEADLINE_STARTUP) +
+           bootstrap->task_count * PATIENCE_PER_TASK_NS;
+}
+
+int64_t roll_call_patience_ns(const struct bootstrap *bootstrap, const struct params *params)
+{
+    return SMALLER(PATIENCE_NS + bootstrap->task_count * PATIENCE_PER_TASK_NS,
+                   roll_call_limit_ns(bootstrap, params) / 2);
 }
 
 static bool is_speaker(const struct bootstrap *bootstrap, const char *folder)
@@ -97,22 +119,22 @@ static bool is_speaker(const struct bootstrap *bootstrap, const char *folder)
     return lowest == bootstrap->task;
 }
 
-static void call_roll(struct fence *fence, const struct job_options *options, int64_t deadline_ns,
-                      struct error *error)
+static void call_roll(struct attempt *attempt, int64_t deadline_ns, struct error *error)
 {
-    struct bootstrap *bootstrap = fence->bootstrap;
+    struct bootstrap *bootstrap = attempt->errand.bootstrap;
+    const struct job_options *options = attempt->errand.options;
     char *parent = run_file_folder(options->params);
     char *folder =
         text_format("%s/roll-call-%s", parent ? parent : "/dev/null", bootstrap->job_name);
     bool has_signed =
         file_make_private_folder(folder) && with_signature(folder, bootstrap->task, sign);
-    bool speaks = !wait_until(fence, clock_now_ns() + SIGNING_NS) &&
+    bool speaks = !wait_until(attempt, clock_now_ns() + SIGNING_NS) &&
                   (has_signed ? is_speaker(bootstrap, folder) : bootstrap->task == 0);
     if (speaks)
         options->warn(
             phrase("waiting for %.250s to start", list_absentees(bootstrap, folder).text).text);
     /* The others leave later, so that the speaker still finds their signatures. */
-    if (!wait_until(fence, deadline_ns + (speaks ? 0 : SIGNING_NS)) && speaks) {
+    if (!wait_until(attempt, deadline_ns + (speaks ? 0 : SIGNING_NS)) && speaks) {
         error_describe(
             error, NULL, "%s did not start within %s (by a roll call in %s)",
             list_absentees(bootstrap, folder).text,
@@ -128,29 +150,31 @@ static void call_roll(struct fence *fence, const struct job_options *options, in
     free(parent);
 }
 
-bool roll_call_fence(struct bootstrap *bootstrap, const struct job_options *options, int signals,
-                     struct error *error)
+bool roll_call_run(struct launcher_errand errand, char value[BOOTSTRAP_VALUE_BYTES],
+                   struct error *error)
 {
-    struct fence *fence = NEW(struct fence);
-    *fence = (struct fence){bootstrap, .done = eventfd(0, EFD_CLOEXEC), .signals = signals};
-    if (fence->done < 0 || pthread_create(&fence->thread, NULL, run_fence, fence) != 0) {
-        free(fence);
+    struct attempt *attempt = NEW(struct attempt);
+    *attempt = (struct attempt){errand, .done = eventfd(0, EFD_CLOEXEC)};
+    if (attempt->done < 0 || pthread_create(&attempt->thread, NULL, run_errand, attempt) != 0) {
+        free(attempt);
         return error_set(error, "cannot start a thread");
     }
-    int64_t start = clock_now_ns();
-    int64_t allowed = params_deadline_ns(options->params, PARAM_DEADLINE_STARTUP);
+    const struct params *params = errand.options->params;
+    int64_t deadline = clock_now_ns() + roll_call_limit_ns(errand.bootstrap, params);
     *error = (struct error){0};
-    if (!wait_until(fence,
-                    start + SMALLER(PATIENCE_NS + bootstrap->task_count * PATIENCE_PER_TASK_NS,
-                                    allowed / 2)))
-        call_roll(fence, options, start + allowed, error);
-    bootstrap->is_in_fence = !fence->is_done;
-    if (bootstrap->is_in_fence)
+    if (!errand.fences)
+        wait_until(attempt, deadline + SIGNING_NS);
+    else if (!wait_until(attempt, clock_now_ns() + roll_call_patience_ns(errand.bootstrap, params)))
+        call_roll(attempt, deadline, error);
+    errand.bootstrap->is_abandoned = !attempt->is_done;
+    if (!attempt->is_done)
         return false; /* the thread keeps what it uses, until the process ends */
-    pthread_join(fence->thread, NULL);
-    bool ok = fence->ok;
-    *error = fence->error;
-    close(fence->done);
-    free(fence);
+    pthread_join(attempt->thread, NULL);
+    bool ok = attempt->ok;
+    *error = attempt->error;
+    if (*errand.key.text)
+        text_store(value, BOOTSTRAP_VALUE_BYTES, attempt->value);
+    close(attempt->done);
+    free(attempt);
     return ok;
 }

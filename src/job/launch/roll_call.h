@@ -8,16 +8,31 @@
 #include "bootstrap.h"
 #include "fabdiag/job/job.h"
 
-/* Fences. `signals` is the descriptor of those that end the wait. In all but the task that speaks,
- * a failure to meet leaves the error empty. */
-bool roll_call_fence(struct bootstrap *bootstrap, const struct job_options *options, int signals,
-                     struct error *error);
-
-enum {
-    MOST_TASKS_NAMED = 8
+struct launcher_errand {
+    struct bootstrap *bootstrap;
+    const struct job_options *options;
+    int signals; /* the descriptor of those that end the wait */
+    /* Under Hydra and Slurm's PMIx a fence returns at once, and it is a get that waits for its
+     * key's owner. All wait for task 0's, so only after a fence does a roll call tell who is
+     * missing. */
+    bool fences;
+    uint32_t owner;
+    struct phrase key; /* to get after that, or "" */
 };
 
-/* Adds to a list such as "task 3 on n4, task 7". `host` may be "". */
-void roll_call_name_task(struct phrase *list, size_t *count, uint32_t task, const char *host);
+/* In all but the task that speaks, a failure to meet leaves the error empty. */
+bool roll_call_run(struct launcher_errand errand, char value[BOOTSTRAP_VALUE_BYTES],
+                   struct error *error);
+/* How long a job may take to start before that is worth a word, and before it has failed. */
+int64_t roll_call_patience_ns(const struct bootstrap *bootstrap, const struct params *params);
+int64_t roll_call_limit_ns(const struct bootstrap *bootstrap, const struct params *params);
+
+/* "task 3 on n4, task 7" */
+struct absentees {
+    struct phrase text;
+    size_t count;
+};
+
+void absentees_add(struct absentees *list, const struct bootstrap *bootstrap, uint32_t task);
 
 #endif
