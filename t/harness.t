@@ -104,7 +104,7 @@ exits "400 connections that say nothing, or half, stall nobody" 0
 new_job
 capture env "${launcher[@]}" "$BUILD/t/bench/crowd" 2000 4 shm "$FABDIAG" run -p shm --record run.jsonl \
     --set view.ranks=100 --json results.json pair.yaml
-results_are "the coordinator takes 2,000 tasks" '[.tasks, (.hosts | length), (.cases[0].groups | length)]' '[2000,500,1000]'
+results_are "the coordinator takes 2,000 tasks" '[.tasks, (.hosts | length), .cases[0].group_count]' '[2000,500,1000]'
 results_are "and a sample has the totals of all, but only some rows" \
     'select(.event == "sample") | .data | [.totals.ranks, (.ranks | length)]' '[1999,100]' <(grep '"sample"' run.jsonl | tail -n 1)
 

@@ -4,6 +4,8 @@
 #include "live/census.h"
 
 #define TICK_NS (20 * MILLISECOND)
+/* Set-up has only long deadlines, and needs all the CPU that it can get. */
+#define SET_UP_TICK_NS (100 * MILLISECOND)
 /* Longer gaps mean that the agent itself was stopped or starved, and saw nothing. */
 #define LONGEST_TICK_NS (200 * MILLISECOND)
 
@@ -107,8 +109,12 @@ void supervisor_obey(struct supervisor *supervisor, const struct frame *frame)
     }
     LIST_EACH(struct ward, ward, supervisor->wards)
         if (ward->leader.case_number == address->case_number &&
-            ward->leader.group == address->group && ward->leader.process == address->process)
+            ward->leader.group == address->group && ward->leader.process == address->process) {
+            struct command command;
+            ward->has_had_step |= frame->header.type == FRAME_COMMAND &&
+                                  frame_read(frame, &command, sizeof command) && command.line;
             ward_obey(ward, frame);
+        }
 }
 
 void supervisor_hold(struct supervisor *supervisor, bool is_held)
@@ -121,6 +127,14 @@ json_t *supervisor_sample(struct supervisor *supervisor)
     return census_take(&supervisor->census, supervisor->options->params, &supervisor->wards);
 }
 
+static int64_t tick_ns(const struct supervisor *supervisor)
+{
+    LIST_EACH(const struct ward, ward, supervisor->wards)
+        if (ward->has_had_step)
+            return TICK_NS;
+    return SET_UP_TICK_NS;
+}
+
 void supervisor_watch(struct supervisor *supervisor, struct poller *poller)
 {
     LIST_EACH(struct nursery, nursery, supervisor->nurseries)
@@ -128,7 +142,7 @@ void supervisor_watch(struct supervisor *supervisor, struct poller *poller)
     LIST_EACH(struct ward, ward, supervisor->wards)
         ward_watch(ward, poller);
     if (supervisor->wards.first)
-        poller_wake_at(poller, supervisor->last_tick_ns + TICK_NS);
+        poller_wake_at(poller, supervisor->last_tick_ns + tick_ns(supervisor));
 }
 
 static void pump_nursery(struct supervisor *supervisor, struct nursery *nursery)
@@ -144,10 +158,11 @@ void supervisor_pump(struct supervisor *supervisor)
     LIST_EACH(struct nursery, nursery, supervisor->nurseries)
         pump_nursery(supervisor, nursery);
     int64_t interval = clock_now_ns() - supervisor->last_tick_ns;
-    if (interval >= TICK_NS)
+    bool is_due = interval >= tick_ns(supervisor);
+    if (is_due)
         supervisor->last_tick_ns += interval;
     LIST_EACH(struct ward, ward, supervisor->wards) {
-        if (interval >= TICK_NS)
+        if (is_due)
             ward_tick(ward, supervisor->is_held ? 0 : SMALLER(interval, LONGEST_TICK_NS));
         if (ward_pump(ward))
             continue;

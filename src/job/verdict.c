@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    MOST_GROUPS_LISTED = 256
+};
+
 static bool has_verdict(const json_t *outcome, const char *verdict)
 {
     return text_equal(json_get_text(outcome, "verdict"), verdict);
@@ -145,6 +149,14 @@ static json_t *deciding_outcome(const struct verdict_request *request)
     return best;
 }
 
+/* Results stay in memory, where every group of every case of a large job would not fit. */
+static bool is_listed(const struct verdict_request *request, const json_t *outcome)
+{
+    size_t count = json_array_size(request->dispatch->outcomes);
+    return count > 1 && (count <= MOST_GROUPS_LISTED || request->run->lists_all_groups ||
+                         has_verdict(outcome, "fail"));
+}
+
 static void add_groups(const struct verdict_request *request, json_t *result)
 {
     static const char *const fields[] = {"verdict", "kind", "message", "measures", "disturbed"};
@@ -159,7 +171,7 @@ static void add_groups(const struct verdict_request *request, json_t *result)
                                 json_null());
         else if (has_verdict(outcome, "fail"))
             add_hosts(request, i, failed_hosts);
-        if (json_array_size(outcomes) == 1)
+        if (!is_listed(request, outcome))
             continue;
         json_t *own_hosts = json_object();
         add_hosts(request, i, own_hosts);
@@ -168,6 +180,8 @@ static void add_groups(const struct verdict_request *request, json_t *result)
             json_object_set(group, fields[field], json_object_get(outcome, fields[field]));
         json_array_append_new(json_child_array(result, "groups"), group);
     }
+    if (json_array_size(outcomes) > 1)
+        json_set_integer(result, "group_count", (int64_t)json_array_size(outcomes));
     json_object_set_new(result, "hosts", keys_of(hosts));
     json_object_set_new(result, "failed_hosts", keys_of(failed_hosts));
     json_object_set_new(result, "observed", merge_observations(outcomes));

@@ -31,8 +31,9 @@ struct ward {
 
     bool is_frozen;
     bool is_being_killed;
-    bool was_killed;  /* by a step or by hand, not by the dismissal */
-    bool is_replaced; /* by a restart */
+    bool was_killed;   /* by a step or by hand, not by the dismissal */
+    bool has_had_step; /* so its set-up is over */
+    bool is_replaced;  /* by a restart */
     bool has_crashed;
     bool has_exited;
     bool has_faulted;

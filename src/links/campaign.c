@@ -106,6 +106,7 @@ enum run_end links_run(struct job *job, const struct links_request *request, str
     struct run_request run = request->run;
     run.selection = &(struct selection){0};
     run.known = &(struct known_list){0};
+    run.lists_all_groups = true;
     const json_t *nodes = job_nodes(job, error);
     if (check_nodes(&self, nodes, error))
         self.run = run_open(job, &run, (struct event_sink){rounds_consume, &self}, error);

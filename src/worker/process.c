@@ -115,11 +115,27 @@ static bool obey_commands(struct process *process)
         for (int64_t start = clock_now_ns(); clock_now_ns() - start < command.jitter_ns;)
             drive(rank);
         /* Providers fill their pools at the first message, so all of set-up has the allowance. */
+        rank->is_setting_up = !command.line;
         rank->recorder->allowance_ns = command.line ? 0 : rank->settings.setup_allowance_ns;
         handlers[command.kind](rank, &command);
         any = true;
     }
     return any;
+}
+
+/* Where hundreds of ranks share a few CPUs, those that poll while they wait for the others to start
+ * or end would starve them. */
+static int64_t longest_nap_ns(const struct process *process)
+{
+    int64_t longest = 16 * MILLISECOND;
+    uint64_t bytes = 0;
+    for (const struct rank *rank = process->ranks; rank < process->ranks + process->rank_count;
+         rank++) {
+        bytes += page_load(&rank->page->bytes_outstanding);
+        if (rank->endpoint && !rank->is_setting_up && !rank_is_paused(rank))
+            longest = MILLISECOND;
+    }
+    return bytes < BULK_BYTES ? longest : MILLISECOND / 2;
 }
 
 static _Noreturn void serve(struct process *process)
@@ -128,16 +144,14 @@ static _Noreturn void serve(struct process *process)
     while (!process->channel->broken) {
         bool busy = obey_commands(process);
         bool has_traffic = false;
-        uint64_t bytes = 0;
         for (struct rank *rank = process->ranks; rank < process->ranks + process->rank_count;
              rank++) {
             busy |= drive(rank);
             has_traffic |= traffic_is_running(rank);
-            bytes += page_load(&rank->page->bytes_outstanding);
         }
         struct timespec nap = clock_timespec(
             backoff_next(&backoff, busy, has_traffic ? TRAFFIC_SPIN_NS : BRIEF_SPIN_NS,
-                         bytes < BULK_BYTES ? MILLISECOND : MILLISECOND / 2));
+                         longest_nap_ns(process)));
         struct pollfd commands = {.fd = process->channel->descriptor, .events = POLLIN};
         process->channel->ready = ppoll(&commands, 1, &nap, NULL) > 0;
     }

@@ -82,6 +82,7 @@ struct rank {
     struct open_command settings;
 
     struct domain *domain;
+    bool is_setting_up;
     struct fid_ep *endpoint; /* NULL while closed */
     struct fid_av *address_vector;
     struct fid_cq *transmit_queue;

@@ -41,10 +41,12 @@ seconds_of() {
     awk -v start="$start" -v end="$EPOCHREALTIME" -v status="$status" 'BEGIN { printf "%5.1f s (exit %d)", end - start, status }'
 }
 
-echo "One case on tcp 2.6, on 8 nodes; then srun alone"
-for size in 16 32 80 160 256; do
+median_of() { for _ in 1 2 3; do seconds_of "$@" && echo; done | sort -g | sed -n 2p; }
+
+echo "One case on tcp 2.6, on 8 nodes; then srun alone; medians of 3"
+for size in 16 80 160 256; do
     printf '  %3d tasks: %s; %s\n' $size \
-        "$(seconds_of -n $size "$FABDIAG" run -p tcp -d fab0 --libfabric "$new" one.yaml)" "$(seconds_of -n $size true)"
+        "$(median_of -n $size "$FABDIAG" run -p tcp -d fab0 --libfabric "$new" one.yaml)" "$(median_of -n $size true)"
 done
 
 links() { echo "  $1: $(seconds_of "$FABDIAG" links -p tcp -d fab0 --json results.json) $(jq -c '[.suspects[].reason]' results.json)"; }

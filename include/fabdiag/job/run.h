@@ -17,7 +17,8 @@ struct run_request {
     bool strict;
     bool fails_fast;
     bool starts_held;
-    bool records; /* samples are wanted even without a viewer */
+    bool lists_all_groups; /* in a result, however many there are */
+    bool records;          /* samples are wanted even without a viewer */
     const char *command_line;
     const char *rerun_command; /* up to the options that select a case; may be NULL */
 };

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define TICK_NS (20 * MILLISECOND)
+#define SET_UP_TICK_NS (100 * MILLISECOND)
 /* Longer gaps mean that the agent itself was stopped or starved. */
 #define LONGEST_TICK_NS (200 * MILLISECOND)
 
@@ -275,7 +276,7 @@ bool trial_advance(struct trial *trial)
     if (now < trial->wake_ns)
         return true;
     advance_clock(trial, now);
-    trial->wake_ns = now + TICK_NS;
+    trial->wake_ns = now + (text_equal(trial->stage, STAGE_SET_UP) ? SET_UP_TICK_NS : TICK_NS);
     check_timeout(trial);
     hand_advance(trial);
     if (trial->main)
