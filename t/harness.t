@@ -84,7 +84,7 @@ port=/dev/tcp/${address/://}
 # stranger NAME COMMAND...: what it sends gets no answer, and the connection is closed.
 stranger() {
     exec {connection}<>"$port"
-    "${@:2}" >&$connection 2>/dev/null
+    "${@:2}" 1>&"$connection" 2>/dev/null
     capture timeout 30 cat <&$connection
     is "$1" "$(wc -c <stdout) $((status == 124))" "0 0"
     exec {connection}>&-

@@ -37,10 +37,12 @@ static struct phrase pairs_text(size_t count)
 struct phrase links_heading(const json_t *report)
 {
     const json_t *hosts = json_object_get(report, "hosts");
-    return phrase("%s of %zu %s, on %s with libfabric %s, in %s",
+    size_t nics = json_array_size(json_object_get(report, "nics"));
+    return phrase("%s of %zu %s%s, on %s with libfabric %s, in %s",
                   pairs_text(count_measured(report)).text, json_array_size(hosts),
                   text_ends_with(json_item_text(hosts, 0), "/0") ? "processes on one node"
                                                                  : "nodes",
+                  nics > 1 ? phrase(" and %zu NICs", nics).text : "",
                   json_get_text(report, "provider"), json_get_text(report, "libfabric"),
                   text_duration((int64_t)(json_get_real(report, "seconds") * SECOND)).text);
 }

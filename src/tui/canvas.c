@@ -15,11 +15,11 @@ struct character {
 
 void canvas_reset(struct canvas *canvas, int width, int height)
 {
-    free(canvas->cells);
-    *canvas = (struct canvas){width, height, text_equal(nl_langinfo(CODESET), "UTF-8"),
-                              allocate((size_t)width * height, sizeof *canvas->cells)};
+    struct cell *cells = allocate((size_t)width * height, sizeof *cells);
     for (int i = 0; i < width * height; i++)
-        canvas->cells[i].glyph = L' ';
+        cells[i].glyph = L' ';
+    free(canvas->cells);
+    *canvas = (struct canvas){width, height, text_equal(nl_langinfo(CODESET), "UTF-8"), cells};
 }
 
 void canvas_free(struct canvas *canvas)

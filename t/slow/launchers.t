@@ -87,7 +87,7 @@ is "and the link is mended even so" "$(tail -n 1 switched)" "up n1 n2"
 
 printf 'timeout: 1h\nsteps: [sleep: 150s]\n' >endless.yaml
 for mpi in pmi2 pmix; do
-    endless=(srun --mpi=$mpi -N4 "${run[@]}" --set run.jobs=1 --set deadline.agent=3s pair.yaml endless.yaml)
+    endless=(srun "--mpi=$mpi" -N4 "${run[@]}" --set run.jobs=1 --set deadline.agent=3s pair.yaml endless.yaml)
     in_background "${endless[@]}"
     kill -KILL "$(agent_on n3)"
     ends "a lost task under $mpi" "task 2 on n3 is lost"

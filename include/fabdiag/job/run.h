@@ -37,16 +37,16 @@ struct coordinator;
 struct coordinator *run_open(struct job *job, const struct run_request *request,
                              struct event_sink sink, struct error *error);
 /* The answers to INQUIRY_PROFILE; borrowed. */
-const json_t *run_profiles(const struct coordinator *run);
+const json_t *run_profiles(const struct coordinator *self);
 /* Queues a further case on the first provider, and returns its number. Takes over the groups, each
  * with its "ranks", the "tasks" of its processes and, optionally, the "domains" of its ranks. */
-int64_t run_add(struct coordinator *run, const struct selected_case *selected, json_t *groups);
+int64_t run_add(struct coordinator *self, const struct selected_case *selected, json_t *groups);
 /* Runs what is queued. False if the run has been stopped. */
-bool run_drain(struct coordinator *run);
+bool run_drain(struct coordinator *self);
 /* Takes over the data. */
-void run_emit(struct coordinator *run, enum event_kind kind, int64_t case_number, json_t *data);
+void run_emit(struct coordinator *self, enum event_kind kind, int64_t case_number, json_t *data);
 /* Drains, and then stays for as long as the run's own view does. Unless it finishes, the error says
  * why not; the results so far have been sent all the same. */
-enum run_end run_close(struct coordinator *run);
+enum run_end run_close(struct coordinator *self);
 
 #endif
