@@ -362,7 +362,7 @@
 - id: rxm-replaced-sender-crashes
   provider: "tcp;ofi_rxm"
   versions: 1.17 - 2.6
-  cases: ["timeout/recover-from-restart[size=256KiB]"]
+  cases: ["timeout/link-cut-mid-stream[size=256KiB]", "timeout/recover-from-restart[size=256KiB]"]
   kinds: [crash]
   message: SIGSEGV in fi_trecv
   flaky: true
@@ -374,7 +374,9 @@
 - id: rxm-tcp-close-mid-read-crashes
   provider: "tcp;ofi_rxm"
   versions: 1.15 - 1.17
-  cases: ["timeout/recover-from-restart[by=reopen,size=256KiB]"]
+  cases:
+    - "timeout/link-cut-mid-stream[size=256KiB]"
+    - "timeout/recover-from-restart[by=reopen,size=256KiB]"
   kinds: [crash]
   message: SIGSEGV in fi_close
   flaky: true

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Checks an allocation's fabric before the job proper, and keeps the job away from suspects:
 #   sbatch -N8 examples/check-nodes.sbatch ./app ARGUMENT...
+# It keeps to --ntasks-per-node, or one task a node, if it has to leave nodes out.
 # Set FABDIAG if fabdiag is not in PATH, and LINKS_OPTIONS to such as "-p verbs -d mlx5_0".
 #SBATCH --job-name=checked
 set -u
@@ -21,4 +22,4 @@ if [[ -z $exclude ]]; then
 fi
 nodes=$((SLURM_JOB_NUM_NODES - $(scontrol show hostnames "$exclude" | wc -l)))
 echo "Running on $nodes nodes, without $exclude; see $report.html." >&2
-exec srun --exclude="$exclude" --nodes="$nodes" --ntasks="$nodes" "$@"
+exec srun --exclude="$exclude" --nodes="$nodes" --ntasks=$((nodes * ${SLURM_NTASKS_PER_NODE:-1})) "$@"

@@ -9,10 +9,11 @@ results=${RESULTS:-/var/log/fabdiag-prolog.json}
 
 # A prolog is no part of the job whose variables it gets.
 unset "${!SLURM_@}"
+rm -f "$results"
 # Known defects pass, since they are libfabric's and not this node's.
 if ! output=$(timeout 60 "$fabdiag" run -p "$provider" -t smoke --set view.attach=no \
     --json "$results" 2>&1); then
-    echo "fabdiag: $provider is not healthy on $HOSTNAME; see $results" >&2
+    echo "fabdiag: $provider is not healthy on $HOSTNAME:" >&2
     tail -n 3 <<<"$output" >&2
     exit 1
 fi

@@ -46,7 +46,7 @@ else
     skip "error counters that rose are shown" "this kernel has no ns_last_pid"
 fi
 
-for wrong in '--min-bandwidth 10Gb' '--max-latency 5' '--sample 1' '-n 1' '-p shm,tcp' '--csv results.json' '--html absent/x'; do
+for wrong in '--min-bandwidth 10Gb' '--min-bandwidth 100' '--max-latency 5' '--sample 1' '-n 1' '-p shm,tcp' '--csv results.json' '--html absent/x'; do
     read -ra words <<<"$wrong"
     links "${words[@]}"
     exits "$wrong is bad usage" 2
@@ -55,7 +55,7 @@ links -d nonesuch
 exits "an unknown NIC is exit 3" 3 "no domain 'nonesuch'"
 
 open_terminal "fabdiag top run.jsonl"
-shows "a recording replays with the nodes' heat map" 'shm: MB/s from row to column' 'No node or link is suspect'
+shows "a recording replays with the nodes' heat map" 'shm: MB/s from row to column' 'No suspect was found'
 press q
 open_terminal "fabdiag links --tui -p shm -n 2 --min-bandwidth 900TB/s"
 shows "the live view names the suspect" '^! the link between .* is slow' FINISHED

@@ -69,6 +69,8 @@ static enum exit_code take_part(struct launch *launch)
     bool has_joined = has_options && job_join(&launch->job, &options, &error);
     if (launch->job && job_is_coordinator(launch->job))
         describe_launch(launch);
+    if (has_joined && job_has_false_terminal(launch->job) && launch->view_socket < 0)
+        setenv("TERM", "dumb", true);
     if (!has_joined)
         code = launch_complain(launch, RUN_BROKEN, &error);
     else if (!job_is_coordinator(launch->job))

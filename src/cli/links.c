@@ -111,22 +111,9 @@ static enum exit_code conclude(struct session *session, enum run_end end)
     return links_has_readings(session->report) ? EXIT_ALL_WELL : EXIT_COULD_NOT_RUN;
 }
 
-/* Each name must be a domain of this node, which catches one that is misspelt. */
-static json_t *choose_provider(struct session *session)
-{
-    const json_t *nics = session->request.nics;
-    json_t *providers = NULL;
-    for (size_t i = 0; i == 0 || (providers && i < json_array_size(nics)); i++) {
-        json_decref(providers);
-        providers = launch_choose_providers(
-            session->launch, json_string_value(json_array_get(nics, i)), &session->error);
-    }
-    return providers;
-}
-
 static enum exit_code measure(struct session *session)
 {
-    json_t *providers = choose_provider(session);
+    json_t *providers = launch_choose_providers(session->launch, NULL, &session->error);
     session->request.run.providers = providers;
     enum exit_code code = EXIT_BAD_INPUT;
     if (json_array_size(providers) > 1)

@@ -99,9 +99,9 @@ char *job_launch_command(const struct job *job)
                : text_copy("");
 }
 
-bool job_is_launched(const struct job *job)
+bool job_has_false_terminal(const struct job *job)
 {
-    return bootstrap_is_launched(&job->bootstrap);
+    return job->bootstrap.launcher && job->bootstrap.launcher->traits & FAKES_TERMINAL;
 }
 
 bool job_lacks_launcher(const struct job *job)

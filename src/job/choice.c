@@ -2,6 +2,7 @@
 #include "agent.h"
 
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/util/sockets.h"
 
 #include <string.h>
 #include <strings.h>
@@ -113,6 +114,8 @@ json_t *job_choose_providers(const struct job *job, const json_t *inventory, con
     free(list);
     if (ok)
         return chosen;
+    if (job->bootstrap.task_count > 1)
+        error_describe(error, NULL, "on %s: %s", host_name().text, error->text);
     json_decref(chosen);
     return NULL;
 }

@@ -153,12 +153,14 @@ static void blame_node(const struct rail *rail, uint32_t end, json_t *suspects)
     const char *verb = finding.direction > 0   ? "is slow to send to"
                        : finding.direction < 0 ? "is slow to receive from"
                                                : verbs[finding.fault];
-    struct phrase share =
-        evidence.bad == evidence.measured ? phrase("all") : phrase("%zu of", evidence.bad);
-    add_suspect(rail, suspects, json_pack("[s]", host),
-                phrase("%s %s %s %zu peers%s", host, verb, share.text, evidence.measured,
-                       rail->is_sampled ? " tried" : ""),
-                &finding);
+    struct phrase share = evidence.bad < evidence.measured
+                              ? phrase("%zu of %zu", evidence.bad, evidence.measured)
+                          : evidence.bad == 2 ? phrase("both")
+                                              : phrase("all %zu", evidence.bad);
+    add_suspect(
+        rail, suspects, json_pack("[s]", host),
+        phrase("%s %s %s peers%s", host, verb, share.text, rail->is_sampled ? " tried" : ""),
+        &finding);
 }
 
 static void blame_link(const struct rail *rail, const struct pair *pair, json_t *suspects)

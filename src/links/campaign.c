@@ -52,12 +52,32 @@ static void list_ends(struct campaign *self, const json_t *nodes)
     }
 }
 
+/* One that only some nodes lack is a finding; one that all lack is misspelt. */
+static bool check_nics(const struct campaign *self, const char *provider, struct error *error)
+{
+    const json_t *nics = self->request->nics;
+    json_t *profiles = job_inquire(self->job, INQUIRY_PROFILE, error);
+    json_t *offered = json_object();
+    bool ok = profiles != NULL;
+    for (size_t i = 0; i < json_array_size(profiles); i++)
+        json_object_update(
+            offered,
+            json_object_get(json_object_get(json_array_get(profiles, i), "domains"), provider));
+    for (size_t i = 0; ok && i < json_array_size(nics); i++)
+        ok = json_object_get(offered, json_item_text(nics, i)) ||
+             error_set(error, "%s has no domain '%s' on any node; see 'fabdiag info'", provider,
+                       json_item_text(nics, i));
+    json_decref(offered);
+    json_decref(profiles);
+    return ok;
+}
+
 static bool check_nodes(const struct campaign *self, const json_t *nodes, struct error *error)
 {
     const char *provider = json_get_text(provider_of(self), "provider");
     if (nodes && json_array_size(nodes) > 1 && provider_traits(provider).node_local)
         return error_set(error, "%s cannot cross nodes; choose another provider with -p", provider);
-    return nodes != NULL;
+    return nodes && (!json_array_size(self->request->nics) || check_nics(self, provider, error));
 }
 
 /* False if the run has been stopped. */

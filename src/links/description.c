@@ -13,9 +13,9 @@ static json_t *describe_reading(const struct reading *reading, const char *statu
 {
     const double *rates = reading->bytes_per_s;
     return json_pack("{sss{sosososo}sO*}", "status", status, "measures", "latency_us",
-                     figure(reading->latency_us), "bytes_per_s",
-                     figure(SMALLER(rates[0], rates[1])), "forward_bytes_per_s", figure(rates[0]),
-                     "backward_bytes_per_s", figure(rates[1]), "message", reading->message);
+                     figure(reading->latency_us), "bytes_per_s", figure(slower_rate(reading)),
+                     "forward_bytes_per_s", figure(rates[0]), "backward_bytes_per_s",
+                     figure(rates[1]), "message", reading->message);
 }
 
 json_t *pair_describe(const struct rail *rail, const struct pair *pair)

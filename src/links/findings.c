@@ -29,27 +29,11 @@ static void add_absentees(const struct campaign *self, const struct rail *rail, 
                                     json_get_text(report, "provider"), present, count));
 }
 
-/* Nodes have interfaces that are not meant to reach each other, such as a container bridge. */
-static bool is_isolated(const struct campaign *self, const struct rail *rail)
-{
-    bool has_alternative = false;
-    ARRAY_EACH(other, self->rails.all)
-        has_alternative |= rail_has_good_pair(other);
-    ARRAY_EACH(pair, rail->pairs)
-        if (pair->first.fault != FAULT_UNREACHABLE)
-            return false;
-    return has_alternative && rail->pairs.count > 1 && !json_array_size(self->request->nics);
-}
-
 static void add_rail(const struct campaign *self, const struct rail *rail, json_t *report)
 {
-    json_t *description = rail_describe(rail);
-    json_object_set_new(description, "isolated", json_boolean(is_isolated(self, rail)));
-    json_array_append_new(json_object_get(report, "nics"), description);
+    json_array_append_new(json_object_get(report, "nics"), rail_describe(rail));
     ARRAY_EACH(pair, rail->pairs)
         json_array_append_new(json_object_get(report, "pairs"), pair_describe(rail, pair));
-    if (is_isolated(self, rail))
-        return;
     add_absentees(self, rail, report);
     rail_blame(rail, json_object_get(report, "suspects"));
 }

@@ -74,10 +74,23 @@ static struct norms measure_norms(const struct rail *rail)
 enum fault norms_judge(const struct norms *norms, const struct reading *reading)
 {
     struct link_limits limits = norms->limits;
-    bool is_slow =
-        SMALLER(reading->bytes_per_s[0], reading->bytes_per_s[1]) < limits.least_bytes_per_s ||
-        (limits.most_latency_us > 0 && reading->latency_us > limits.most_latency_us);
+    bool is_slow = slower_rate(reading) < limits.least_bytes_per_s ||
+                   (limits.most_latency_us > 0 && reading->latency_us > limits.most_latency_us);
     return reading->fault == FAULT_NONE && is_slow ? FAULT_SLOW : reading->fault;
+}
+
+bool norms_is_far(const struct norms *norms, const struct reading *reading)
+{
+    return slower_rate(reading) * POPULATION_FACTOR < norms->median_bytes_per_s;
+}
+
+bool norms_is_slow_beside(const struct norms *norms, const struct reading *reading,
+                          const struct reading *other)
+{
+    return (slower_rate(reading) < norms->limits.least_bytes_per_s &&
+            slower_rate(reading) * LEAST_BANDWIDTH_FACTOR < slower_rate(other)) ||
+           (reading->latency_us > norms->limits.most_latency_us &&
+            reading->latency_us > other->latency_us * LEAST_LATENCY_FACTOR);
 }
 
 void rail_find_outliers(struct rail *rail, struct link_limits given)

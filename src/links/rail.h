@@ -30,6 +30,11 @@ enum standing {
     STANDING_BAD,
 };
 
+static inline double slower_rate(const struct reading *reading)
+{
+    return SMALLER(reading->bytes_per_s[0], reading->bytes_per_s[1]);
+}
+
 struct pair {
     uint32_t ends[2];
     struct reading first;
@@ -77,6 +82,12 @@ uint32_t schedule_partner(uint32_t members, uint32_t round, uint32_t member);
 /* Sets the norms, and marks the outliers as doubted. */
 void rail_find_outliers(struct rail *rail, struct link_limits given);
 enum fault norms_judge(const struct norms *norms, const struct reading *reading);
+/* Whether its bandwidth is outside the population altogether. */
+bool norms_is_far(const struct norms *norms, const struct reading *reading);
+/* Whether, in a measure in which it is beyond the limit, it is also clearly worse than the other.
+ */
+bool norms_is_slow_beside(const struct norms *norms, const struct reading *reading,
+                          const struct reading *other);
 /* Sorts the values; 0 if there are none. */
 double median_of(double *values, size_t count);
 

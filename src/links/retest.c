@@ -3,7 +3,9 @@
 #include "rail.h"
 
 enum {
-    SLOW_RETESTS = 2,
+    /* Noise can explain a small shortfall twice. */
+    RETESTS_OF_FAR_OUTLIER = 2,
+    RETESTS_OF_NEAR_OUTLIER = 4,
     /* So many bad pairs of one node stand for its other outliers. */
     WITNESSES = 3,
 };
@@ -13,11 +15,6 @@ struct tally {
     uint32_t outliers; /* that have not been cleared */
     uint32_t confirmed;
 };
-
-static double slower_rate(const struct reading *reading)
-{
-    return SMALLER(reading->bytes_per_s[0], reading->bytes_per_s[1]);
-}
 
 static int worst_first(const void *left, const void *right)
 {
@@ -29,34 +26,40 @@ static int worst_first(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
-/* Whether the best pair is slow too just now, in which case the fault is not the outlier's. */
-static bool is_all_slow(const struct rail *rail, struct tester tester)
+/* Whether it is also slow beside the best pair just now, which it is not in a bad time for all. */
+static bool is_slow_beside_best(const struct rail *rail, const struct reading *outlier,
+                                struct tester tester)
 {
     const struct pair *best = NULL;
     ARRAY_EACH(pair, rail->pairs)
         if (pair->fault == FAULT_NONE &&
             (!best || slower_rate(&pair->first) > slower_rate(&best->first)))
             best = pair;
-    struct reading reading = {0};
-    bool is_slow = best && !tester.has_given_limits &&
-                   (!tester.measure(tester.context, rail, best, &reading) ||
-                    norms_judge(&rail->norms, &reading) != FAULT_NONE);
-    json_decref(reading.message);
-    return is_slow;
+    if (!best || tester.has_given_limits)
+        return true;
+    struct reading control = {0};
+    bool has_control =
+        tester.measure(tester.context, rail, best, &control) && control.fault == FAULT_NONE;
+    json_decref(control.message);
+    return has_control && norms_is_slow_beside(&rail->norms, outlier, &control);
 }
 
 /* False if the run has been stopped. */
 static bool retest(const struct rail *rail, struct pair *pair, struct tester tester)
 {
     enum fault fault = FAULT_SLOW;
-    for (int round = 0; round < SLOW_RETESTS && fault == FAULT_SLOW; round++) {
+    for (int round = 0; fault == FAULT_SLOW && round < (norms_is_far(&rail->norms, &pair->retest)
+                                                            ? RETESTS_OF_FAR_OUTLIER
+                                                            : RETESTS_OF_NEAR_OUTLIER);
+         round++) {
         if (!tester.measure(tester.context, rail, pair, &pair->retest))
             return false;
         fault = norms_judge(&rail->norms, &pair->retest);
     }
     if (fault == FAULT_NONE) {
         pair->standing = STANDING_CLEARED;
-    } else if (fault != FAULT_UNMEASURED && (fault != FAULT_SLOW || !is_all_slow(rail, tester))) {
+    } else if (fault != FAULT_UNMEASURED &&
+               (fault != FAULT_SLOW || is_slow_beside_best(rail, &pair->retest, tester))) {
         pair->standing = STANDING_BAD;
         pair->fault = fault;
     }

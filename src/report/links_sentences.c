@@ -52,12 +52,7 @@ static void remark_on_nic(const json_t *nic, json_t *remarks)
     const char *name = json_get_text(nic, "name");
     double rate = json_get_real(nic, "median_bytes_per_s");
     double least = json_get_real(nic, "least_bytes_per_s");
-    if (json_get_flag(nic, "isolated"))
-        add(remarks,
-            text_format(
-                "%s: no two nodes reach each other on it, so it is not judged; -d %s would.", name,
-                name));
-    else if (rate > 0)
+    if (rate > 0)
         add(remarks,
             text_format(
                 "%s: median %s and %s; %s.", name, text_rate(rate, "B/s").text,
@@ -107,23 +102,56 @@ json_t *links_remarks(const json_t *report)
     return remarks;
 }
 
+static bool has_odd_host(const json_t *report, const json_t *hosts)
+{
+    const json_t *difference = NULL;
+    for (size_t i = 0; (difference = json_array_get(json_object_get(report, "differences"), i));
+         i++)
+        for (size_t j = 0; j < json_array_size(hosts); j++)
+            if (json_has_text(json_object_get(difference, "hosts"), json_item_text(hosts, j)))
+                return true;
+    return false;
+}
+
+static void conclude_on_suspect(const json_t *report, const json_t *suspect, json_t *conclusions)
+{
+    const json_t *hosts = json_object_get(suspect, "hosts");
+    const char *nic = json_get_text(suspect, "nic");
+    bool has_others = json_array_size(json_object_get(report, "nics")) > 1;
+    add(conclusions, text_format("%s%s", json_get_text(suspect, "reason"),
+                                 has_others && *nic ? phrase(" [%s]", nic).text : ""));
+    if (has_others && !json_array_size(hosts))
+        add(conclusions,
+            text_format("  If %s is not meant to join these nodes, name the NICs that are with -d.",
+                        nic));
+    if (has_odd_host(report, hosts))
+        json_add_text(conclusions, "  The cause may be in the software: see how the nodes differ.");
+}
+
+static const char *acquittal(const json_t *report)
+{
+    if (!links_has_readings(report))
+        return "No pair has been measured.";
+    if (json_object_get(report, "stopped"))
+        return "No suspect so far, but the run was cut short.";
+    if (count_pairs(report, "unconfirmed"))
+        return "No suspect is confirmed, but some pairs are in doubt; run it again.";
+    return json_get_real(json_array_get(json_object_get(report, "nics"), 0), "least_bytes_per_s") >
+                   0
+               ? "No node or link is suspect."
+               : "The nodes reach each other, but their speed has not been judged.";
+}
+
 json_t *links_conclusions(const json_t *report)
 {
     json_t *conclusions = json_array();
-    bool names_nic = json_array_size(json_object_get(report, "nics")) > 1;
     const json_t *suspect = NULL;
     for (size_t i = 0; (suspect = json_array_get(json_object_get(report, "suspects"), i)); i++)
-        add(conclusions, text_format("%s%s", json_get_text(suspect, "reason"),
-                                     names_nic && *json_get_text(suspect, "nic")
-                                         ? phrase(" [%s]", json_get_text(suspect, "nic")).text
-                                         : ""));
+        conclude_on_suspect(report, suspect, conclusions);
     if (*json_get_text(report, "exclude"))
         add(conclusions,
             text_format("To avoid that: --exclude=%s", json_get_text(report, "exclude")));
     if (!json_array_size(conclusions))
-        json_add_text(conclusions, !links_has_readings(report) ? "No pair has been measured."
-                                   : json_object_get(report, "stopped")
-                                       ? "No suspect so far, but the run was cut short."
-                                       : "No node or link is suspect.");
+        json_add_text(conclusions, acquittal(report));
     return conclusions;
 }

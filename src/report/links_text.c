@@ -66,7 +66,7 @@ void links_print_text(FILE *stream, const json_t *report)
     for (size_t i = 0; (nic = json_array_get(json_object_get(report, "nics"), i)); i++) {
         struct link_grid grid = link_grid_make(report, json_get_text(nic, "name"),
                                                SMALLER(link_grid_room(width), MOST_ROWS));
-        if (json_get_integer(nic, "pairs") && !json_get_flag(nic, "isolated"))
+        if (json_get_integer(nic, "pairs"))
             link_grid_write(&grid, (struct grid_pen){write_cell, &page, width});
         free(grid.cells);
     }

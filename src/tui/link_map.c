@@ -34,7 +34,7 @@ void link_map_draw(struct view *view, struct sheet *sheet)
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "suspects"), i)); i++)
         sheet_paragraph(sheet, 2, "!", STYLE_BAD, json_get_text(item, "reason"));
     if (json_object_get(report, "suspects") && !sheet->lines)
-        sheet_line(sheet, STYLE_GOOD, "No node or link is suspect.");
+        sheet_line(sheet, STYLE_GOOD, "No suspect was found.");
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "pairs"), i)); i++)
         json_add_text(nics, json_get_text(item, "nic"));
     if (!json_array_size(nics))

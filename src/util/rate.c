@@ -11,7 +11,7 @@
 bool quantity_parse_rate(const char *text, double *bytes_per_s, struct error *error)
 {
     static const char prefixes[] = "KMGT";
-    static const char *const bytes[] = {"", "/s", "B", "B/s", "Bps", NULL};
+    static const char *const bytes[] = {"/s", "B", "B/s", "Bps", NULL};
     static const char *const bits[] = {"bit", "bit/s", "bps", "b/s", NULL};
     char *unit = NULL;
     double rate = strtod(text, &unit);

@@ -33,6 +33,7 @@ launches Hydra pmi2 salloc -N4 mpiexec.hydra -n 4 -ppn 1
 launches "Hydra where PMIx is Slurm's default" pmi2 env SLURM_MPI_TYPE=pmix salloc -N4 mpiexec.hydra -n 4 -ppn 1
 launches "Open MPI's mpirun" pmix salloc -N4 mpirun.openmpi -n 4 --map-by node --bind-to none \
     --mca oob_tcp_if_include mgmt0
+lacks "whose terminal is not taken for the person's" "$(<stdout)" $'\e'
 
 capture rig exec salloc -N4 "$FABDIAG" run -p shm pair.yaml
 exits "bare in an allocation, it gives the srun line" 0 "using this node only; for the whole allocation, run: srun"
@@ -57,7 +58,7 @@ END
 chmod +x switch
 cutting=(srun --mpi=pmi2 -N3 "${run[@]}" --set fault.link-command=./switch)
 capture rig exec "${cutting[@]}" -t link
-each_case_passes "with a link cut and mended"
+results_are "the link scenarios run, and nothing unexplained fails" '[.total, .summary.skip, .summary.fail]' '[5,0,0]'
 is "the command gets the state and both hosts" "$(head -n 2 switched)" $'down n1 n2\nup n1 n2'
 capture rig exec "${cutting[@]}" --set fault.link-command=false -t link
 exits "a command that fails stops the run" 3 "fault.link-command with 'down n1 n2' exited with code 1"

@@ -39,10 +39,16 @@ results_are "every NIC is tested, and a node is unreachable on one" "[.nics[].na
     '["fab0","fab0","mgmt0","unreachable",["n3"]]'
 rig heal
 
-rig on n2 ip link set fab0 down
+rig on n1 ip link set fab0 down
 links 3 -d fab0
-results_are "a node whose NIC is down is named" "$suspects" '[["n2"],"absent","fab0"]'
-rig on n2 ip link set fab0 up
+results_are "a node whose NIC is down is named, even the first" "$suspects" '[["n1"],"absent","fab0"]'
+rig on n1 ip link set fab0 up
+
+for pair in "n1 n2" "n1 n3" "n2 n3"; do rig cut "${pair% *}" "${pair#* }"; done
+links 3 --set links.timeout=1s
+exits "a fabric that is dead as a whole exits 1, though another network works" 1
+results_are "and excludes nobody" "$suspects + [.exclude]" '[[],"unreachable","fab0",""]'
+rig heal
 
 links 2 -p shm
 exits "a provider that cannot cross nodes is refused" 3 "shm cannot cross nodes"

@@ -99,7 +99,8 @@ static void test_nodes(void)
     set_node(&fabric, 6, USUAL / 2);
     expect(&fabric, "n6 is slow to all 7 peers (5 GB/s, median 10 GB/s); n6",
            "a node at half speed");
-    tap_number(fabric.retests, 9, "three of its pairs are retested twice, each with a control");
+    tap_number(fabric.retests, 15,
+               "three of its pairs are retested four times, each with a control");
     set_node(&fabric, 2, 0);
     expect(&fabric,
            "n2 is unreachable from all 7 peers; n6 is slow to all 7 peers (5 GB/s, median 10 "
@@ -107,7 +108,7 @@ static void test_nodes(void)
            "a dead node beside it");
     fabric = healthy(3);
     set_node(&fabric, 0, 1e6);
-    expect(&fabric, "n0 is slow to all 2 peers (1 MB/s, median 10 GB/s); n0",
+    expect(&fabric, "n0 is slow to both peers (1 MB/s, median 10 GB/s); n0",
            "a slow node that spoils most pairs");
     fabric = healthy(8);
     for (uint32_t peer = 0; peer < 8; peer++)
@@ -143,6 +144,9 @@ static void test_links(void)
         for (uint32_t to = 0; to < 8; to++)
             fabric.rates[1][from][to] = 1e8;
     expect(&fabric, "", "nobody is blamed for a time when all are slow");
+    set_link(&fabric, 1, 4, 1e6);
+    expect(&fabric, "the link between n1 and n4 is slow (1 MB/s, median 10 GB/s); n4",
+           "unless it is slower still");
     fabric = healthy(4);
     for (uint32_t node = 0; node < 4; node++)
         set_node(&fabric, node, 0);

@@ -38,8 +38,8 @@ int job_signal(const struct job *job);
 /* Sentences on how the job found its tasks. */
 const json_t *job_bootstrap_reasons(const struct job *job);
 
-/* Whether a launcher has started it, even if as one task. */
-bool job_is_launched(const struct job *job);
+/* Whether standard output is a terminal only as far as the launcher, and may end up in a file. */
+bool job_has_false_terminal(const struct job *job);
 /* The start of a command line that launches a job like this one, "" if none is needed or known.
  * The caller frees it. */
 char *job_launch_command(const struct job *job);

@@ -9,8 +9,8 @@
 
 /* Those that can run inside another come first. */
 static const struct launcher launchers[] = {
-    {"Open MPI's mpirun", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "mpirun", OFFERS_PMIX,
-     NULL, "it needs PMIx; see 'fabdiag run -v'"},
+    {"Open MPI's mpirun", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "mpirun",
+     OFFERS_PMIX | FAKES_TERMINAL, NULL, "it needs PMIx; see 'fabdiag run -v'"},
     {"Hydra", "MPI_LOCALNRANKS", "PMI_SIZE", "mpiexec", OFFERS_PMI2, NULL,
      "it needs PMI2; see 'fabdiag run -v'"},
     {"Flux", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "flux run", OFFERS_PMI2 | OFFERS_PMIX | IS_DIRECT,

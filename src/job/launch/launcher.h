@@ -11,6 +11,8 @@ enum launcher_trait {
     HAS_OWN_CHANNEL = 1 << 2,
     /* It is the resource manager's own, and does not run on top of another. */
     IS_DIRECT = 1 << 3,
+    /* Its tasks write to a terminal, wherever its own output goes. */
+    FAKES_TERMINAL = 1 << 4,
 };
 
 struct launcher {
