@@ -43,7 +43,7 @@ void job_dismiss(struct job *job)
     sampler_free(job->sampler);
     leader_free(job->leader);
     supervisor_free(job->supervisor);
-    tree_close(job->tree);
+    job->bootstrap.must_abort |= tree_close(job->tree);
     job->tree = NULL;
 }
 

@@ -2,8 +2,9 @@
 
 #include "fabdiag/util/clock.h"
 
-#include <linux/sockios.h>
-#include <sys/ioctl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
 
 enum {
     BEATS_PER_LIMIT = 8
@@ -33,8 +34,10 @@ void pulse_send(struct channel *channel)
     channel_send(channel, &(struct frame){.header.type = FRAME_BEAT});
 }
 
-bool pulse_reaches_node(const struct channel *channel)
+bool pulse_reaches_node(const struct pulse *pulse, const struct channel *channel)
 {
-    int unacknowledged = 0;
-    return ioctl(channel->descriptor, SIOCOUTQ, &unacknowledged) == 0 && unacknowledged == 0;
+    struct tcp_info state = {0};
+    return getsockopt(channel->descriptor, IPPROTO_TCP, TCP_INFO, &state,
+                      &(socklen_t){sizeof state}) == 0 &&
+           state.tcpi_last_ack_recv * MILLISECOND < pulse->limit_ns * 3 / 4;
 }

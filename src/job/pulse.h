@@ -17,7 +17,7 @@ void pulse_watch(const struct pulse *pulse, struct poller *poller);
 /* If a beat is due, how much silence that adds; else 0. */
 int64_t pulse_tick(struct pulse *pulse);
 void pulse_send(struct channel *channel);
-/* The kernel of a stopped agent still acknowledges what it is sent. Ask before sending a beat. */
-bool pulse_reaches_node(const struct channel *channel);
+/* The kernel of a stopped agent still acknowledges what it is sent. */
+bool pulse_reaches_node(const struct pulse *pulse, const struct channel *channel);
 
 #endif

@@ -187,7 +187,7 @@ static void tend_child(struct tree *tree, uint32_t index, int64_t silence_ns)
     if (child->channel->broken) {
         raise_alarm(tree, first_child(tree) + index, "is lost", false);
     } else if (silence_ns && child->silence_ns >= tree->pulse.limit_ns) {
-        bool is_stopped = pulse_reaches_node(child->channel);
+        bool is_stopped = pulse_reaches_node(&tree->pulse, child->channel);
         raise_alarm(tree, first_child(tree) + index,
                     is_stopped ? "has stopped answering, though its node still does"
                                : phrase("cannot be reached from %s", host_name().text).text,
@@ -215,7 +215,7 @@ static void tend_parent(struct tree *tree, int64_t silence_ns)
     bool is_overdue = silence_ns && parent->silence_ns >= limit;
     if (parent->channel->broken) {
         report_parent(tree, "is lost");
-    } else if (is_overdue && !pulse_reaches_node(parent->channel)) {
+    } else if (is_overdue && !pulse_reaches_node(&tree->pulse, parent->channel)) {
         report_parent(tree, phrase("cannot be reached from %s", host_name().text).text);
         parent->channel->broken = true;
     } else if (is_overdue && parent->silence_ns >= LIMITS_FOR_A_PARENT * limit) {
@@ -261,29 +261,32 @@ static bool has_children_left(const struct tree *tree)
 
 /* A launcher may kill the other tasks once one has exited, before they have cleaned up. Children
  * that have not even joined yet must find their parent too, or they would report it missing. */
-static void await_children(struct tree *tree)
+static bool await_children(struct tree *tree)
 {
+    bool has_stopped_task = false;
     struct poller poller = {0};
     int64_t deadline = clock_now_ns() + LEAVING_PATIENCE_NS;
     for (int64_t told = -1; has_children_left(tree) && clock_now_ns() < deadline;) {
         if (told != tree->joined_count)
             tree_send(tree, FRAME_STOP, (struct frame_address){.to_task = TO_ALL_TASKS}, NULL, 0);
         told = tree->joined_count;
-        for (struct frame unread; tree_receive(tree, &unread);)
-            continue;
         tree_watch(tree, &poller);
         poller_wake_at(&poller, deadline);
         poller_wait(&poller);
         tree_pump(tree);
+        for (struct frame frame; tree_receive(tree, &frame);) {
+            json_t *alarm = frame.header.type == FRAME_ALARM ? frame_json(&frame, 0) : NULL;
+            has_stopped_task |= json_get_flag(alarm, "stopped");
+            json_decref(alarm);
+        }
     }
     poller_free(&poller);
+    return has_stopped_task;
 }
 
-void tree_close(struct tree *tree)
+bool tree_close(struct tree *tree)
 {
-    if (!tree)
-        return;
-    await_children(tree);
+    bool has_stopped_task = await_children(tree);
     tree_stop_admitting(tree);
     if (tree->parent.channel)
         channel_flush(tree->parent.channel);
@@ -294,4 +297,5 @@ void tree_close(struct tree *tree)
     frame_queue_free(&tree->reading);
     free(tree->children);
     free(tree);
+    return has_stopped_task;
 }

@@ -15,8 +15,9 @@ struct tree *tree_open(struct bootstrap *bootstrap, const struct job_options *op
                        struct error *error);
 /* Gives up on children that have not joined. */
 void tree_stop_admitting(struct tree *tree);
-/* Sends what is queued and waits a little for the children to leave. Accepts NULL. */
-void tree_close(struct tree *tree);
+/* Sends what is queued and waits a little for the children to leave. On task 0, true if some task
+ * turns out to be stopped. */
+bool tree_close(struct tree *tree);
 
 uint32_t tree_task(const struct tree *tree);
 

@@ -67,7 +67,7 @@ exits "a command that fails stops the run" 3 "fault.link-command with 'down n1 n
 in_background() {
     rm -f results.json switched
     : >stdout
-    rig exec "$@" >stdout 2>stderr &
+    rig exec timeout 100 "$@" >stdout 2>stderr &
     launcher=$!
     eventually grep -q '^ok 1 ' stdout
 }

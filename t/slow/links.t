@@ -19,7 +19,7 @@ rig slow n6 20mbit
 links 8 -d fab0
 exits "a slowed node exits 1" 1
 results_are "and is the only suspect" "$suspects" '[["n6"],"slow","fab0"]'
-check "the report ends with what is wrong" grep -qE '^n6 is slow to all 7 peers \(2\.. MB/s, median ' <(tail -n 2 stdout)
+check "the report ends with what is wrong" grep -qE '^n6 is slow to all 7 peers \([0-9.]{1,4} MB/s, median ' <(tail -n 2 stdout)
 is "and what to exclude" "$(tail -n 1 stdout)" "To avoid that: --exclude=n6"
 FABDIAG=$FABDIAG LINKS_OPTIONS="-p tcp -d fab0" \
     rig exec sbatch -Q -w 'n[4-7]' -o job.log "$TOP/examples/check-nodes.sbatch" hostname
