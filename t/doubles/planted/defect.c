@@ -17,6 +17,10 @@ static const struct defect *const tables[] = {
     recovery_transmit_defects,
     cache_lifetime_defects,
     rma_right_defects,
+    matching_leftover_defects,
+    cancel_aftermath_defects,
+    recovery_wait_defects,
+    cache_translation_defects,
 };
 
 const struct defect *defect_at(size_t index)
