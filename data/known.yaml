@@ -131,7 +131,8 @@
   versions: 1.17
   cases:
     - "mr-cache/access-rights[by=write]"
-    - "mr-cache/bounds[by=write]"
+    - "mr-cache/bounds*[by=write]"
+    - mr-cache/bounds-far
     - mr-cache/dead-key
     - mr-cache/dead-key-after-remap
     - "mr-cache/local-rights[by=write]"
@@ -148,7 +149,8 @@
   versions: 2.6
   cases:
     - "mr-cache/access-rights[by=write]"
-    - "mr-cache/bounds[by=write]"
+    - "mr-cache/bounds*[by=write]"
+    - mr-cache/bounds-far
     - mr-cache/dead-key-after-remap
     - "mr-cache/local-rights[by=write]"
     - "mr-cache/rights-not-inherited[rights=fewer]"
@@ -162,7 +164,7 @@
 - id: shm-read-unchecked
   provider: shm
   versions: 1.17 - 2.6
-  cases: ["mr-cache/*-rights[by=read]", "mr-cache/bounds[by=read]"]
+  cases: ["mr-cache/*-rights[by=read]", "mr-cache/bounds[by=read]", "mr-cache/bounds-of-neighbours[by=read]"]
   kinds: [wrong-result]
   message: ended with ok instead of error
   summary: A read succeeds whatever the region's bounds and access rights.
@@ -650,7 +652,7 @@
   versions: 1.11 - 2.6
   cases:
     - mr-cache/access-rights
-    - mr-cache/bounds
+    - mr-cache/bounds*
     - mr-cache/dead-key
     - mr-cache/dead-key-after-remap
     - mr-cache/local-rights

@@ -6,7 +6,8 @@ steps:
   - sleep: 10ms
   - peek: {rank: 1, id: miss, tag: 1, within: 0s}
   - peek: {rank: 1, id: claim-miss, tag: 1, then: claim, within: 0s}
-  - wait: {for: [miss, claim-miss], expect: FI_ENOMSG}
+  - peek: {rank: 1, id: discard-miss, tag: 1, then: discard, within: 0s}
+  - wait: {for: [miss, claim-miss, discard-miss], expect: FI_ENOMSG}
   - send: {rank: 0, to: 1, size: 8, tag: 1}
   - recv: {rank: 1, size: 8, tag: 1}
   - recv: {rank: 1, size: 8, tag: 2}

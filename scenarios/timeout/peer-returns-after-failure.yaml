@@ -1,4 +1,4 @@
-about: A send that failed while its peer was gone does not doom those after the peer's return.
+about: A send that failed while its peer was gone stays failed, and dooms none after the peer's return.
 rule: RM-4, fi_av(3)
 tags: [timeout, convention]
 matrix:
@@ -11,6 +11,8 @@ steps:
   - require: {that: $lost.failed == 1, because: the send to the lost peer has not failed}
   - restart: {rank: 1, address: $address}
   - sleep: 20ms
+  - recv: {rank: 1, id: ghost, size: 8, tag: 9}
   - recv: {rank: 1, id: in, size: 8, tag: 1}
   - send: {rank: 0, to: 1, id: out, size: 8, tag: 1}
   - wait: [in, out]
+  - wait: {for: ghost, expect: pending, within: 20ms}

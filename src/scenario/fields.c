@@ -57,6 +57,7 @@ const struct field_spec field_specs[FIELD_TOTAL] = {
     [FIELD_REMAP_VIA] = {"via", TYPE_WORD, WORDS("libc", "syscall")},
     [FIELD_ACCESS] = {"access", TYPE_WORDS,
                       WORDS("send", "recv", "read", "write", "remote-read", "remote-write")},
+    [FIELD_REUSE_KEY] = {"reuse-key", .type = TYPE_FLAG},
     [FIELD_ONLY] = {"only", TYPE_WORD, WORDS("tx", "rx")},
     [FIELD_ADDRESS] = {"address", TYPE_WORD, WORDS("new", "same", "reinsert")},
     [FIELD_CHILD] = {"child", TYPE_WORD, WORDS("exit", "write", "linger", "open")},

@@ -158,8 +158,9 @@ void buffer_register(struct rank *rank, const struct command *command)
     struct trouble trouble = {0};
     int64_t pinned_before = proc_own_status("VmPin");
     int64_t start = clock_now_ns();
-    if (!registration_open(rank, rank->recorder, buffer->memory.data + order->range.at,
-                           order->range.size, order->access, registration, &trouble)) {
+    if (!(order->reuses_key ? registration_open_with_freed_key : registration_open)(
+            rank, rank->recorder, buffer->memory.data + order->range.at, order->range.size,
+            order->access, registration, &trouble)) {
         report_done(rank, command->ticket, &trouble);
         return;
     }

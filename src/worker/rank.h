@@ -28,6 +28,7 @@ struct domain {
     struct fid_domain *domain;
     int users;
     _Atomic uint64_t next_key; /* any thread */
+    uint64_t freed_key; /* by the last region to close, unless it has been taken again; else 0 */
     ARRAY(struct past_registration) pinning_registrations;
 };
 

@@ -29,15 +29,20 @@ static bool read_key(struct registration *registration, struct page_thread *reco
     return ok;
 }
 
-bool registration_open(struct rank *rank, struct page_thread *recorder, void *start, size_t size,
-                       uint32_t access, struct registration *registration, struct trouble *trouble)
+static bool open_with_key(uint64_t key, struct rank *rank, struct page_thread *recorder,
+                          void *start, size_t size, uint32_t access,
+                          struct registration *registration, struct trouble *trouble)
 {
     struct fid_mr *region = NULL;
     if (!TRY(trouble, recorder, fi_mr_reg, rank->domain->domain, start, size, access_flags(access),
-             0, rank->domain->next_key++, 0, &region, NULL))
+             0, key, 0, &region, NULL))
         return false;
-    *registration = (struct registration){
-        .rank = rank, .region = region, .start = start, .size = size, .access = access};
+    *registration = (struct registration){.rank = rank,
+                                          .region = region,
+                                          .start = start,
+                                          .size = size,
+                                          .access = access,
+                                          .requested_key = key};
     pthread_mutex_lock(&rank->lock);
     list_append(&rank->registrations, &registration->link);
     pthread_mutex_unlock(&rank->lock);
@@ -51,6 +56,22 @@ bool registration_open(struct rank *rank, struct page_thread *recorder, void *st
     return read_key(registration, recorder, trouble);
 }
 
+bool registration_open(struct rank *rank, struct page_thread *recorder, void *start, size_t size,
+                       uint32_t access, struct registration *registration, struct trouble *trouble)
+{
+    return open_with_key(rank->domain->next_key++, rank, recorder, start, size, access,
+                         registration, trouble);
+}
+
+bool registration_open_with_freed_key(struct rank *rank, struct page_thread *recorder, void *start,
+                                      size_t size, uint32_t access,
+                                      struct registration *registration, struct trouble *trouble)
+{
+    uint64_t key = rank->domain->freed_key ? rank->domain->freed_key : rank->domain->next_key++;
+    rank->domain->freed_key = 0;
+    return open_with_key(key, rank, recorder, start, size, access, registration, trouble);
+}
+
 bool registration_close(struct registration *registration, struct trouble *trouble)
 {
     struct rank *rank = registration->rank;
@@ -60,6 +81,8 @@ bool registration_close(struct registration *registration, struct trouble *troub
     pthread_mutex_lock(&rank->lock);
     list_remove(&rank->registrations, &registration->link);
     pthread_mutex_unlock(&rank->lock);
+    if (rank->domain)
+        rank->domain->freed_key = registration->requested_key;
     *registration = (struct registration){0};
     return trouble_check(trouble, "fi_close of a memory region",
                          WATCHED(rank->recorder, fi_close, &region->fid));

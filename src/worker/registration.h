@@ -13,12 +13,17 @@ struct registration {
     char *start;
     size_t size;
     uint32_t access;
+    uint64_t requested_key;
     struct remote_region remote;
 };
 
 /* `access` is enum access_right. `recorder` is the calling thread's. */
 bool registration_open(struct rank *rank, struct page_thread *recorder, void *start, size_t size,
                        uint32_t access, struct registration *registration, struct trouble *trouble);
+/* The same, but asks for the key that was freed last, if there is one. Only for the main thread. */
+bool registration_open_with_freed_key(struct rank *rank, struct page_thread *recorder, void *start,
+                                      size_t size, uint32_t access,
+                                      struct registration *registration, struct trouble *trouble);
 /* Does nothing to a closed one. Only for the main thread, like the next. */
 bool registration_close(struct registration *registration, struct trouble *trouble);
 bool registration_close_all(struct rank *rank, struct trouble *trouble);

@@ -1,6 +1,6 @@
 #!/bin/bash
-# The library catches every defect that the planted provider can have. planted.tsv names, for each,
-# a library scenario that passes on the provider without it.
+# The library catches the defects that the planted provider can have. planted.tsv names, for each, a
+# library scenario that passes on the provider without it, or "-" if the language cannot reach it.
 new=${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -11,13 +11,17 @@ CATCHERS=$TOP/t/slow/planted.tsv
 export FI_PROVIDER_PATH=$BUILD/t/planted
 options=(-p planted --libfabric "$new" --set deadline.wait=1s)
 
-mapfile -t scenarios < <(cut -f 2 "$CATCHERS" | sort -u)
+mapfile -t scenarios < <(cut -f 2 "$CATCHERS" | grep -vx -- - | sort -u)
 run_cases "${options[@]}" "${scenarios[@]}"
 exits "without a defect, none of the scenarios fails" 0
-is "every defect has its scenario" "$(cut -f 1 "$CATCHERS" | sort)" \
+is "every defect is listed" "$(cut -f 1 "$CATCHERS" | sort)" \
     "$(cut -f 1 "$FI_PROVIDER_PATH/defects.tsv" | sort)"
 
 while IFS=$'\t' read -r defect scenario; do
+    if [[ $scenario == - ]]; then
+        skip "a scenario catches $defect" "none can; see docs/testing.md"
+        continue
+    fi
     # A defect that is a race need not show in every run.
     for _ in 1 2 3; do
         PLANTED_DEFECT=$defect run_cases "${options[@]}" --fail-fast "$scenario" </dev/null

@@ -215,6 +215,7 @@ struct memory_command {
     bool by_system_call;
     int32_t region;
     uint32_t access;
+    bool reuses_key;
 };
 
 struct fork_command {

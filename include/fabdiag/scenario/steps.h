@@ -86,6 +86,7 @@ enum field {
     FIELD_HOW,
     FIELD_REMAP_VIA,
     FIELD_ACCESS,
+    FIELD_REUSE_KEY,
     FIELD_ONLY,
     FIELD_ADDRESS,
     FIELD_CHILD,

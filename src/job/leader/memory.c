@@ -134,7 +134,8 @@ bool perform_register(struct strand *strand, const struct action *action)
                               .access = action_number(action, FIELD_ACCESS, ACCESS_ALL)};
     ARRAY_PUSH(trial->estate->regions, region);
     struct memory_command registration = {range, estate_fill(trial, holder, range),
-                                          .region = region->number, .access = region->access};
+                                          .region = region->number, .access = region->access,
+                                          .reuses_key = action_flag(action, FIELD_REUSE_KEY)};
     struct reply reply = {0};
     if (strand_ask(strand, rank, (struct command){COMMAND_REGISTER, .memory = registration},
                    &reply))
