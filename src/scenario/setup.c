@@ -75,8 +75,9 @@ static const struct node *section(struct evaluation *evaluation, const struct no
 static void evaluate_endpoint(struct evaluation *evaluation, const struct node *root,
                               struct setup *setup)
 {
-    static const char *const keys[] = {"cq-size", "cqs",  "per-process", "domains", "mr-local",
-                                       "connect", "hold", "expect",      "churn",   NULL};
+    static const char *const keys[] = {
+        "cq-size", "cqs",    "per-process", "domains",        "mr-local", "connect",
+        "hold",    "expect", "churn",       "reuse-contexts", NULL};
     const struct node *map = section(evaluation, root, "endpoint", keys);
     struct endpoint_options *options = &setup->endpoint;
     options->cq_size = TAKE(map, 0, "cq-size", TYPE_NUMBER, .lowest = 1, .highest = 1 << 24);
@@ -85,6 +86,7 @@ static void evaluate_endpoint(struct evaluation *evaluation, const struct node *
     options->offer_mr_local = TAKE(map, false, "mr-local", TYPE_FLAG);
     options->hold_kdreg = TAKE(map, false, "hold", WORDS("none", "kdreg"));
     options->churn = TAKE(map, false, "churn", TYPE_FLAG);
+    options->reuses_contexts = TAKE(map, false, "reuse-contexts", TYPE_FLAG);
     setup->lazy_connect = TAKE(map, false, "connect", WORDS("eager", "lazy"));
     setup->ranks_per_process =
         TAKE(map, 1, "per-process", TYPE_NUMBER, .lowest = 1, .highest = MAX_RANKS_PER_PROCESS);

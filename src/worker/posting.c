@@ -52,6 +52,9 @@ static void release(struct rank *rank, struct operation *operation)
     free(operation->posting);
     operation->posting = NULL;
     operation->state = OPERATION_ENDED;
+    /* A peek's is kept for its claim. */
+    if (rank->settings.options.reuses_contexts && operation->transfer.kind != OPERATION_PEEK)
+        operation_return(rank, operation);
 }
 
 void posting_finish(struct rank *rank, struct operation *operation, struct completion completion,
@@ -275,10 +278,15 @@ static ssize_t cancel_one(struct rank *rank, struct operation *operation)
     return result;
 }
 
-/* NULL for one of the process that this one has replaced. */
+/* NULL for one of the process that this one has replaced, and if its context is another's now. */
 static struct operation *find_numbered(const struct rank *rank, uint32_t number)
 {
-    return number < rank->numbered.count ? rank->numbered.items[number] : NULL;
+    struct operation *operation =
+        number < rank->numbered.count ? rank->numbered.items[number] : NULL;
+    bool is_taken = operation && rank->settings.options.reuses_contexts &&
+                    (operation->posting ? operation->posting->number != number
+                                        : operation->state != OPERATION_ENDED);
+    return is_taken ? NULL : operation;
 }
 
 void posting_cancel(struct rank *rank, const struct command *command)

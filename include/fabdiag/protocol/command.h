@@ -128,6 +128,7 @@ struct endpoint_options {
     bool offer_mr_local;
     bool hold_kdreg;
     bool churn;
+    bool reuses_contexts;
     int64_t memlock_limit; /* NONE leaves a limit as it is */
     int64_t files_limit;
 };
