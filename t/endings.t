@@ -25,8 +25,8 @@ has_frozen_rank() { has_ranks && is_stopped; }
 start() {
     rm -f results.json
     : >stdout
-    # A shell starts its background jobs with SIGINT ignored.
-    setsid env --default-signal=INT "$FABDIAG" run -p shm --set run.jobs=1 --json results.json \
+    # A shell starts its background jobs with SIGINT ignored, and nohup with SIGHUP.
+    setsid env --default-signal=INT,HUP "$FABDIAG" run -p shm --set run.jobs=1 --json results.json \
         first.yaml "$1" last.yaml >stdout 2>stderr &
     session=$!
     check "$1 has ranks with files in /dev/shm" eventually "${2:-has_ranks}"
