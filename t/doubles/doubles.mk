@@ -26,9 +26,10 @@ $(PLANTED_LIBRARY) $(STRICT_LIBRARY):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ $(FABRIC_LIBS)
 
-$(PMI2_LIBRARY): $(call doubles_objects,pmi2/*.c)
+# Without CFLAGS, since fabdiag does not export a static sanitizer's symbols.
+$(PMI2_LIBRARY): $(DOUBLES_SOURCE)/pmi2/pmi2.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^
+	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -O1 -fPIC -shared -o $@ $<
 
 $(DOUBLES_BUILD)/list_defects: $(call doubles_objects,list_defects.c wrap/*.c planted/*.c)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(FABRIC_LIBS)

@@ -13,7 +13,6 @@ enum {
     POLL_US = 2000,
 };
 
-#pragma GCC visibility push(default)
 int PMI2_Init(int *spawned, int *size, int *rank, int *application);
 int PMI2_Job_GetId(char *id, int size);
 int PMI2_KVS_Put(const char *key, const char *value);
@@ -21,7 +20,6 @@ int PMI2_KVS_Fence(void);
 int PMI2_KVS_Get(const char *job, int owner, const char *key, char *value, int size, int *length);
 int PMI2_Abort(int whole_job, const char *why);
 int PMI2_Finalize(void);
-#pragma GCC visibility pop
 
 static int number_in(const char *variable)
 {
