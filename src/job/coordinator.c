@@ -189,7 +189,7 @@ static void report(struct coordinator *self, struct entry *entry)
                                       entry->selected,
                                       entry->provider,
                                       &entry->dispatch,
-                                      entry->preparation.order.environment,
+                                      entry->preparation.order.tuned.environment,
                                       entry->disturbance,
                                       entry->preparation.skip_reason.text};
     json_t *result = verdict_make(&request);

@@ -8,12 +8,13 @@ static json_t *describe(const struct job *job, const struct dispatch_order *orde
 {
     const struct scenario *scenario = order->point->scenario;
     json_t *description =
-        json_pack("{sososIsIsosOsOsO?sosb}", "path", json_text(scenario->file->path), "name",
+        json_pack("{sososIsIsosOsOsOsO?sosb}", "path", json_text(scenario->file->path), "name",
                   json_text(scenario->file->default_name), "document", (json_int_t)scenario->index,
                   "point", (json_int_t)order->point->index, "overrides",
                   order->overrides ? json_deep_copy(order->overrides) : json_object(), "provider",
-                  order->provider, "environment", order->environment, "threshold", order->threshold,
-                  "domain", json_text(order->domain ? order->domain : ""), "loopback",
+                  order->provider, "environment", order->tuned.environment, "domain_values",
+                  order->tuned.domain_values, "threshold", order->threshold, "domain",
+                  json_text(order->domain ? order->domain : ""), "loopback",
                   !order->domain && !bootstrap_is_launched(&job->bootstrap));
     return allocated(description);
 }

@@ -3,6 +3,7 @@
 #define FABDIAG_JOB_DISPATCH_H
 
 #include "agent.h"
+#include "fabdiag/providers/providers.h"
 #include "fabdiag/scenario/setup.h"
 
 struct dispatch {
@@ -19,7 +20,7 @@ struct dispatch_order {
     const json_t *overrides;
     json_t *provider; /* its entry in the inventory */
     const char *domain;
-    json_t *environment;
+    struct tuned tuned;
     json_t *threshold; /* the measured one, or NULL */
 };
 

@@ -21,7 +21,7 @@ static bool tune(struct work *work, enum setting setting, const char *value)
 {
     return provider_tune(work->provider, setting, value,
                          json_object_get(work->preparer->inventory, "variables"),
-                         work->result->order.environment);
+                         work->result->order.tuned);
 }
 
 static enum readiness apply_tuning(struct work *work)
@@ -128,10 +128,14 @@ enum readiness preparation_make(const struct preparer *preparer,
 {
     struct work work = {preparer, preparation, .provider = json_get_text(provider, "provider")};
     bool valid = setup_evaluate(&selected->point, provider, &work.setup, error);
-    *preparation = (struct preparation){.order = {&selected->point, preparer->request->overrides,
-                                                  provider, preparer->request->domain,
-                                                  json_incref(work.setup.environment), NULL},
-                                        .groups = json_incref(groups)};
+    *preparation =
+        (struct preparation){.order = {&selected->point,
+                                       preparer->request->overrides,
+                                       provider,
+                                       preparer->request->domain,
+                                       {json_incref(work.setup.environment), json_object()},
+                                       NULL},
+                             .groups = json_incref(groups)};
     work.within_node = work.setup.within_node || provider_traits(work.provider).node_local;
     enum readiness readiness = valid ? settle(&work, selected) : CASE_IS_INVALID;
     setup_clear(&work.setup);
@@ -140,7 +144,8 @@ enum readiness preparation_make(const struct preparer *preparer,
 
 void preparation_clear(struct preparation *preparation)
 {
-    json_decref(preparation->order.environment);
+    json_decref(preparation->order.tuned.environment);
+    json_decref(preparation->order.tuned.domain_values);
     json_decref(preparation->groups);
     *preparation = (struct preparation){0};
 }

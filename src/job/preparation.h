@@ -16,7 +16,7 @@ enum readiness {
 };
 
 struct preparation {
-    struct dispatch_order order; /* owns its environment */
+    struct dispatch_order order; /* owns what is tuned */
     json_t *groups;
     struct phrase skip_reason; /* with CASE_IS_READY: why a pass would prove nothing */
 };

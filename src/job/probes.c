@@ -101,7 +101,8 @@ bool probes_ask(struct probes *probes, enum probe_kind kind, struct dispatch_ord
                 bool within_node, struct probe_result *result)
 {
     json_t *key =
-        json_pack("[ibOo]", (int)kind, within_node, order.provider, json_copy(order.environment));
+        json_pack("[ibOoo]", (int)kind, within_node, order.provider,
+                  json_copy(order.tuned.environment), json_copy(order.tuned.domain_values));
     struct probe *found = NULL;
     LIST_EACH(struct probe, probe, probes->all)
         if (json_equal(probe->key, key))

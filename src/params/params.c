@@ -50,6 +50,10 @@ const struct param_spec param_specs[PARAM_COUNT] = {
     [PARAM_FAULT_LINK_COMMAND] =
         {"fault.link-command", PARAM_TYPE_TEXT, "", NULL, NULL,
          "The shell command of 'link' steps, which gets 'down' or 'up' and two hosts."},
+    [PARAM_HOST_DEVFS] = {"host.devfs", PARAM_TYPE_TEXT, "/dev", NULL, NULL,
+                          "Where device files are, for 'doctor' and for 'hold: kdreg'."},
+    [PARAM_HOST_PROCFS] = {"host.procfs", PARAM_TYPE_TEXT, "/proc", NULL, NULL,
+                           "Where 'doctor' reads the kernel's settings."},
     [PARAM_HOST_SYSFS] = {"host.sysfs", PARAM_TYPE_TEXT, "/sys", NULL, NULL,
                           "Where sysfs is mounted, which has the NICs' counters."},
     [PARAM_LINKS_DURATION] =

@@ -21,6 +21,7 @@ static const struct {
     {"pending", STATUS_PENDING},
     {"withdrawn", STATUS_WITHDRAWN},
     {"error", STATUS_ANY_ERROR},
+    {"exhausted", STATUS_EXHAUSTED},
     ERRNO(EPERM),
     ERRNO(ENOENT),
     ERRNO(ESRCH),
@@ -95,6 +96,13 @@ struct phrase status_name(int status)
     return phrase("error %d", status);
 }
 
+struct phrase status_text(int status)
+{
+    return status == STATUS_EXHAUSTED
+               ? phrase("exhausted retransmits (the provider's FI_ECANCELED, but no cancel)")
+               : status_name(status);
+}
+
 bool status_parse(const char *name, int *status, struct error *error)
 {
     struct suggestion suggestion = {.wrong = name};
@@ -112,13 +120,19 @@ bool status_parse(const char *name, int *status, struct error *error)
                          : "; expected ok, error, pending, withdrawn or a name like FI_ETRUNC");
 }
 
-bool expectation_allows(const struct expectation *expectation, int status)
+bool expectation_allows_exactly(const struct expectation *expectation, int status)
 {
     for (int i = 0; i < expectation->count; i++)
         if (expectation->statuses[i] == status ||
             (expectation->statuses[i] == STATUS_ANY_ERROR && status_is_error(status)))
             return true;
     return false;
+}
+
+bool expectation_allows(const struct expectation *expectation, int status)
+{
+    return expectation_allows_exactly(expectation, status) ||
+           (status == STATUS_EXHAUSTED && expectation_allows_exactly(expectation, ECANCELED));
 }
 
 bool expectation_is_open(const struct expectation *expectation)

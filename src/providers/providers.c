@@ -10,64 +10,16 @@
 #include <unistd.h>
 
 const char *const setting_names[] = {
-    "rendezvous-threshold", "mr-cache",    "mr-cache-entries", "mr-cache-bytes",
-    "lazy-deregistration",  "retransmits", "inject-errors",    NULL,
-};
-
-/* A threshold is the smallest size that waits; these variables name the largest that does not. */
-static const struct tuning rxm_tunings[] = {
-    {SETTING_RENDEZVOUS_THRESHOLD, .variable = "FI_OFI_RXM_BUFFER_SIZE", .adjustment = -1,
-     .lowest = 1024},
-    {SETTING_RENDEZVOUS_THRESHOLD, .variable = "FI_OFI_RXM_SAR_LIMIT", .adjustment = -1},
-    {0},
-};
-
-/* The limit counts the message's header, so the threshold comes out a few bytes lower. */
-static const struct tuning tcp_tunings[] = {
-    {SETTING_RENDEZVOUS_THRESHOLD, .variable = "FI_TCP_MAX_SAVED_SIZE", .lowest = 16384},
-    {0},
-};
-
-static const struct tuning rxd_tunings[] = {
-    {SETTING_RETRANSMITS, .word = "0", .variable = "FI_OFI_RXD_RETRY", .value = "0"},
-    {0},
-};
-
-static const struct tuning core_cache_tunings[] = {
-    {SETTING_MR_CACHE, .word = "off", .variable = "FI_MR_CACHE_MONITOR", .value = "disabled"},
-    {SETTING_MR_CACHE, .word = "on", .variable = "FI_MR_CACHE_MAX_COUNT", .value = "1024"},
-    {SETTING_MR_CACHE, .word = "memhooks", .variable = "FI_MR_CACHE_MONITOR", .value = "memhooks"},
-    {SETTING_MR_CACHE, .word = "userfaultfd", .variable = "FI_MR_CACHE_MONITOR",
-     .value = "userfaultfd"},
-    {SETTING_MR_CACHE_ENTRIES, .variable = "FI_MR_CACHE_MAX_COUNT"},
-    {SETTING_MR_CACHE_BYTES, .variable = "FI_MR_CACHE_MAX_SIZE", .lowest = 1},
-    /* Keeping a closed registration for later is all that this cache does. */
-    {SETTING_LAZY_DEREGISTRATION, .word = "off", .variable = "FI_MR_CACHE_MAX_COUNT", .value = "0"},
-    {SETTING_LAZY_DEREGISTRATION, .word = "on", .variable = "FI_MR_CACHE_MAX_COUNT",
-     .value = "1024"},
-    {0},
-};
-
-#define CORE_CACHE                \
-    .caches_registrations = true, \
-    .stale_registration_advice =  \
-        "FI_MR_CACHE_MONITOR=disabled avoids it, by turning the cache off"
-
-/* An upper layer's row comes before those that it stands on, and its tunings win. */
-static const struct provider providers[] = {
-    {"ofi_rxm", .tunings = rxm_tunings},
-    {"ofi_rxd", .tunings = rxd_tunings},
-    {"tcp", .tunings = tcp_tunings},
-    {"shm", .node_local = true, .first_version_with_peek = 1 << 16 | 19},
-    {"sm2", .node_local = true},
-    {"verbs", .starts_cold = true, CORE_CACHE, .tunings = core_cache_tunings},
-    {"cxi", .starts_cold = true, CORE_CACHE, .tunings = core_cache_tunings},
-    {"efa", .starts_cold = true, .caches_registrations = true},
-    {"gni", .starts_cold = true, .caches_registrations = true},
-    {"psm2", .starts_cold = true},
-    {"psm3", .starts_cold = true},
-    {"opx", .starts_cold = true},
-    {"ucx", .starts_cold = true},
+    "rendezvous-threshold",
+    "rma-threshold",
+    "mr-cache",
+    "mr-cache-entries",
+    "mr-cache-bytes",
+    "registrations",
+    "lazy-deregistration",
+    "retransmits",
+    "inject-errors",
+    NULL,
 };
 
 /* After the process id, in /dev/shm. */
@@ -80,35 +32,58 @@ bool provider_has_layers(const char *full_name, const char *layers)
     return strstr(phrase(";%s;", full_name).text, phrase(";%s;", layers).text) != NULL;
 }
 
+#define TAKE_IF_SET(member) traits.member = row->member ? row->member : traits.member
+
 struct provider provider_traits(const char *full_name)
 {
     struct provider traits = {.name = full_name};
-    for (const struct provider *row = providers; row < providers + COUNT_OF(providers); row++) {
+    for (const struct provider *row = provider_rows; row->name; row++) {
         if (!provider_has_layers(full_name, row->name))
             continue;
         traits.node_local |= row->node_local;
         traits.starts_cold |= row->starts_cold;
         traits.caches_registrations |= row->caches_registrations;
-        traits.first_version_with_peek =
-            LARGER(traits.first_version_with_peek, row->first_version_with_peek);
-        if (row->stale_registration_advice)
-            traits.stale_registration_advice = row->stale_registration_advice;
+        traits.uses_core_monitors |= row->uses_core_monitors;
+        traits.pins_memory |= row->pins_memory;
+        traits.uses_cross_memory_attach |= row->uses_cross_memory_attach;
+        traits.exhaustion_looks_cancelled |= row->exhaustion_looks_cancelled;
+        TAKE_IF_SET(first_version_with_peek);
+        TAKE_IF_SET(stale_registration_advice);
+        TAKE_IF_SET(hardware);
+        TAKE_IF_SET(device);
+        TAKE_IF_SET(availability);
+        TAKE_IF_SET(ignored_variables);
+        TAKE_IF_SET(extension);
+        TAKE_IF_SET(traps);
     }
     return traits;
 }
 
-/* Returns how many of the rows were for the setting, or -1 if one of them cannot be applied. */
-static int apply_tunings(const struct tuning *rows, enum setting setting, const char *value,
-                         const json_t *defined, json_t *environment)
+static bool is_domain_value(const struct extension *extension, const char *name)
+{
+    for (size_t i = 0; extension && extension->values[i].name; i++)
+        if (text_equal(extension->values[i].name, name))
+            return true;
+    return false;
+}
+
+/* Returns how many of its tunings were for the setting, or -1 if one of them cannot be applied. */
+static int apply_tunings(const struct provider *layer, enum setting setting, const char *value,
+                         const json_t *defined, struct tuned tuned)
 {
     int applied = 0;
     long long number = strtoll(value, NULL, 10);
-    for (const struct tuning *row = rows; row && row->variable; row++) {
-        if (row->setting != setting || (row->word && !text_equal(row->word, value)))
+    for (const struct tuning *row = layer->tunings; row && row->variable; row++) {
+        if (row->setting != setting || (row->word && !text_equal(row->word, value)) ||
+            (row->only_above && number <= row->only_above))
             continue;
-        if (!json_has_text(defined, row->variable) || number < row->lowest)
+        /* libfabric lists only its own variables, and not those that a provider reads by itself. */
+        if ((text_starts_with(row->variable, "FI_") && !json_has_text(defined, row->variable)) ||
+            number < row->lowest || (row->highest && number > row->highest))
             return -1;
-        json_set_text(environment, row->variable,
+        json_set_text(is_domain_value(layer->extension, row->variable) ? tuned.domain_values
+                                                                       : tuned.environment,
+                      row->variable,
                       row->value ? row->value : phrase("%lld", number + row->adjustment).text);
         applied++;
     }
@@ -116,16 +91,24 @@ static int apply_tunings(const struct tuning *rows, enum setting setting, const 
 }
 
 bool provider_tune(const char *full_name, enum setting setting, const char *value,
-                   const json_t *defined, json_t *environment)
+                   const json_t *defined, struct tuned tuned)
 {
-    for (const struct provider *row = providers; row < providers + COUNT_OF(providers); row++) {
+    for (const struct provider *row = provider_rows; row->name; row++) {
         int applied = provider_has_layers(full_name, row->name)
-                          ? apply_tunings(row->tunings, setting, value, defined, environment)
+                          ? apply_tunings(row, setting, value, defined, tuned)
                           : 0;
         if (applied)
             return applied > 0;
     }
     return false;
+}
+
+const char *provider_explain_error(const struct provider *provider, const char *call, int status)
+{
+    for (const struct trap *trap = provider->traps; trap && trap->call; trap++)
+        if (trap->status == status && text_equal(trap->call, call))
+            return trap->explanation;
+    return NULL;
 }
 
 void provider_remove_leftovers(pid_t dead_process)

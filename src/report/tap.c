@@ -83,9 +83,9 @@ static void print_value(json_t *value, int indent)
 static void print_diagnostics(json_t *result, bool failed)
 {
     static const char *const of_failures[] = {
-        "message",      "kind",        "file", "line",   "rank",   "host",
-        "failed_hosts", "expected",    "got",  "call",   "signal", "backtrace",
-        "ranks",        "environment", "rule", "defect", "rerun",
+        "message",      "kind",        "file",          "line", "rank",   "host",
+        "failed_hosts", "expected",    "got",           "call", "signal", "backtrace",
+        "ranks",        "environment", "domain_values", "rule", "defect", "rerun",
     };
     static const char *const of_any_case[] = {"observed", "measures", "disturbed"};
     bool any = failed;
@@ -96,6 +96,8 @@ static void print_diagnostics(json_t *result, bool failed)
     puts("  ---");
     for (size_t i = 0; failed && i < COUNT_OF(of_failures); i++)
         print_pair(of_failures[i], json_object_get(result, of_failures[i]), 2);
+    if (json_object_get(result, "answer"))
+        print_pair("message", json_object_get(result, "message"), 2);
     for (size_t i = 0; i < COUNT_OF(of_any_case); i++)
         print_pair(of_any_case[i], json_object_get(result, of_any_case[i]), 2);
     puts("  ...");

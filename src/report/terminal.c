@@ -63,6 +63,11 @@ static void print_remarks(const struct terminal *terminal, json_t *result, bool 
                      phrase("  %s", json_get_text(result, text_equal(verdict, "skip") ? "message"
                                                                                       : "defect"))
                          .text);
+    if (json_object_get(result, "answer")) {
+        print_styled(terminal, BOLD, phrase("  %s", json_get_text(result, "answer")).text);
+        if (*json_get_text(result, "message"))
+            print_styled(terminal, FAINT, phrase(": %s", json_get_text(result, "message")).text);
+    }
     json_object_foreach(json_object_get(result, "measures"), key, value)
         if (*explain_measures(value).text)
             print_styled(terminal, FAINT,

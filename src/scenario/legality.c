@@ -143,7 +143,10 @@ static bool check_remap(struct surveyor *surveyor, const struct action *action,
     bool needs_heap = how == REMAP_MALLOC || how == REMAP_BRK;
     bool is_partial = action_has(action, FIELD_AT) || action_has(action, FIELD_SIZE);
     surveyor->survey->uses_break |= how == REMAP_BRK;
-    if ((needs_heap && buffer->memory != MEMORY_HEAP) ||
+    if (buffer->memory == MEMORY_DEVICE && how != REMAP_MALLOC)
+        return error_at(surveyor->error, *action_position(action, FIELD_HOW),
+                        "only 'malloc' can replace a buffer of kind device");
+    if ((needs_heap && buffer->memory != MEMORY_HEAP && buffer->memory != MEMORY_DEVICE) ||
         (how == REMAP_HOLE_PUNCH && buffer->memory != MEMORY_MEMFD))
         return error_at(surveyor->error, *action_position(action, FIELD_HOW),
                         "'%s' needs a buffer of kind %s", action_text(action, FIELD_HOW),

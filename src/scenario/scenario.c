@@ -4,8 +4,9 @@
 #include <string.h>
 
 static const char *const scenario_keys[] = {
-    "version", "name", "about", "rule",     "tags",   "ranks",   "placement", "providers", "needs",
-    "matrix",  "env",  "tune",  "endpoint", "limits", "timeout", "watchdog",  "steps",     NULL,
+    "version",   "name",     "about",    "rule",  "tags", "ranks",    "placement",
+    "providers", "needs",    "matrix",   "env",   "tune", "endpoint", "limits",
+    "timeout",   "watchdog", "question", "steps", NULL,
 };
 
 /* Comes first, since a newer language is the likely cause of any unknown key. */

@@ -223,6 +223,7 @@ bool setup_evaluate(const struct scenario_case *point, const json_t *facts, stru
     *setup = (struct setup){.environment = json_object(), .tune = json_object()};
     setup->ranks = evaluate_ranks(evaluation, root);
     setup->within_node = TAKE(root, false, "placement", WORDS("across", "within"));
+    setup->is_question = TAKE(root, false, "question", TYPE_FLAG);
     setup->needs = TAKE(root, 0, "needs", TYPE_WORDS, .words = needs);
     setup->timeout_ns = (int64_t)TAKE(root, 0, "timeout", TYPE_TIME, .lowest = 1);
     setup->watchdog_ns = (int64_t)TAKE(root, 0, "watchdog", TYPE_TIME, .lowest = 1);

@@ -125,6 +125,14 @@ static bool check_pattern(const struct action *action, struct error *error)
     return excludes(action, FIELD_COUNT, FIELD_DURATION, error);
 }
 
+static bool check_tune(const struct action *action, struct error *error)
+{
+    for (int field = FIELD_RENDEZVOUS_THRESHOLD; field <= FIELD_INJECT_ERRORS; field++)
+        if (action_has(action, field))
+            return true;
+    return error_at(error, action->step->position, "tune needs a setting, such as 'retransmits'");
+}
+
 static bool check_repeat(const struct action *action, struct error *error)
 {
     return needs_either(action, FIELD_TIMES, FIELD_DURATION, error) &&
@@ -206,6 +214,13 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                          {FIELD_REGION},
                          .short_form = FIELD_REGION,
                          .illegal_in = RANK_PAUSED | RANK_ABSENT},
+    [STEP_TUNE] = {"tune",
+                   {FIELD_RANK},
+                   {FIELD_RENDEZVOUS_THRESHOLD, FIELD_RMA_THRESHOLD, FIELD_RETRANSMITS,
+                    FIELD_INJECT_ERRORS},
+                   .illegal_in = RANK_INACTIVE,
+                   .check_fields = check_tune},
+    [STEP_FLUSH] = {"flush", ON_A_RANK, .illegal_in = RANK_INACTIVE},
     [STEP_PAUSE] = {"pause", ON_A_RANK, .optional = {FIELD_ONLY}, .illegal_in = RANK_ABSENT,
                     .enters = RANK_PAUSED},
     [STEP_RESUME] = {"resume", ON_A_RANK, .optional = {FIELD_ONLY}, .illegal_in = RANK_ABSENT,

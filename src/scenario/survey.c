@@ -82,6 +82,22 @@ static uint32_t capabilities_of(const struct action *action)
                 : 0);
 }
 
+/* The provider is told of device memory only if it is to see some, and knowingly. */
+static uint32_t device_capabilities_of(const struct surveyor *surveyor, const struct action *action)
+{
+    enum step_kind kind = action->step->kind;
+    if (action_number(action, FIELD_KIND, MEMORY_MMAP) == MEMORY_DEVICE)
+        return CAPABILITY_GPU |
+               (kind == STEP_ALLOC || action_flag(action, FIELD_BOUNCE) ? 0
+                                                                        : CAPABILITY_DEVICE_MEMORY);
+    const struct symbol *buffer = step_posts(kind) || kind == STEP_REGISTER
+                                      ? symbol_named_by(surveyor, action, FIELD_BUFFER)
+                                      : NULL;
+    return buffer && buffer->memory == MEMORY_DEVICE && action_number(action, FIELD_REGISTER, true)
+               ? CAPABILITY_DEVICE_MEMORY
+               : 0;
+}
+
 static bool note_cost(struct surveyor *surveyor, const struct action *action)
 {
     struct survey *survey = surveyor->survey;
@@ -176,7 +192,8 @@ static bool walk_action(struct surveyor *surveyor, const struct action *action)
         return false;
     int actor = legality_actor(surveyor, action);
     note_peers(surveyor, action, actor);
-    surveyor->survey->capabilities |= capabilities_of(action);
+    surveyor->survey->capabilities |=
+        capabilities_of(action) | device_capabilities_of(surveyor, action);
     return symbols_define(surveyor, action, actor);
 }
 

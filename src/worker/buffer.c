@@ -2,15 +2,21 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
+#include "hits.h"
 
 struct buffer *buffer_find(const struct rank *rank, int32_t number)
 {
     return rank->process->buffers.items[number];
 }
 
+struct span buffer_span(const struct buffer *buffer, struct memory_range range)
+{
+    return memory_span(&buffer->memory, buffer->memory.data + range.at, range.size);
+}
+
 static void fill_range(struct buffer *buffer, struct memory_range range, uint32_t payload)
 {
-    payload_fill(buffer->memory.data + range.at, range.size, payload, range.at);
+    memory_fill(&buffer->memory, buffer->memory.data + range.at, range.size, payload, range.at);
 }
 
 static struct loan *find_loan(const struct buffer *buffer, struct memory_range range)
@@ -60,8 +66,10 @@ const struct registration *buffer_find_registration(const struct rank *rank, con
 
 static void check_guards(struct rank *rank, const struct buffer *buffer)
 {
-    guards_check(rank, buffer->memory.data, buffer->memory.request.size, buffer->line,
-                 "this alloc");
+    const struct memory *memory = &buffer->memory;
+    memory_fetch(memory, memory->data - GUARD_BYTES, GUARD_BYTES);
+    memory_fetch(memory, memory->data + memory->request.size, GUARD_BYTES);
+    guards_check(rank, memory->data, memory->request.size, buffer->line, "this alloc");
 }
 
 void buffers_check_guards(struct rank *rank)
@@ -80,7 +88,8 @@ void buffer_allocate(struct rank *rank, const struct command *command)
     process->buffers.count = LARGER(process->buffers.count, (size_t)order->range.buffer + 1);
     ARRAY_RESERVE(process->buffers, process->buffers.count);
     struct memory_request request = {order->kind, order->range.size, order->misalignment,
-                                     .on_break = order->on_break && order->kind == MEMORY_HEAP};
+                                     .on_break = order->on_break && order->kind == MEMORY_HEAP,
+                                     .gpu = process->gpu};
     struct trouble trouble = {0};
     if (memory_create(&buffer->memory, request, &trouble)) {
         fill_range(buffer, order->range, order->payload);
@@ -95,6 +104,8 @@ void buffer_free(struct rank *rank, const struct command *command)
 {
     struct buffer *buffer = buffer_find(rank, command->memory.range.buffer);
     check_guards(rank, buffer);
+    hits_doubt(rank->process,
+               buffer_span(buffer, (struct memory_range){.size = buffer->memory.request.size}));
     rank->process->buffers.items[command->memory.range.buffer] = NULL;
     page_set_call(rank->recorder, CALL_free);
     memory_destroy(&buffer->memory);
@@ -110,6 +121,7 @@ void buffer_remap(struct rank *rank, const struct command *command)
     struct buffer *buffer = buffer_find(rank, order->range.buffer);
     check_guards(rank, buffer);
     struct trouble trouble = {0};
+    hits_doubt(rank->process, buffer_span(buffer, order->range));
     /* The first touch of the new pages is watched too: a monitor may never answer its fault. */
     page_add(&rank->page->bytes_outstanding, buffer->memory.request.size);
     page_set_call(rank->recorder, CALL_remap);
@@ -121,27 +133,6 @@ void buffer_remap(struct rank *rank, const struct command *command)
     page_set_call(rank->recorder, CALL_NONE);
     page_add(&rank->page->bytes_outstanding, -buffer->memory.request.size);
     report_done(rank, command->ticket, &trouble);
-}
-
-/* libfabric has no call that tells. A hit pins nothing new, for memory that an earlier
- * registration did pin; and where the provider chooses keys, it has that one's key. */
-static bool is_cache_hit(const struct registration *registration, int64_t newly_pinned)
-{
-    struct domain *domain = registration->rank->domain;
-    bool compare_keys = rank_demands(registration->rank, FI_MR_PROV_KEY);
-    ARRAY_EACH(past, domain->pinning_registrations) {
-        bool overlaps = past->start < registration->start + registration->size &&
-                        registration->start < past->start + past->size;
-        if (overlaps && newly_pinned == 0 &&
-            (!compare_keys || past->key == registration->remote.key))
-            return true;
-    }
-    /* A miss may also evict as much as it pins. */
-    if (newly_pinned > 0 || domain->pinning_registrations.count)
-        ARRAY_PUSH(domain->pinning_registrations,
-                   (struct past_registration){registration->start, registration->size,
-                                              registration->remote.key});
-    return false;
 }
 
 void buffer_register(struct rank *rank, const struct command *command)
@@ -159,19 +150,19 @@ void buffer_register(struct rank *rank, const struct command *command)
     int64_t pinned_before = proc_own_status("VmPin");
     int64_t start = clock_now_ns();
     if (!(order->reuses_key ? registration_open_with_freed_key : registration_open)(
-            rank, rank->recorder, buffer->memory.data + order->range.at, order->range.size,
-            order->access, registration, &trouble)) {
+            rank, rank->recorder, buffer_span(buffer, order->range), order->access, registration,
+            &trouble)) {
         report_done(rank, command->ticket, &trouble);
         return;
     }
     int64_t elapsed = clock_now_ns() - start;
-    bool hit = is_cache_hit(registration, proc_own_status("VmPin") - pinned_before);
-    page_count(rank->recorder, COUNTER_CACHE_HITS, ANY_PEER, hit);
+    enum hit hit = hits_judge(registration, proc_own_status("VmPin") - pinned_before);
+    page_count(rank->recorder, COUNTER_CACHE_HITS, ANY_PEER, hit == HIT_YES);
     json_t *results = json_object();
     json_set_real(results, "us", (double)elapsed / MICROSECOND);
-    rank->page->shows_cache_hits = rank->domain->pinning_registrations.count > 0;
-    if (rank->page->shows_cache_hits)
-        json_set_integer(results, "hit", hit);
+    rank->page->shows_cache_hits = rank->domain->past_registrations.count > 0;
+    if (hit != HIT_UNKNOWN)
+        json_set_integer(results, "hit", hit == HIT_YES);
     report_answer(rank, command->ticket, (struct answer){.region = registration->remote}, results);
 }
 
@@ -191,6 +182,7 @@ void buffer_inspect(struct rank *rank, const struct command *command)
     const struct buffer *buffer = buffer_find(rank, range->buffer);
     struct contents contents = {0};
     check_guards(rank, buffer);
+    memory_fetch(&buffer->memory, buffer->memory.data + range->at, range->size);
     contents_describe(&contents, buffer->memory.data + range->at, range->size);
     report_contents(rank, command->ticket, &contents);
 }

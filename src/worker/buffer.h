@@ -20,6 +20,8 @@ struct buffer {
 /* The leader has checked that it exists. */
 struct buffer *buffer_find(const struct rank *rank, int32_t number);
 
+struct span buffer_span(const struct buffer *buffer, struct memory_range range);
+
 /* Fills a range for sending. It is overwritten when the last operation on it ends. */
 void buffer_lend(struct buffer *buffer, struct memory_range range, uint32_t payload);
 void buffer_end_loan(struct buffer *buffer, struct memory_range range, uint32_t payload);

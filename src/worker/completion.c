@@ -34,9 +34,7 @@ static void describe_slice(struct rank *rank, struct operation *operation,
                                          : "does not say where the message is");
         return;
     }
-    contents_describe(contents, outcome->buffer, outcome->length);
-    /* Blank again, so that a second entry for the same bytes cannot pass. */
-    holding_blank(operation->posting->holding, at, outcome->length);
+    holding_take_part(operation->posting->holding, at, outcome->length, contents);
 }
 
 static void complete_multi(struct rank *rank, struct operation *operation,

@@ -49,10 +49,12 @@ static void *churn(void *unused)
     return unused;
 }
 
-bool conditions_apply(const struct endpoint_options *options, struct trouble *trouble)
+bool conditions_apply(const struct open_command *settings, struct trouble *trouble)
 {
-    if (options->hold_kdreg && open("/dev/kdreg", O_RDWR | O_NONBLOCK) < 0)
-        return trouble_unsupported(trouble, "cannot open /dev/kdreg: %s", strerror(errno));
+    const struct endpoint_options *options = &settings->options;
+    if (*settings->held_device && open(settings->held_device, O_RDWR | O_NONBLOCK) < 0)
+        return trouble_unsupported(trouble, "cannot open %s: %s", settings->held_device,
+                                   strerror(errno));
     if (!set_limit(RLIMIT_MEMLOCK, options->memlock_limit, "memlock", trouble) ||
         !set_limit(RLIMIT_NOFILE, options->files_limit, "files", trouble) ||
         (options->memlock_limit != NONE && !drop_lock_capability(trouble)))

@@ -5,6 +5,6 @@
 #include "report.h"
 
 /* They last as long as the process. */
-bool conditions_apply(const struct endpoint_options *options, struct trouble *trouble);
+bool conditions_apply(const struct open_command *settings, struct trouble *trouble);
 
 #endif

@@ -21,7 +21,7 @@ static uint64_t checksum_of(const struct statement *statement)
 
 bool dialogue_start(struct lane *lane, struct dialogue *dialogue)
 {
-    dialogue->ring = lane_ring(lane, sizeof(struct statement), SLOT_COUNT, false);
+    dialogue->ring = lane_ring(lane, MEMORY_MMAP, sizeof(struct statement), SLOT_COUNT, false);
     if (!dialogue->ring || !lane_register(lane, dialogue->ring))
         return false;
     dialogue->send = lane_operation(lane);

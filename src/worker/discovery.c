@@ -40,6 +40,7 @@ static const struct {
     {CAPABILITY_RMA, FI_RMA, "FI_RMA"},
     {CAPABILITY_DIRECTED, FI_DIRECTED_RECV, "FI_DIRECTED_RECV"},
     {CAPABILITY_MULTI_RECEIVE, FI_MULTI_RECV, "FI_MULTI_RECV"},
+    {CAPABILITY_DEVICE_MEMORY, FI_HMEM, "FI_HMEM"},
     {CAPABILITY_CQ_DATA, 0, "remote CQ data"},
     {CAPABILITY_THREADS, 0, "FI_THREAD_SAFE"},
     {CAPABILITY_MANUAL_PROGRESS, 0, "FI_PROGRESS_MANUAL"},
@@ -232,7 +233,7 @@ struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble)
 {
     const struct open_command *settings = &rank->settings;
     if (settings->capabilities & CAPABILITY_PEEK &&
-        fi_version() < provider_traits(settings->provider).first_version_with_peek) {
+        fi_version() < rank->provider.first_version_with_peek) {
         trouble_unsupported(trouble, "this version of %s does not implement FI_PEEK",
                             settings->provider);
         return NULL;

@@ -1,6 +1,7 @@
 #include "endpoint.h"
 
 #include "discovery.h"
+#include "extension.h"
 #include "registration.h"
 
 #include <rdma/fi_cm.h>
@@ -28,7 +29,8 @@ static bool open_domain(struct rank *rank, struct trouble *trouble)
     *domain = (struct domain){.info = info, .users = 1, .next_key = 1};
     rank->domain = domain;
     return TRY(trouble, rank->recorder, fi_fabric, info->fabric_attr, &domain->fabric, NULL) &&
-           TRY(trouble, rank->recorder, fi_domain, domain->fabric, info, &domain->domain, NULL);
+           TRY(trouble, rank->recorder, fi_domain, domain->fabric, info, &domain->domain, NULL) &&
+           extension_open(rank, trouble);
 }
 
 static bool open_queues(struct rank *rank, struct trouble *trouble)
@@ -105,7 +107,8 @@ static bool insert_peer(struct rank *rank, struct peer *peer, struct trouble *tr
 
 static bool open_objects(struct rank *rank, struct trouble *trouble)
 {
-    if (!rank->domain && !open_domain(rank, trouble))
+    bool is_first = !rank->domain;
+    if (is_first && !open_domain(rank, trouble))
         return false;
     struct fi_av_attr attributes = {.type = rank->domain->info->domain_attr->av_type};
     if (attributes.type == FI_AV_UNSPEC)
@@ -120,6 +123,7 @@ static bool open_objects(struct rank *rank, struct trouble *trouble)
     if (wanted->size && (!ok || memcmp(wanted->bytes, rank->address.bytes, wanted->size) != 0))
         return trouble_unsupported(trouble, "the endpoint cannot get its old address back%s%s",
                                    ok ? "" : ": ", phrase("%.300s", trouble->text).text);
+    ok = ok && (!is_first || extension_confirm(rank, trouble));
     ARRAY_EACH(peer, rank->peers)
         ok = ok && (!peer->known || insert_peer(rank, peer, trouble));
     return ok;
@@ -179,7 +183,7 @@ bool endpoint_close_domain(struct rank *rank, struct trouble *trouble)
     bool ok = close_object(rank, &domain->domain->fid, "domain", trouble) &&
               close_object(rank, &domain->fabric->fid, "fabric", trouble);
     fi_freeinfo(domain->info);
-    free(domain->pinning_registrations.items);
+    free(domain->past_registrations.items);
     free(domain);
     return ok;
 }

@@ -27,13 +27,30 @@ static struct phrase owner_text(const struct holding *holding)
                                 .text);
 }
 
+static const struct memory *memory_of(const struct holding *holding)
+{
+    return holding->named ? &holding->named->memory : &holding->own;
+}
+
+static char *start_on_host(const struct holding *holding, const struct iovec *piece)
+{
+    return memory_on_host(memory_of(holding), piece->iov_base);
+}
+
+static const char *fetch(const struct holding *holding, const struct iovec *piece)
+{
+    memory_fetch(memory_of(holding), start_on_host(holding, piece), piece->iov_len);
+    return start_on_host(holding, piece);
+}
+
 static void fill(struct holding *holding, uint32_t payload)
 {
     uint64_t origin = holding->origin;
     holding->payload = payload;
     for (size_t i = 0; i < holding->transfer.piece_count; i++) {
         const struct iovec *piece = &holding->transfer.pieces[i];
-        payload_fill(piece->iov_base, piece->iov_len, payload, origin);
+        memory_fill(memory_of(holding), start_on_host(holding, piece), piece->iov_len, payload,
+                    origin);
         origin += piece->iov_len;
     }
 }
@@ -43,7 +60,7 @@ static void check_unchanged(const struct holding *holding, const char *when)
     uint64_t done = 0;
     for (size_t i = 0; i < holding->transfer.piece_count; i++) {
         const struct iovec *piece = &holding->transfer.pieces[i];
-        size_t same = payload_match(piece->iov_base, piece->iov_len, holding->payload,
+        size_t same = payload_match(fetch(holding, piece), piece->iov_len, holding->payload,
                                     holding->origin + done);
         if (same < piece->iov_len) {
             report_violation(holding->rank, FAILURE_CORRUPT, holding->transfer.line,
@@ -81,20 +98,20 @@ static void cut_pieces(struct holding *holding, char *start, bool descending)
 }
 
 static void find_descriptors(struct holding *holding, const struct post_command *command,
-                             char *start, size_t span, struct trouble *trouble)
+                             struct span span, struct trouble *trouble)
 {
     static const uint32_t rights[OPERATION_KIND_COUNT] = {[OPERATION_SEND] = ACCESS_SEND,
                                                           [OPERATION_RECV] = ACCESS_RECV,
                                                           [OPERATION_READ] = ACCESS_READ,
                                                           [OPERATION_WRITE] = ACCESS_WRITE};
     struct rank *rank = holding->rank;
-    if (command->withhold_registration || span == 0)
+    if (command->withhold_registration || span.size == 0)
         return;
     const struct registration *registration =
-        buffer_find_registration(rank, start, span, rights[command->kind]);
-    if (!registration && rank_demands(rank, FI_MR_LOCAL) && !command->inject &&
-        registration_open(rank, rank->recorder, start, span, rights[command->kind],
-                          &holding->registration, trouble))
+        buffer_find_registration(rank, span.start, span.size, rights[command->kind]);
+    if (!registration && (span.gpu || rank_demands(rank, FI_MR_LOCAL)) && !command->inject &&
+        registration_open(rank, rank->recorder, span, rights[command->kind], &holding->registration,
+                          trouble))
         registration = &holding->registration;
     for (size_t i = 0; registration && i < holding->transfer.piece_count; i++)
         holding->transfer.descriptors[i] = registration->descriptor;
@@ -128,22 +145,24 @@ struct holding *holding_create(struct rank *rank, struct operation *operation,
     holding->is_source = command->kind == OPERATION_SEND || command->kind == OPERATION_WRITE;
     holding->payload = holding->is_source ? payload : PAYLOAD_BLANK;
 
-    char *start =
-        holding->named ? holding->named->memory.data + holding->origin : holding->own.data;
-    cut_pieces(holding, start, command->descending);
+    struct span whole =
+        memory_span(memory_of(holding), memory_of(holding)->data + holding->origin, span);
+    cut_pieces(holding, whole.start, command->descending);
     if (holding->named && holding->is_source)
         buffer_lend(holding->named, command->memory, payload);
     else
         fill(holding, holding->payload);
-    find_descriptors(holding, command, start, span, trouble);
+    find_descriptors(holding, command, whole, trouble);
     page_add(&rank->page->bytes_outstanding, holding->transfer.size);
     return holding;
 }
 
-void holding_blank(struct holding *holding, size_t at, size_t size)
+void holding_take_part(struct holding *holding, size_t at, size_t size, struct contents *contents)
 {
-    payload_fill((char *)holding->transfer.pieces->iov_base + at, size, PAYLOAD_BLANK,
-                 holding->origin + at);
+    struct iovec part = {(char *)holding->transfer.pieces->iov_base + at, size};
+    contents_describe(contents, fetch(holding, &part), size);
+    memory_fill(memory_of(holding), start_on_host(holding, &part), size, PAYLOAD_BLANK,
+                holding->origin + at);
 }
 
 void holding_check_blank(const struct holding *holding)
@@ -154,7 +173,7 @@ void holding_check_blank(const struct holding *holding)
 void holding_describe(const struct holding *holding, struct contents *contents)
 {
     for (size_t i = 0; i < holding->transfer.piece_count; i++)
-        contents_describe(contents, holding->transfer.pieces[i].iov_base,
+        contents_describe(contents, fetch(holding, &holding->transfer.pieces[i]),
                           holding->transfer.pieces[i].iov_len);
 }
 

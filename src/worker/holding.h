@@ -14,8 +14,9 @@ struct holding *holding_create(struct rank *rank, struct operation *operation,
                                const struct post_command *command, uint32_t payload,
                                struct trouble *trouble);
 
-/* For a multi-receive buffer: makes a part blank again, and checks that all of it is. */
-void holding_blank(struct holding *holding, size_t at, size_t size);
+/* For a multi-receive buffer: describes a part and makes it blank again, so that a second entry for
+ * the same bytes cannot pass; and checks that all of it is blank. */
+void holding_take_part(struct holding *holding, size_t at, size_t size, struct contents *contents);
 void holding_check_blank(const struct holding *holding);
 void holding_describe(const struct holding *holding, struct contents *contents);
 

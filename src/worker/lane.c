@@ -77,16 +77,18 @@ struct operation *lane_operation(struct lane *lane)
 
 bool lane_register(struct lane *lane, struct ring *ring)
 {
-    bool needed = ring->always_registered || rank_demands(lane->rank, FI_MR_LOCAL);
+    bool needed = ring->always_registered || memory_is_on_device(&ring->memory) ||
+                  rank_demands(lane->rank, FI_MR_LOCAL);
     uint32_t access = lane->command->via == VIA_SEND ? ACCESS_SEND | ACCESS_RECV : ACCESS_ALL;
     return !needed || ring->registration.region ||
-           registration_open(lane->rank, lane->recorder, ring->memory.data,
-                             ring->memory.request.size, access, &ring->registration,
-                             &lane->trouble);
+           registration_open(
+               lane->rank, lane->recorder,
+               memory_span(&ring->memory, ring->memory.data, ring->memory.request.size), access,
+               &ring->registration, &lane->trouble);
 }
 
-struct ring *lane_ring(struct lane *lane, size_t slot_size, size_t slot_count,
-                       bool always_registered)
+struct ring *lane_ring(struct lane *lane, enum memory_kind kind, size_t slot_size,
+                       size_t slot_count, bool always_registered)
 {
     size_t stride =
         (slot_size + 2 * GUARD_BYTES + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
@@ -97,7 +99,7 @@ struct ring *lane_ring(struct lane *lane, size_t slot_size, size_t slot_count,
                           .slot_count = slot_count,
                           .stride = stride,
                           .always_registered = always_registered};
-    struct memory_request request = {.kind = lane->command->memory, .size = stride * slot_count};
+    struct memory_request request = {kind, stride * slot_count, .gpu = lane->rank->process->gpu};
     if (!memory_create(&ring->memory, request, &lane->trouble)) {
         free(ring);
         return NULL;
@@ -108,13 +110,15 @@ struct ring *lane_ring(struct lane *lane, size_t slot_size, size_t slot_count,
         payload_fill(ring_slot(ring, slot), slot_size, PAYLOAD_BLANK, 0);
         guards_arm(ring_slot(ring, slot), slot_size);
     }
+    memory_publish(&ring->memory, ring->memory.data - GUARD_BYTES, request.size + GUARD_BYTES);
     return ring;
 }
 
 void lane_prepare(struct lane *lane, struct operation *operation, enum operation_kind kind,
                   int channel, const struct ring *ring, size_t slot, size_t size)
 {
-    operation->only_piece = (struct iovec){ring_slot(ring, slot), size};
+    operation->only_piece =
+        (struct iovec){memory_span(&ring->memory, ring_slot(ring, slot), size).start, size};
     operation->only_descriptor = ring->registration.descriptor;
     bool is_message = kind == OPERATION_SEND || kind == OPERATION_RECV;
     /* The tag alone tells whose message it is, so no case needs FI_DIRECTED_RECV for traffic. */
@@ -160,7 +164,7 @@ bool lane_collect(struct lane *lane, struct operation *operation)
             lane->trouble.text,
             phrase("its %s ended with %s",
                    operation_text(transfer->kind, transfer->size, transfer->peer, false, 0).text,
-                   status_name(outcome->status).text)
+                   status_text(outcome->status).text)
                 .text);
         return false;
     }
@@ -208,7 +212,8 @@ static struct phrase explain(const struct lane *lane, struct run found, uint64_t
 bool lane_verify(struct lane *lane, const struct ring *ring, size_t slot, size_t size,
                  uint64_t message, uint64_t origin)
 {
-    const char *bytes = ring_slot(ring, slot);
+    char *bytes = ring_slot(ring, slot);
+    memory_fetch(&ring->memory, bytes - GUARD_BYTES, ring->slot_size + 2 * GUARD_BYTES);
     size_t right = payload_match(bytes, size, lane_payload(lane, message), origin);
     if (right == size) {
         lane->has_violation |=

@@ -73,12 +73,18 @@ bool lane_is_time_up(const struct lane *lane, int64_t start_ns);
 
 /* These last as long as the lane. lane_ring returns NULL and leaves the reason in the lane. */
 struct operation *lane_operation(struct lane *lane);
-struct ring *lane_ring(struct lane *lane, size_t slot_size, size_t slot_count,
-                       bool always_registered);
+struct ring *lane_ring(struct lane *lane, enum memory_kind kind, size_t slot_size,
+                       size_t slot_count, bool always_registered);
 
 static inline char *ring_slot(const struct ring *ring, size_t slot)
 {
     return ring->memory.data + slot * ring->stride;
+}
+
+static inline void ring_fill(const struct ring *ring, size_t slot, size_t size, uint32_t payload,
+                             uint64_t origin)
+{
+    memory_fill(&ring->memory, ring_slot(ring, slot), size, payload, origin);
 }
 
 /* Registers the ring if it has to be and is not, as after the endpoint was replaced. */

@@ -3,6 +3,8 @@
 #include "conditions.h"
 #include "discovery.h"
 #include "endpoint.h"
+#include "extension.h"
+#include "gpu.h"
 #include "posting.h"
 #include "traffic.h"
 
@@ -18,16 +20,42 @@ static bool close_rank(struct rank *rank, struct trouble *trouble)
     return true;
 }
 
+static bool prepare_process(struct rank *rank, struct trouble *trouble)
+{
+    struct process *process = rank->process;
+    if (process->is_prepared)
+        return true;
+    process->is_prepared = true;
+    if (!conditions_apply(&rank->settings, trouble))
+        return false;
+    if (!(rank->settings.capabilities & CAPABILITY_GPU))
+        return true;
+    page_set_call(rank->recorder, CALL_cuInit);
+    process->gpu = gpu_open(trouble);
+    page_set_call(rank->recorder, CALL_NONE);
+    return process->gpu != NULL;
+}
+
+static json_t *describe(struct rank *rank)
+{
+    json_t *facts = discovery_facts(rank->domain->info);
+    if (rank->domain->extension_ops)
+        json_object_set_new(facts, "domain_values", extension_read(rank));
+    if (rank->process->gpu)
+        json_set_text(facts, "gpu", gpu_name(rank->process->gpu));
+    return facts;
+}
+
 void lifecycle_open(struct rank *rank, const struct command *command)
 {
     struct trouble trouble = {0};
     bool ok = close_rank(rank, &trouble);
     rank->settings = command->open;
-    ok = ok && (rank->process->is_prepared || conditions_apply(&command->open.options, &trouble));
-    rank->process->is_prepared = true;
-    if (ok && endpoint_open(rank, &trouble))
+    rank->provider = provider_traits(rank->settings.provider);
+    rank->recorder->allowance_ns = rank->settings.setup_allowance_ns;
+    if (ok && prepare_process(rank, &trouble) && endpoint_open(rank, &trouble))
         report_answer(rank, command->ticket, (struct answer){.address = rank->address},
-                      discovery_facts(rank->domain->info));
+                      describe(rank));
     else
         report_done(rank, command->ticket, &trouble);
 }

@@ -64,6 +64,21 @@ static char *map_pages(struct memory *memory)
     return base == MAP_FAILED ? NULL : base;
 }
 
+static bool add_device_copy(struct memory *memory, struct trouble *trouble)
+{
+    /* The survey cannot see a kind that only a step's result decides. */
+    if (!memory->request.gpu)
+        trouble_unsupported(trouble, "device memory must be named before the ranks start");
+    else
+        memory->device_base = gpu_allocate(memory->request.gpu, memory->span, trouble);
+    if (!memory->device_base) {
+        memory_destroy(memory);
+        return false;
+    }
+    memory_publish(memory, memory->base, memory->span);
+    return true;
+}
+
 bool memory_create(struct memory *memory, struct memory_request request, struct trouble *trouble)
 {
     size_t page = request.compact               ? GUARD_BYTES
@@ -83,13 +98,33 @@ bool memory_create(struct memory *memory, struct memory_request request, struct 
     memory->data =
         memory->base + (page - (uintptr_t)memory->base % page) % page + page + request.misalignment;
     guards_arm(memory->data, request.size);
-    return true;
+    return request.kind != MEMORY_DEVICE || add_device_copy(memory, trouble);
+}
+
+void memory_read(const struct memory *memory, char *start, size_t size, void *destination)
+{
+    struct span span = memory_span(memory, start, size);
+    if (span.gpu)
+        gpu_read(span.gpu, span.start, size, destination);
+    else
+        memcpy(destination, start, size);
+}
+
+void memory_write(const struct memory *memory, char *start, size_t size, const void *source)
+{
+    struct span span = memory_span(memory, start, size);
+    if (span.gpu)
+        gpu_write(span.gpu, span.start, size, source);
+    else
+        memcpy(start, source, size);
 }
 
 void memory_destroy(struct memory *memory)
 {
     if (!memory->base)
         return;
+    if (memory->device_base)
+        gpu_free(memory->request.gpu, memory->device_base);
     if (memory->request.kind != MEMORY_HEAP)
         munmap(memory->base, memory->span);
     else if (!memory->request.on_break)

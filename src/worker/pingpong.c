@@ -29,15 +29,15 @@ struct pingpong {
 static void fill_next_send(struct lane *lane, struct pingpong *self)
 {
     if (lane->command->verify)
-        payload_fill(ring_slot(self->ring, SEND_SLOT), lane->command->size,
-                     lane_payload(lane, 2 * self->sent + !lane->command->is_source), 0);
+        ring_fill(self->ring, SEND_SLOT, lane->command->size,
+                  lane_payload(lane, 2 * self->sent + !lane->command->is_source), 0);
 }
 
 static bool start(struct lane *lane)
 {
     const struct traffic_command *command = lane->command;
     struct pingpong *self = lane->state = NEW(struct pingpong);
-    self->ring = lane_ring(lane, command->size, RECEIVE_SLOTS + 1, false);
+    self->ring = lane_ring(lane, command->memory, command->size, RECEIVE_SLOTS + 1, false);
     if (!self->ring || !lane_register(lane, self->ring))
         return false;
     self->warm_up = SMALLER(command->count / 10, MOST_WARM_UP_ROUNDS);
@@ -47,6 +47,7 @@ static bool start(struct lane *lane)
     lane_prepare(lane, self->send, OPERATION_SEND, command->is_source, self->ring, SEND_SLOT,
                  command->size);
     self->send->transfer.inject =
+        command->memory != MEMORY_DEVICE &&
         command->size + prefix_size(lane->rank) <= lane->rank->domain->info->tx_attr->inject_size;
     for (size_t slot = 0; slot < RECEIVE_SLOTS; slot++) {
         self->receives[slot] = lane_operation(lane);

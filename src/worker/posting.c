@@ -73,7 +73,7 @@ static void fail_in_call(struct rank *rank, struct operation *operation, int sta
     bool level_refused = operation->posting->asks_completion_level &&
                          (status == FI_EINVAL || status == FI_EBADFLAGS);
     if (level_refused || status == FI_ENOSYS || status == FI_EOPNOTSUPP) {
-        struct notice notice = {.kind = NOTICE_UNSUPPORTED};
+        struct notice notice = {.kind = NOTICE_UNSUPPORTED, .status = status};
         TEXT_SET(notice.text, phrase("the provider refuses the %s at line %u with %s",
                                      operation_describe(operation).text, operation->transfer.line,
                                      status_name(status).text)
@@ -219,6 +219,9 @@ static bool make_transfer(struct rank *rank, const struct command *command,
         return trouble_unsupported(trouble, "the provider does not offer FI_MATCH_COMPLETE");
     if (post->multi && prefix_size(rank))
         return trouble_unsupported(trouble, "multi-receive buffers cannot have a message prefix");
+    if (post->inject && !post->withhold_registration && post->memory.buffer != NONE &&
+        memory_is_on_device(&buffer_find(rank, post->memory.buffer)->memory))
+        return trouble_unsupported(trouble, "fi_mr(3) allows an inject only from host memory");
     size_t min_free = (size_t)post->min_free;
     if (post->min_free != NONE &&
         !TRY(trouble, rank->recorder, fi_setopt, &rank->endpoint->fid, FI_OPT_ENDPOINT,
@@ -250,7 +253,7 @@ void posting_start(struct rank *rank, const struct command *command)
     while (batch->count < post->count && !trouble.unsupported)
         prepare(rank, command, batch, transfer, &trouble);
     if (trouble.unsupported) {
-        struct notice notice = {.kind = NOTICE_UNSUPPORTED};
+        struct notice notice = {.kind = NOTICE_UNSUPPORTED, .status = trouble.status};
         TEXT_SET(notice.text, trouble.text);
         report_notice(rank, notice);
     }

@@ -25,8 +25,8 @@ int prefix_attach(struct rank *rank, struct page_thread *recorder, struct operat
     struct prefix *prefix = operation->prefix;
     struct trouble trouble = {0};
     if (rank_demands(rank, FI_MR_LOCAL) && !prefix->registration.region &&
-        !registration_open(rank, recorder, prefix->room, size, ACCESS_SEND | ACCESS_RECV,
-                           &prefix->registration, &trouble))
+        !registration_open(rank, recorder, (struct span){prefix->room, size, NULL},
+                           ACCESS_SEND | ACCESS_RECV, &prefix->registration, &trouble))
         return -trouble.status;
 
     *prefixed = operation->transfer;

@@ -3,6 +3,7 @@
 #include "backoff.h"
 #include "crash.h"
 #include "endpoint.h"
+#include "extension.h"
 #include "fabdiag/util/proc.h"
 #include "forking.h"
 #include "lifecycle.h"
@@ -82,7 +83,10 @@ static void sample(struct rank *rank, const struct command *command)
     holdings_flush(rank);
     malloc_trim(0);
     json_t *results = page_counters(rank->page, command->sampled_peer);
-    set_if_known(results, "pinned", proc_own_status("VmPin"));
+    /* A provider with an extension has registered memory by now, so 0 means that its driver keeps
+     * no account. */
+    int64_t pinned = proc_own_status("VmPin");
+    set_if_known(results, "pinned", pinned || !rank->provider.extension ? pinned : -1);
     set_if_known(results, "rss", proc_own_status("VmRSS"));
     set_if_known(results, "heap", provider_heap_bytes(rank->process));
     set_if_known(results, "threads", proc_own_status("Threads"));
@@ -100,6 +104,7 @@ static void (*const handlers[COMMAND_KIND_COUNT])(struct rank *, const struct co
     [COMMAND_FREE] = buffer_free,         [COMMAND_REMAP] = buffer_remap,
     [COMMAND_REGISTER] = buffer_register, [COMMAND_DEREGISTER] = buffer_deregister,
     [COMMAND_INSPECT] = buffer_inspect,   [COMMAND_SAMPLE] = sample,
+    [COMMAND_TUNE] = extension_tune,      [COMMAND_FLUSH] = extension_flush,
     [COMMAND_FORK] = forking_run,         [COMMAND_TRAFFIC] = traffic_start,
     [COMMAND_END_TRAFFIC] = traffic_stop, [COMMAND_STOP_TRAFFIC] = traffic_stop,
 };

@@ -112,6 +112,9 @@ static void read_error(struct rank *rank, struct page_thread *recorder, struct f
                                       : "neither 1 nor an error");
         return;
     }
+    if (rank->provider.exhaustion_looks_cancelled && entry.err == FI_ECANCELED &&
+        entry.prov_errno < 0)
+        entry.err = STATUS_EXHAUSTED;
     accept_entry(rank, recorder, entry.op_context,
                  (struct outcome){entry.err, entry.prov_errno, entry.flags, entry.len, entry.olen,
                                   entry.buf, entry.tag, entry.data});

@@ -5,6 +5,7 @@
 
 #include "fabdiag/protocol/frame.h"
 #include "fabdiag/protocol/page.h"
+#include "fabdiag/providers/providers.h"
 #include "fabdiag/util/list.h"
 
 #include <pthread.h>
@@ -20,6 +21,9 @@ struct past_registration {
     const char *start;
     size_t size;
     uint64_t key;
+    const struct fid_mr *handle; /* only ever compared */
+    uint64_t last_use;           /* by the domain's count of registrations */
+    bool may_be_dropped;
 };
 
 struct domain {
@@ -29,7 +33,10 @@ struct domain {
     int users;
     _Atomic uint64_t next_key; /* any thread */
     uint64_t freed_key; /* by the last region to close, unless it has been taken again; else 0 */
-    ARRAY(struct past_registration) pinning_registrations;
+    ARRAY(struct past_registration) past_registrations;
+    uint64_t registrations_made;
+    const struct extension_ops *extension_ops; /* NULL unless the provider has an extension */
+    struct cache_state cache;                  /* as that has it */
 };
 
 struct peer {
@@ -81,6 +88,7 @@ struct rank {
     struct page *page;
     struct page_thread *recorder; /* the main thread's */
     struct open_command settings;
+    struct provider provider;
 
     struct domain *domain;
     bool is_setting_up;
@@ -117,6 +125,7 @@ struct process {
     struct rank *ranks;
     size_t rank_count;
     bool is_prepared;
+    struct gpu *gpu; /* NULL unless the case has device memory */
     ARRAY(struct buffer *) buffers;
     ARRAY(struct registration *) regions;
     struct list quarantine;

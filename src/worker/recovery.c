@@ -58,7 +58,8 @@ static struct operation *slot_operation(const struct lane *lane, size_t ring, si
 
 static bool add_ring(struct lane *lane, struct recovery *self)
 {
-    self->ring = lane_ring(lane, lane->command->size, lane->command->window, false);
+    self->ring =
+        lane_ring(lane, lane->command->memory, lane->command->size, lane->command->window, false);
     for (size_t slot = 0; self->ring && slot < lane->command->window; slot++)
         lane_operation(lane);
     return self->ring != NULL;
@@ -184,8 +185,7 @@ static size_t collect_sends(struct lane *lane, struct recovery *self)
         if (operation_has_ended(operation)) {
             self->has_error |= !collect(lane, operation) && !self->is_draining;
             if (lane->command->verify)
-                payload_fill(ring_slot(self->ring, slot), lane->command->size,
-                             PAYLOAD_SPENT_TRAFFIC, 0);
+                ring_fill(self->ring, slot, lane->command->size, PAYLOAD_SPENT_TRAFFIC, 0);
         }
         outstanding += operation->state != OPERATION_IDLE;
     }
@@ -208,7 +208,7 @@ static bool send_next(struct lane *lane, struct recovery *self)
         self->next >= message_limit(lane, self))
         return false;
     if (command->verify)
-        payload_fill(ring_slot(self->ring, slot), command->size, lane_payload(lane, self->next), 0);
+        ring_fill(self->ring, slot, command->size, lane_payload(lane, self->next), 0);
     lane_prepare(lane, operation, OPERATION_SEND, LANE_CHANNEL_DATA, self->ring, slot,
                  command->size);
     operation->transfer.tag |=

@@ -29,18 +29,37 @@ static bool read_key(struct registration *registration, struct page_thread *reco
     return ok;
 }
 
-static bool open_with_key(uint64_t key, struct rank *rank, struct page_thread *recorder,
-                          void *start, size_t size, uint32_t access,
-                          struct registration *registration, struct trouble *trouble)
+static struct fid_mr *register_span(struct rank *rank, struct page_thread *recorder,
+                                    struct span span, uint32_t access, uint64_t key,
+                                    struct trouble *trouble)
 {
+    struct fid_domain *domain = rank->domain->domain;
     struct fid_mr *region = NULL;
-    if (!TRY(trouble, recorder, fi_mr_reg, rank->domain->domain, start, size, access_flags(access),
-             0, key, 0, &region, NULL))
+    if (!span.gpu)
+        return TRY(trouble, recorder, fi_mr_reg, domain, span.start, span.size,
+                   access_flags(access), 0, key, 0, &region, NULL)
+                   ? region
+                   : NULL;
+    struct fi_mr_attr attributes = {.mr_iov = &(struct iovec){span.start, span.size},
+                                    .iov_count = 1,
+                                    .access = access_flags(access),
+                                    .requested_key = key,
+                                    .iface = FI_HMEM_CUDA,
+                                    .device.cuda = gpu_device(span.gpu)};
+    return TRY(trouble, recorder, fi_mr_regattr, domain, &attributes, 0, &region) ? region : NULL;
+}
+
+static bool open_with_key(uint64_t key, struct rank *rank, struct page_thread *recorder,
+                          struct span span, uint32_t access, struct registration *registration,
+                          struct trouble *trouble)
+{
+    struct fid_mr *region = register_span(rank, recorder, span, access, key, trouble);
+    if (!region)
         return false;
     *registration = (struct registration){.rank = rank,
                                           .region = region,
-                                          .start = start,
-                                          .size = size,
+                                          .start = span.start,
+                                          .size = span.size,
                                           .access = access,
                                           .requested_key = key};
     pthread_mutex_lock(&rank->lock);
@@ -56,20 +75,20 @@ static bool open_with_key(uint64_t key, struct rank *rank, struct page_thread *r
     return read_key(registration, recorder, trouble);
 }
 
-bool registration_open(struct rank *rank, struct page_thread *recorder, void *start, size_t size,
+bool registration_open(struct rank *rank, struct page_thread *recorder, struct span span,
                        uint32_t access, struct registration *registration, struct trouble *trouble)
 {
-    return open_with_key(rank->domain->next_key++, rank, recorder, start, size, access,
-                         registration, trouble);
+    return open_with_key(rank->domain->next_key++, rank, recorder, span, access, registration,
+                         trouble);
 }
 
-bool registration_open_with_freed_key(struct rank *rank, struct page_thread *recorder, void *start,
-                                      size_t size, uint32_t access,
+bool registration_open_with_freed_key(struct rank *rank, struct page_thread *recorder,
+                                      struct span span, uint32_t access,
                                       struct registration *registration, struct trouble *trouble)
 {
     uint64_t key = rank->domain->freed_key ? rank->domain->freed_key : rank->domain->next_key++;
     rank->domain->freed_key = 0;
-    return open_with_key(key, rank, recorder, start, size, access, registration, trouble);
+    return open_with_key(key, rank, recorder, span, access, registration, trouble);
 }
 
 bool registration_close(struct registration *registration, struct trouble *trouble)

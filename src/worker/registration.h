@@ -2,7 +2,7 @@
 #ifndef FABDIAG_WORKER_REGISTRATION_H
 #define FABDIAG_WORKER_REGISTRATION_H
 
-#include "report.h"
+#include "memory.h"
 
 /* A zeroed registration is closed. An open one must not move. */
 struct registration {
@@ -18,11 +18,11 @@ struct registration {
 };
 
 /* `access` is enum access_right. `recorder` is the calling thread's. */
-bool registration_open(struct rank *rank, struct page_thread *recorder, void *start, size_t size,
+bool registration_open(struct rank *rank, struct page_thread *recorder, struct span span,
                        uint32_t access, struct registration *registration, struct trouble *trouble);
 /* The same, but asks for the key that was freed last, if there is one. Only for the main thread. */
-bool registration_open_with_freed_key(struct rank *rank, struct page_thread *recorder, void *start,
-                                      size_t size, uint32_t access,
+bool registration_open_with_freed_key(struct rank *rank, struct page_thread *recorder,
+                                      struct span span, uint32_t access,
                                       struct registration *registration, struct trouble *trouble);
 /* Does nothing to a closed one. Only for the main thread, like the next. */
 bool registration_close(struct registration *registration, struct trouble *trouble);

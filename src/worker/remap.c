@@ -92,6 +92,18 @@ static bool has_new_pages(const struct remapping *remapping)
            !(resident & 1);
 }
 
+static bool reallocate_on_device(struct memory *memory, struct trouble *trouble)
+{
+    const char *old = memory->device_base;
+    gpu_free(memory->request.gpu, memory->device_base);
+    memory->device_base = gpu_allocate(memory->request.gpu, memory->span, trouble);
+    if (memory->device_base != old)
+        return memory->device_base &&
+               trouble_unsupported(trouble, "the GPU gave the new buffer another address");
+    memory_publish(memory, memory->base, memory->span);
+    return true;
+}
+
 bool memory_remap(struct memory *memory, const struct memory_command *command,
                   struct trouble *trouble)
 {
@@ -101,6 +113,8 @@ bool memory_remap(struct memory *memory, const struct memory_command *command,
         [REMAP_MALLOC] = by_malloc,         [REMAP_BRK] = by_brk,
         [REMAP_HOLE_PUNCH] = by_hole_punch,
     };
+    if (memory_is_on_device(memory))
+        return reallocate_on_device(memory, trouble);
     char *first = memory->data + command->range.at;
     size_t page = memory->page_size;
     size_t lead = (uintptr_t)first % page;

@@ -22,6 +22,7 @@ bool trouble_check(struct trouble *trouble, const char *call, ssize_t result)
         return true;
     trouble->status = (int)-result;
     trouble->unsupported = result == -FI_ENOSYS || result == -FI_EOPNOTSUPP;
+    TEXT_SET(trouble->call, call);
     TEXT_SET(trouble->text, phrase("%s returned %s (%s)", call, status_name((int)result).text,
                                    fi_strerror(trouble->status))
                                 .text);
@@ -71,6 +72,9 @@ void report_done(struct rank *rank, uint32_t ticket, const struct trouble *troub
         answer.status = trouble->status;
         answer.unsupported = trouble->unsupported;
         TEXT_SET(answer.text, trouble->text);
+        const char *cause = provider_explain_error(&rank->provider, trouble->call, trouble->status);
+        if (cause)
+            text_append(answer.text, sizeof answer.text, ". %s", cause);
     }
     report_answer(rank, ticket, answer, NULL);
 }

@@ -10,6 +10,7 @@
 struct trouble {
     int status;       /* positive */
     bool unsupported; /* nobody's fault: the case is a skip */
+    char call[32];    /* that returned the status */
     char text[MAX_REPORT_TEXT];
 };
 

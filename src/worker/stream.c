@@ -7,8 +7,6 @@
 #include "fabdiag/util/clock.h"
 #include "queue.h"
 
-#include <string.h>
-
 enum {
     PASSES_PER_TURN = 64,
     WINDOWS_GRANTED = 8,
@@ -53,11 +51,11 @@ static void fill_piece(struct lane *lane, struct stream *self, uint64_t piece)
 {
     size_t slot = piece % self->window;
     if (lane->command->verify)
-        payload_fill(ring_slot(self->own, slot), size_of(lane, self, piece),
-                     lane_payload(lane, piece / self->pieces_per_message), origin_of(self, piece));
+        ring_fill(self->own, slot, size_of(lane, self, piece),
+                  lane_payload(lane, piece / self->pieces_per_message), origin_of(self, piece));
     if (self->own != self->slots)
-        memcpy(ring_slot(self->slots, slot), ring_slot(self->own, slot),
-               size_of(lane, self, piece));
+        memory_read(&self->own->memory, ring_slot(self->own, slot), size_of(lane, self, piece),
+                    ring_slot(self->slots, slot));
 }
 
 static bool check_piece(struct lane *lane, struct stream *self, uint64_t piece)
@@ -65,7 +63,8 @@ static bool check_piece(struct lane *lane, struct stream *self, uint64_t piece)
     size_t slot = piece % self->window;
     size_t size = size_of(lane, self, piece);
     if (self->own != self->slots)
-        memcpy(ring_slot(self->own, slot), ring_slot(self->slots, slot), size);
+        memory_write(&self->own->memory, ring_slot(self->own, slot), size,
+                     ring_slot(self->slots, slot));
     return !lane->command->verify ||
            lane_verify(lane, self->slots, slot, size, piece / self->pieces_per_message,
                        origin_of(self, piece));
@@ -81,9 +80,12 @@ static bool start(struct lane *lane)
     self->piece_size = command->chunk ? SMALLER(command->chunk, command->size) : command->size;
     self->pieces_per_message = command->size ? (command->size - 1) / self->piece_size + 1 : 1;
     self->lead = LARGER(WINDOWS_GRANTED * window, FEWEST_GRANTED);
-    self->slots =
-        lane_ring(lane, self->piece_size, window, command->bounce || !moves_pieces(command));
-    self->own = command->bounce ? lane_ring(lane, self->piece_size, window, false) : self->slots;
+    /* Bounce buffers stage device memory through the host's. */
+    bool stages = command->bounce && command->memory == MEMORY_DEVICE;
+    self->slots = lane_ring(lane, stages ? MEMORY_MMAP : command->memory, self->piece_size, window,
+                            command->bounce || !moves_pieces(command));
+    self->own = command->bounce ? lane_ring(lane, command->memory, self->piece_size, window, false)
+                                : self->slots;
     if (!self->slots || !self->own || !lane_register(lane, self->slots) ||
         !dialogue_start(lane, &self->dialogue))
         return false;

@@ -17,6 +17,7 @@ enum {
     MAX_STREAM_THREADS = 16,
     MAX_STREAM_WINDOW = 1024,
     MAX_RANKS_PER_PROCESS = 64,
+    MAX_DOMAIN_VALUES = 16,
 };
 
 enum operation_kind {
@@ -49,6 +50,8 @@ enum capability {
     CAPABILITY_THREADS = 1 << 7,
     CAPABILITY_MANUAL_PROGRESS = 1 << 8,
     CAPABILITY_PEEK = 1 << 9,
+    CAPABILITY_GPU = 1 << 10, /* of the node, and not of the provider */
+    CAPABILITY_DEVICE_MEMORY = 1 << 11,
 };
 
 /* In these enums the first value is the default, and the order is that of the words in
@@ -66,6 +69,7 @@ enum memory_kind {
     MEMORY_HEAP,
     MEMORY_HUGE,
     MEMORY_MEMFD,
+    MEMORY_DEVICE,
 };
 
 enum remap_method {
@@ -133,12 +137,20 @@ struct endpoint_options {
     int64_t files_limit;
 };
 
+/* For the provider's extension, by place in its table. A word is given as its index. */
+struct domain_settings {
+    uint32_t given; /* a bit for each */
+    int32_t numbers[MAX_DOMAIN_VALUES];
+};
+
 struct open_command {
     char provider[64];
-    char domain[128]; /* "" for the provider's first */
+    char domain[128];      /* "" for the provider's first */
+    char held_device[128]; /* to open first, unless empty */
     bool prefer_loopback;
     uint32_t capabilities;
     struct endpoint_options options;
+    struct domain_settings domain_settings;
     int64_t setup_allowance_ns;
     struct fabric_address address; /* to take over, unless empty */
 };
@@ -268,6 +280,8 @@ enum command_kind {
     COMMAND_DEREGISTER,
     COMMAND_INSPECT, /* answers with runs */
     COMMAND_SAMPLE,
+    COMMAND_TUNE,
+    COMMAND_FLUSH, /* the registration cache */
     COMMAND_FORK,
     COMMAND_TRAFFIC,
     COMMAND_END_TRAFFIC, /* its duration is over: finish what has been started */
@@ -289,6 +303,7 @@ struct command {
         struct block_command block;
         struct pause_command pause;
         struct memory_command memory;
+        struct domain_settings tune;
         struct fork_command fork;
         struct traffic_command traffic;
         int32_t sampled_peer;

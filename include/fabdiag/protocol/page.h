@@ -19,7 +19,8 @@
     X(fi_inject) X(fi_injectdata) X(fi_tsend) X(fi_tsenddata) X(fi_tsendv) X(fi_tsendmsg) \
     X(fi_tinject) X(fi_tinjectdata) X(fi_recv) X(fi_recvv) X(fi_recvmsg) X(fi_trecv) \
     X(fi_trecvv) X(fi_trecvmsg) X(fi_read) X(fi_readmsg) X(fi_writemsg) X(fi_inject_write) \
-    X(fi_cancel) X(fi_cq_read) X(fi_cq_sread) X(fi_cq_readerr) X(free) X(remap) X(fork)
+    X(fi_cancel) X(fi_cq_read) X(fi_cq_sread) X(fi_cq_readerr) X(free) X(remap) X(fork) \
+    X(fi_mr_regattr) X(fi_open_ops) X(set_val) X(get_val) X(flush_cache) X(cuInit)
 // clang-format on
 
 enum call {

@@ -14,6 +14,7 @@ enum {
     STATUS_PENDING = INT_MAX,
     STATUS_WITHDRAWN = INT_MAX - 1, /* cancelled before libfabric accepted it */
     STATUS_ANY_ERROR = INT_MAX - 2, /* only in an expectation */
+    STATUS_EXHAUSTED = INT_MAX - 3, /* an FI_ECANCELED that means: out of retransmits */
 };
 
 static inline bool status_is_error(int status)
@@ -23,6 +24,8 @@ static inline bool status_is_error(int status)
 
 /* "ok", "FI_ETRUNC", "-FI_ETRUNC", "error 999" */
 struct phrase status_name(int status);
+/* The same for a sentence, where a name may need explaining. */
+struct phrase status_text(int status);
 /* Takes any letter case. */
 bool status_parse(const char *name, int *status, struct error *error);
 
@@ -32,7 +35,10 @@ struct expectation {
     int statuses[12];
 };
 
+/* FI_ECANCELED allows STATUS_EXHAUSTED too, since that is the code that the provider gave. */
 bool expectation_allows(const struct expectation *expectation, int status);
+/* Without that leniency, for where a real cancel is meant. */
+bool expectation_allows_exactly(const struct expectation *expectation, int status);
 /* Whether it allows several outcomes, so that the one that happens is worth recording. */
 bool expectation_is_open(const struct expectation *expectation);
 struct phrase expectation_text(const struct expectation *expectation);

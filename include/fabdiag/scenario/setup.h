@@ -19,6 +19,7 @@ struct setup {
     uint32_t ranks_per_process;
     bool within_node;
     bool lazy_connect;
+    bool is_question;
     unsigned needs;
     struct endpoint_options endpoint;
     struct expectation open_expectation;

@@ -39,9 +39,11 @@ static bool set_up(struct strand *strand)
 {
     struct trial *trial = strand->trial;
     trial->stage = STAGE_SET_UP;
-    if (!startup_all(strand) || (!trial->setup.lazy_connect && !connect_ranks(strand)))
+    if (!startup_all(strand) || (!trial->setup.lazy_connect && !connect_ranks(strand)) ||
+        !tuning_finish(strand))
         return false;
     trial->stage = NULL;
+    trial->has_begun = true;
     trial->timeout_ns += trial->clock_ns;
     return strand_synchronise(strand); /* which also tells each rank that set-up is over */
 }

@@ -90,7 +90,10 @@ char *judge_explain_bytes(const struct trial *trial, const struct contents *cont
                    (found.payload & PAYLOAD_SERIAL_MASK) != expected.payload);
     if (!remapped || !is_old)
         return source;
-    const char *advice = trial->provider.stale_registration_advice;
+    const char *advice =
+        trial->survey.capabilities & CAPABILITY_DEVICE_MEMORY
+            ? "FI_MR_CACHE_MAX_COUNT=0 avoids it, where libfabric's cache is at fault"
+            : trial->provider.stale_registration_advice;
     char *text =
         text_format("%s. The provider used a stale registration, of pages that a remap had "
                     "replaced%s%s",

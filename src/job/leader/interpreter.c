@@ -174,6 +174,8 @@ static const struct {
     [STEP_REMAP] = {perform_remap, false},
     [STEP_REGISTER] = {perform_register, false},
     [STEP_DEREGISTER] = {perform_deregister, false},
+    [STEP_TUNE] = {perform_tune, false},
+    [STEP_FLUSH] = {perform_flush, false},
     [STEP_PAUSE] = {perform_pause, false},
     [STEP_RESUME] = {perform_pause, false},
     [STEP_FREEZE] = {perform_freeze, false},

@@ -62,6 +62,12 @@ bool trial_skip(struct trial *trial, const char *format, ...)
     return false;
 }
 
+void trial_take_unsupported(struct trial *trial, int status, const char *reason)
+{
+    if (decide(trial, "skip", reason))
+        trial->was_refused = status != 0;
+}
+
 bool trial_reject(struct trial *trial, const struct error *error)
 {
     /* The scenario could not foresee what was done by hand. */
@@ -149,6 +155,9 @@ static json_t *ranks_to_show(const struct trial *trial)
 
 json_t *trial_final_outcome(struct trial *trial)
 {
+    static const char *const facts[] = {"domain", "domain_values", "gpu"};
+    if (trial->setup.is_question)
+        question_answer(trial);
     json_t *outcome = json_incref(trial->outcome);
     /* No later case could be trusted. */
     if (trial->cuts.has_failed) {
@@ -159,7 +168,8 @@ json_t *trial_final_outcome(struct trial *trial)
     json_object_set(outcome, "observed", trial->observed);
     json_object_set(outcome, "measures", trial->measures);
     json_object_set(outcome, "disturbed", trial->hand.marks);
-    json_object_set(outcome, "domain", json_object_get(trial->facts, "domain"));
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        json_object_set(outcome, facts[i], json_object_get(trial->facts, facts[i]));
     if (text_equal(json_get_text(outcome, "verdict"), "fail"))
         json_object_set_new(outcome, "ranks", ranks_to_show(trial));
     return outcome;

@@ -1,5 +1,7 @@
 #include "startup.h"
 
+#include "steps.h"
+
 #include <string.h>
 
 void startup_spawn(struct trial *trial, uint32_t task, uint32_t first_rank)
@@ -15,11 +17,12 @@ void startup_spawn(struct trial *trial, uint32_t task, uint32_t first_rank)
     int64_t watchdog = trial->setup.watchdog_ns
                            ? params_scale(params, trial->setup.watchdog_ns)
                            : params_deadline_ns(params, PARAM_DEADLINE_WATCHDOG);
-    json_t *request =
-        json_pack("{sisisIsbsO}", "first_rank", (int)first_rank, "rank_count", (int)count,
-                  "watchdog_ns", (json_int_t)watchdog, "cold",
-                  trial->provider.starts_cold || params_integer(params, PARAM_WORKER_COLD_START),
-                  "environment", json_object_get(trial->order, "environment"));
+    /* CUDA does not survive a fork, and libfabric may have initialised it. */
+    bool is_cold = trial->provider.starts_cold || trial->survey.capabilities & CAPABILITY_GPU ||
+                   params_integer(params, PARAM_WORKER_COLD_START);
+    json_t *request = json_pack("{sisisIsbsO}", "first_rank", (int)first_rank, "rank_count",
+                                (int)count, "watchdog_ns", (json_int_t)watchdog, "cold", is_cold,
+                                "environment", json_object_get(trial->order, "environment"));
     char *text = allocated(json_dumps(request, JSON_COMPACT));
     trial_tell_seat(trial, seat, FRAME_SPAWN, text, strlen(text));
     free(text);
@@ -34,6 +37,7 @@ static struct command open_command(const struct trial *trial, int rank, enum add
             .prefer_loopback = json_get_flag(trial->order, "loopback"),
             .capabilities = trial->survey.capabilities,
             .options = trial->setup.endpoint,
+            .domain_settings = tuning_for_opening(trial),
             .setup_allowance_ns = params_deadline_ns(trial->params, PARAM_DEADLINE_SETUP),
         }};
     /* Ranks greet each other with a message, whatever else they do. */
@@ -42,6 +46,9 @@ static struct command open_command(const struct trial *trial, int rank, enum add
     TEXT_SET(command.open.provider, trial->provider.name);
     const char *own_domain = json_item_text(json_object_get(trial->order, "domains"), rank);
     TEXT_SET(command.open.domain, *own_domain ? own_domain : json_get_text(trial->order, "domain"));
+    if (trial->setup.endpoint.hold_kdreg)
+        TEXT_SET(command.open.held_device,
+                 phrase("%s/kdreg", params_text(trial->params, PARAM_HOST_DEVFS)).text);
     if (address != ADDRESS_NEW)
         command.open.address = trial->members[rank].address;
     return command;

@@ -28,6 +28,13 @@ performer perform_wait;
 /* memory.c */
 performer perform_alloc, perform_free, perform_remap, perform_register, perform_deregister;
 
+/* tuning.c */
+performer perform_tune, perform_flush;
+/* The values of the scenario's `tune` that a domain gets as it opens. */
+struct domain_settings tuning_for_opening(const struct trial *trial);
+/* Sets the others, at the end of set-up. */
+bool tuning_finish(struct strand *strand);
+
 /* ranks.c */
 performer perform_pause, perform_freeze, perform_kill, perform_close, perform_restart,
     perform_reopen, perform_fork, perform_sample;

@@ -203,7 +203,7 @@ static bool deliver(struct trial *trial, const struct request *request, const st
                                                            frame->header.size - sizeof *answer))
         return false;
     if (answer->unsupported) {
-        trial_skip(trial, "%s", answer->text);
+        trial_take_unsupported(trial, answer->status, answer->text);
     } else if (request->handler) {
         request->handler(trial, answer, &contents, request->context);
     } else if (request->reply) {

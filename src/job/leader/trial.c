@@ -142,7 +142,7 @@ static void take_notice(struct trial *trial, struct notice *notice)
                    (struct blame){notice->line ? &position : NULL, notice->rank, NULL, NULL},
                    "on rank %d, %s", notice->rank, notice->text);
     else if (notice->kind == NOTICE_UNSUPPORTED)
-        trial_skip(trial, "%s", notice->text);
+        trial_take_unsupported(trial, notice->status, notice->text);
     else if (notice->kind == NOTICE_OBSERVATION)
         trial_observe(trial, notice->text, status_name(notice->status).text);
     else if (notice->kind == NOTICE_REOPENED)

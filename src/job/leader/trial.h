@@ -79,6 +79,8 @@ struct trial {
     const struct position *position; /* of the step that started last */
     const char *stage;               /* "set-up" or "closing"; NULL during the steps */
     json_t *outcome;                 /* set with the verdict */
+    bool was_refused;                /* its skip is the provider's doing */
+    bool has_begun;                  /* set-up is over */
     json_t *rank_states;
     bool is_dismissed;
 };
@@ -116,6 +118,8 @@ struct blame {
 bool trial_fail(struct trial *trial, enum failure_kind kind, struct blame blame, const char *format,
                 ...) PRINTF_LIKE(4);
 bool trial_skip(struct trial *trial, const char *format, ...) PRINTF_LIKE(2);
+/* A skip that a rank asks for; `status` is 0 unless it is the provider that has refused. */
+void trial_take_unsupported(struct trial *trial, int status, const char *reason);
 /* The scenario is at fault. */
 bool trial_refuse(struct trial *trial, const struct position *position, const char *format, ...)
     PRINTF_LIKE(3);
@@ -126,5 +130,8 @@ void trial_observe(struct trial *trial, const char *key, const char *what);
 /* Takes over `numbers`, and does nothing without an id. */
 void trial_keep_results(struct trial *trial, const char *id, json_t *numbers, bool are_measures);
 json_t *trial_final_outcome(struct trial *trial);
+
+/* question.c: turns the outcome of a scenario that only asks into its answer. */
+void question_answer(struct trial *trial);
 
 #endif

@@ -35,7 +35,7 @@ bool wait_fail_status(struct trial *trial, const struct record *record,
                           explain_pending(trial, record).text);
     return trial_fail(
         trial, FAILURE_WRONG_RESULT, blame, "on rank %d, the %s ended with %s%s instead of %s%s",
-        record->batch->rank, record_text(record).text, got.text,
+        record->batch->rank, record_text(record).text, status_text(record->status).text,
         record->provider_errno && abs(record->provider_errno) != abs(record->status)
             ? phrase(" (prov_errno %d)", record->provider_errno).text
             : "",
@@ -95,7 +95,8 @@ bool wait_for_end(struct strand *strand, const struct watchlist *list, int64_t p
 static bool judge_status(struct trial *trial, const struct record *record,
                          const struct expectation *expectation, const struct position *position)
 {
-    if (!expectation_allows(expectation, record->status))
+    if (!(record->is_cancelled ? expectation_allows_exactly : expectation_allows)(expectation,
+                                                                                  record->status))
         return wait_fail_status(trial, record, position, expectation_text(expectation).text);
     /* Only a scenario that allows the truncation's error too has said that it foresees one. */
     return !record->is_cut_short || expectation_allows(expectation, STATUS_TRUNCATED) ||

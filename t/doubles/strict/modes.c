@@ -17,6 +17,8 @@ static const struct mode_name {
     {"virt-addr", {.mr_mode = FI_MR_VIRT_ADDR | FI_MR_PROV_KEY}},
     {"allocated", {.mr_mode = FI_MR_ALLOCATED}},
     {"raw", {.mr_mode = FI_MR_RAW | FI_MR_PROV_KEY}},
+    {"hmem", {.mr_mode = FI_MR_HMEM}},
+    {"stale-hmem", {.mr_mode = FI_MR_HMEM, .keeps_stale_translation = true}},
     {"context2", {.mode = FI_CONTEXT2}},
     {"async-iov", {.mode = FI_ASYNC_IOV}},
     {"msg-prefix", {.mode = FI_MSG_PREFIX}},
@@ -29,6 +31,7 @@ static bool add_mode(struct modes *modes, const char *name, size_t length)
         if (strlen(known->name) == length && strncmp(known->name, name, length) == 0) {
             modes->mode |= known->bits.mode;
             modes->mr_mode |= known->bits.mr_mode;
+            modes->keeps_stale_translation |= known->bits.keeps_stale_translation;
             return true;
         }
     }
@@ -62,6 +65,8 @@ bool modes_offered(const struct fi_info *hints)
     struct modes modes;
     modes_read(&modes);
     int mr_mode = hints->domain_attr ? hints->domain_attr->mr_mode : 0;
+    if ((hints->caps & FI_HMEM) && !(modes.mr_mode & FI_MR_HMEM))
+        return false;
     if ((modes.mode & FI_MSG_PREFIX) && (hints->caps & FI_MULTI_RECV))
         return false;
     return (modes.mode & ~hints->mode) == 0 && (modes.mr_mode & ~mr_mode) == 0 &&
@@ -73,6 +78,7 @@ bool modes_offered(const struct fi_info *hints)
 void modes_hide(struct fi_info *info)
 {
     info->mode = 0;
+    info->caps &= ~FI_HMEM;
     if (info->tx_attr)
         info->tx_attr->mode = 0;
     if (info->rx_attr)
@@ -92,6 +98,8 @@ void modes_demand(struct fi_info *info)
     modes_read(&modes);
     info->mode = info->tx_attr->mode = info->rx_attr->mode = modes.mode;
     info->domain_attr->mr_mode = modes.mr_mode;
+    if (modes.mr_mode & FI_MR_HMEM)
+        info->caps |= FI_HMEM;
     if (modes.mr_mode & FI_MR_RAW)
         info->domain_attr->mr_key_size = MODES_RAW_KEY_SIZE;
     if (modes.mode & FI_MSG_PREFIX) {

@@ -13,6 +13,7 @@ enum {
 struct modes {
     uint64_t mode;
     int mr_mode;
+    bool keeps_stale_translation;
 };
 
 /* Returns false, having said why on stderr, if the variable holds an unknown name. */

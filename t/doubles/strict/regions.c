@@ -1,8 +1,10 @@
 #include "regions.h"
 
+#include "../cuda/driver.h"
 #include "keys.h"
 #include "strict.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -32,8 +34,35 @@ static int enable(struct region *region)
     return status;
 }
 
+/* As a NIC reaches a GPU's memory: by a translation that is made when it is registered. */
+static int translate_device_memory(struct region *region)
+{
+    struct strict *strict = region->domain->state;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    stand_in_translation *translate =
+        driver ? (stand_in_translation *)dlsym(driver, "stand_in_translate") : NULL;
+    if (!translate || region->iface != FI_HMEM_CUDA ||
+        !strict_demands_mr(region->domain, FI_MR_HMEM))
+        return -FI_ENOSYS;
+    char *address = region->range.iov_base;
+    char *bytes = translate((uintptr_t)address, region->range.iov_len);
+    if (!bytes)
+        strict_violation("%p is registered as device memory, which it is not", (void *)address);
+    if (!strict->cached_device_address) {
+        strict->cached_device_address = address;
+        strict->cached_shift = bytes - address;
+    }
+    bool is_stale =
+        strict->modes.keeps_stale_translation && strict->cached_device_address == address;
+    region->shift = is_stale ? strict->cached_shift : bytes - address;
+    return 0;
+}
+
 int regions_open(struct region *region)
 {
+    int status = region->iface == FI_HMEM_SYSTEM ? 0 : translate_device_memory(region);
+    if (status != 0)
+        return status;
     check_mapped(region, "registered");
     if (strict_demands_mr(region->domain, FI_MR_PROV_KEY))
         keys_assign(region);

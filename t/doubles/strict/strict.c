@@ -30,6 +30,7 @@ static void start_domain(struct domain *domain)
 
 static const struct hooks strict_hooks = {
     .domain_state_size = sizeof(struct strict),
+    .takes_device_memory = true,
     .accepts_hints = modes_offered,
     .lower_info = modes_hide,
     .raise_info = modes_demand,

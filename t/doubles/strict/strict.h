@@ -12,6 +12,9 @@ struct strict {
     /* The span of the keys that the application has asked for in vain. */
     uint64_t lowest_requested_key;
     uint64_t highest_requested_key;
+    /* The first registration of device memory, which `stale-hmem` never forgets. */
+    void *cached_device_address;
+    ptrdiff_t cached_shift;
 };
 
 static inline bool strict_demands(const struct domain *domain, uint64_t mode)

@@ -51,6 +51,10 @@ static void borrow(struct operation *operation, struct loan *loan)
     if (prefix_applies(operation))
         loan->prefix = prefix_take(operation);
     find_regions(operation, loan);
+    for (size_t i = 0; i < loan->count; i++)
+        if (loan->regions[i])
+            operation->iov[i].iov_base =
+                (char *)operation->iov[i].iov_base + loan->regions[i]->shift;
 }
 
 static void remember(struct operation *operation, const struct loan *loan)

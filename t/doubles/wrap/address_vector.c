@@ -17,6 +17,8 @@ static int insert(struct fid_av *fid, const void *names, size_t count, fi_addr_t
     if (addresses && domain->hooks->address_inserted)
         for (int i = 0; i < inserted; i++)
             domain->hooks->address_inserted(domain, addresses[i]);
+    if (addresses && inserted == 1 && domain->hooks->name_inserted)
+        domain->hooks->name_inserted(domain, vector->object.base.av, names, addresses[0]);
     pthread_mutex_unlock(&domain->lock);
     return inserted;
 }

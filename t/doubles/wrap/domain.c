@@ -32,7 +32,18 @@ static int control_domain(struct fid *fid, int command, void *argument)
     return object_control(fid, command, argument);
 }
 
-static const struct fi_ops fid_ops = OBJECT_OPS(close_domain, object_bind, control_domain);
+static int open_ops(struct fid *fid, const char *name, uint64_t flags, void **ops, void *context)
+{
+    const struct hooks *hooks = ((struct domain *)fid)->hooks;
+    return hooks->open_domain_ops ? hooks->open_domain_ops(name, ops)
+                                  : object_open_ops(fid, name, flags, ops, context);
+}
+
+static const struct fi_ops fid_ops = {.size = sizeof fid_ops,
+                                      .close = close_domain,
+                                      .bind = object_bind,
+                                      .control = control_domain,
+                                      .ops_open = open_ops};
 
 static const struct fi_ops_domain domain_ops = {
     .size = sizeof domain_ops,
@@ -45,11 +56,14 @@ int domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid_domain 
                 void *context)
 {
     struct fabric *fabric = (struct fabric *)fid;
+    int status = fabric->hooks->admit_domain ? fabric->hooks->admit_domain() : 0;
+    if (status != 0)
+        return status;
     struct fi_info *lowered = info_lower(info, fabric->hooks, fabric->base_name);
     if (!lowered)
         return -FI_ENOMEM;
     struct fid_domain *base;
-    int status = fi_domain(fabric->object.base.fabric, lowered, &base, context);
+    status = fi_domain(fabric->object.base.fabric, lowered, &base, context);
     fi_freeinfo(lowered);
     if (status != 0)
         return status;
@@ -57,7 +71,9 @@ int domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid_domain 
     struct domain *domain = object_allocate(sizeof *domain);
     object_init(&domain->object, FI_CLASS_DOMAIN, &fid_ops, context);
     domain->object.face.domain.ops = OBJECT_TABLE(domain_ops);
-    domain->object.face.domain.mr = OBJECT_TABLE(region_registration_ops);
+    domain->object.face.domain.mr =
+        OBJECT_TABLE(*(fabric->hooks->registration_ops ? fabric->hooks->registration_ops
+                                                       : &region_registration_ops));
     domain->object.base.domain = base;
     domain->hooks = fabric->hooks;
     domain->base_name = fabric->base_name;

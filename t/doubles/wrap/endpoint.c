@@ -59,9 +59,11 @@ static int bind_endpoint(struct fid *fid, struct fid *other, uint64_t flags)
     if (flags & FI_SELECTIVE_COMPLETION)
         return -FI_ENOSYS;
     int status = object_bind(fid, other, flags);
+    struct endpoint *endpoint = (struct endpoint *)fid;
+    if (status == 0 && other->fclass == FI_CLASS_AV)
+        endpoint->base_addresses = ((struct object *)other)->base.av;
     if (status != 0 || other->fclass != FI_CLASS_CQ)
         return status;
-    struct endpoint *endpoint = (struct endpoint *)fid;
     if (flags & FI_TRANSMIT)
         endpoint->transmit_queue = (struct queue *)other;
     if (flags & FI_RECV)
@@ -77,6 +79,8 @@ static void free_endpoint(struct endpoint *endpoint)
     queue_drain(endpoint->receive_queue);
     while (!TAILQ_EMPTY(&endpoint->operations))
         operation_free(TAILQ_FIRST(&endpoint->operations));
+    if (endpoint->domain->hooks->endpoint_closed)
+        endpoint->domain->hooks->endpoint_closed(endpoint);
     free(endpoint->state);
     free(endpoint);
 }
@@ -95,7 +99,20 @@ static int close_endpoint(struct fid *fid)
     return status;
 }
 
-static const struct fi_ops fid_ops = OBJECT_OPS(close_endpoint, bind_endpoint, object_control);
+static int control_endpoint(struct fid *fid, int command, void *argument)
+{
+    struct endpoint *endpoint = (struct endpoint *)fid;
+    struct domain *domain = endpoint->domain;
+    int status = object_control(fid, command, argument);
+    if (status != 0 || command != FI_ENABLE || !domain->hooks->endpoint_enabled)
+        return status;
+    pthread_mutex_lock(&domain->lock);
+    status = domain->hooks->endpoint_enabled(endpoint);
+    pthread_mutex_unlock(&domain->lock);
+    return status;
+}
+
+static const struct fi_ops fid_ops = OBJECT_OPS(close_endpoint, bind_endpoint, control_endpoint);
 
 static const struct fi_ops_ep endpoint_ops = {
     .size = sizeof endpoint_ops,

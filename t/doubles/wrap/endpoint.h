@@ -15,6 +15,7 @@ struct endpoint {
     uint64_t serial; /* From 1, and never reused within the domain. */
     struct queue *transmit_queue;
     struct queue *receive_queue;
+    struct fid_av *base_addresses;
     uint64_t transmit_flags; /* For calls that take none. */
     uint64_t receive_flags;
     size_t inject_size;

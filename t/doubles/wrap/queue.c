@@ -46,6 +46,8 @@ static void accept_entry(struct queue *queue, struct fi_cq_err_entry *entry)
 {
     if (tfind(entry->op_context, &queue->domain->operations, object_compare))
         operation_complete(entry->op_context, entry);
+    else if (queue->domain->hooks->take_stray)
+        queue->domain->hooks->take_stray(queue->domain, entry);
     else
         queue_push(queue, entry);
 }
@@ -85,6 +87,10 @@ void queue_drain(struct queue *queue)
 
 static ssize_t read_locked(struct queue *queue, char *buffer, size_t count)
 {
+    const struct hooks *hooks = queue->domain->hooks;
+    int refusal = hooks->reading ? hooks->reading(queue->domain, count) : 0;
+    if (refusal != 0)
+        return refusal;
     operation_run_deferred(queue->domain, clock_now_us());
     /* No more than was asked for, so that the base's queue fills as it would unwrapped. */
     ssize_t status = pull(queue, count > queue->length ? count - queue->length : 0);

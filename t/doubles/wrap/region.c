@@ -8,9 +8,9 @@
 int region_forward(struct region *region)
 {
     struct fid_mr *base;
-    int status =
-        fi_mr_reg(region->domain->object.base.domain, region->range.iov_base, region->range.iov_len,
-                  region->access, 0, region->requested_key, region->flags, &base, region);
+    int status = fi_mr_reg(region->domain->object.base.domain,
+                           (char *)region->range.iov_base + region->shift, region->range.iov_len,
+                           region->access, 0, region->requested_key, region->flags, &base, region);
     if (status != 0)
         return status;
     region->object.base.mr = base;
@@ -73,20 +73,22 @@ static int control_region(struct fid *fid, int command, void *argument)
 
 static const struct fi_ops fid_ops = OBJECT_OPS(close_region, bind_region, control_region);
 
-static int register_vector(struct fid *fid, const struct iovec *iov, size_t count, uint64_t access,
-                           uint64_t offset, uint64_t requested_key, uint64_t flags,
-                           struct fid_mr **result, void *context)
+static int register_attributes(struct fid *fid, const struct fi_mr_attr *attributes, uint64_t flags,
+                               struct fid_mr **result)
 {
-    if (count != 1 || offset != 0)
-        return -FI_EINVAL;
     struct domain *domain = (struct domain *)fid;
+    if (attributes->iov_count != 1 || attributes->offset != 0)
+        return -FI_EINVAL;
+    if (attributes->iface != FI_HMEM_SYSTEM && !domain->hooks->takes_device_memory)
+        return -FI_ENOSYS;
     struct region *region = object_allocate(sizeof *region);
     *region = (struct region){.domain = domain,
-                              .range = iov[0],
-                              .access = access,
-                              .requested_key = requested_key,
+                              .range = attributes->mr_iov[0],
+                              .iface = attributes->iface,
+                              .access = attributes->access,
+                              .requested_key = attributes->requested_key,
                               .flags = flags};
-    object_init(&region->object, FI_CLASS_MR, &fid_ops, context);
+    object_init(&region->object, FI_CLASS_MR, &fid_ops, attributes->context);
 
     pthread_mutex_lock(&domain->lock);
     int status = -FI_ENOMEM;
@@ -100,27 +102,31 @@ static int register_vector(struct fid *fid, const struct iovec *iov, size_t coun
     return status;
 }
 
-static int register_buffer(struct fid *fid, const void *buffer, size_t length, uint64_t access,
+int region_register_vector(struct fid *fid, const struct iovec *iov, size_t count, uint64_t access,
+                           uint64_t offset, uint64_t requested_key, uint64_t flags,
+                           struct fid_mr **result, void *context)
+{
+    struct fi_mr_attr attributes = {.mr_iov = iov,
+                                    .iov_count = count,
+                                    .access = access,
+                                    .offset = offset,
+                                    .requested_key = requested_key,
+                                    .context = context};
+    return fi_mr_regattr((struct fid_domain *)fid, &attributes, flags, result);
+}
+
+int region_register_buffer(struct fid *fid, const void *buffer, size_t length, uint64_t access,
                            uint64_t offset, uint64_t requested_key, uint64_t flags,
                            struct fid_mr **result, void *context)
 {
     struct iovec range = {(void *)buffer, length};
-    return register_vector(fid, &range, 1, access, offset, requested_key, flags, result, context);
-}
-
-static int register_attributes(struct fid *fid, const struct fi_mr_attr *attributes, uint64_t flags,
-                               struct fid_mr **result)
-{
-    if (attributes->iface != FI_HMEM_SYSTEM)
-        return -FI_ENOSYS;
-    return register_vector(fid, attributes->mr_iov, attributes->iov_count, attributes->access,
-                           attributes->offset, attributes->requested_key, flags, result,
-                           attributes->context);
+    return region_register_vector(fid, &range, 1, access, offset, requested_key, flags, result,
+                                  context);
 }
 
 const struct fi_ops_mr region_registration_ops = {
     .size = sizeof region_registration_ops,
-    .reg = register_buffer,
-    .regv = register_vector,
+    .reg = region_register_buffer,
+    .regv = region_register_vector,
     .regattr = register_attributes,
 };
