@@ -17,6 +17,7 @@ fi
 # The caller's settings, or the job that the caller is in, would change what the tests see.
 unset MPI_LOCALNRANKS ALPS_APP_PE
 unset NO_COLOR "${!FABDIAG_@}" "${!FI_@}" "${!PMI_@}" "${!PMIX_@}" "${!OMPI_@}" "${!FLUX_@}" "${!PALS_@}" "${!SLURM_@}" "${!STRICT_@}"
+unset "${!GNI_DOUBLE_@}" CUDA_VISIBLE_DEVICES
 export LC_ALL=C
 
 test_count=0
@@ -38,6 +39,7 @@ trap 'exit 130' INT
 trap 'exit 143' TERM
 cd "$SCRATCH" || exit 1
 export XDG_STATE_HOME=$SCRATCH/state # where run files go
+export XDG_CONFIG_HOME=$SCRATCH/config
 
 # --- TAP ---
 

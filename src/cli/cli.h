@@ -22,6 +22,7 @@ enum option_id {
     OPTION_CASE,
     OPTION_DEFINE,
     OPTION_SET,
+    OPTION_CONFIG,
     OPTION_LIBFABRIC,
     OPTION_TIME_SCALE,
     OPTION_KNOWN,
@@ -66,7 +67,7 @@ struct cli_command {
 };
 
 extern const struct cli_command run_command, links_command, top_command, list_command, lint_command,
-    info_command, params_command;
+    info_command, params_command, doctor_command, triage_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
 bool arguments_parse(const struct cli_command *command, int count, char **words,
@@ -95,6 +96,8 @@ bool load_known(const struct arguments *arguments, struct known_list *known, str
 /* Fills in the options for a job. The caller frees options->libfabric. */
 bool make_job_options(const struct arguments *arguments, struct job_options *options,
                       struct error *error);
+/* Tells in advance whether --json could be written. */
+bool check_json_writable(const struct arguments *arguments, struct error *error);
 /* Writes --json, if it was given, and takes over the document. */
 enum exit_code write_json(const struct arguments *arguments, json_t *document);
 /* Whether standard output is free for text, and not taken by `--json -` or the like. */
@@ -122,6 +125,9 @@ bool launch_parse_ranks(const struct launch *launch, uint32_t *ranks, struct err
 /* Those of -p, which the caller owns. */
 json_t *launch_choose_providers(const struct launch *launch, const char *domain,
                                 struct error *error);
+/* A command line for `run` like this one, up to the options that select a case. The caller frees
+ * it. */
+char *launch_rerun_command(const struct launch *launch);
 /* Dismisses the job, and waits until its view has closed. */
 void launch_reclaim_terminal(const struct launch *launch);
 /* For a run that has not finished. */

@@ -105,6 +105,12 @@ bool make_job_options(const struct arguments *arguments, struct job_options *opt
            error_set(error, "there is no libfabric.so.1 in %s or %s/lib", folder, folder);
 }
 
+bool check_json_writable(const struct arguments *arguments, struct error *error)
+{
+    const char *path = option_value(arguments, OPTION_JSON);
+    return !path || text_equal(path, "-") || file_check_writable(path, error);
+}
+
 enum exit_code write_json(const struct arguments *arguments, json_t *document)
 {
     const char *path = option_value(arguments, OPTION_JSON);

@@ -119,6 +119,27 @@ json_t *launch_choose_providers(const struct launch *launch, const char *domain,
                      : NULL;
 }
 
+char *launch_rerun_command(const struct launch *launch)
+{
+    static const enum option_id kept[] = {OPTION_DOMAIN,    OPTION_RANKS,      OPTION_SET,
+                                          OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN,
+                                          OPTION_STRICT};
+    const struct arguments *arguments = launch->arguments;
+    char *command = job_launch_command(launch->job);
+    text_add_shell_word(&command, arguments->program);
+    text_add_shell_word(&command, "run");
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        option_repeat(arguments, kept[i], &command);
+    for (int i = 0; i < PARAM_COUNT; i++) {
+        const struct param_value *value = &arguments->params.values[i];
+        if (!value->is_ambient)
+            continue;
+        text_add_shell_word(&command, "--set");
+        text_add_shell_word(&command, phrase("%s=%s", param_specs[i].name, value->text).text);
+    }
+    return command;
+}
+
 void launch_reclaim_terminal(const struct launch *launch)
 {
     job_dismiss(launch->job);

@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct cli_command *const commands[] = {&run_command,   &links_command, &top_command,
-                                                     &list_command,  &lint_command,  &info_command,
-                                                     &params_command};
+static const struct cli_command *const commands[] = {
+    &triage_command, &doctor_command, &run_command,  &links_command, &top_command,
+    &list_command,   &lint_command,   &info_command, &params_command};
 
 static void print_usage(FILE *stream)
 {
@@ -16,7 +16,7 @@ static void print_usage(FILE *stream)
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nTry 'fabdiag run -t smoke'. Each command has --help; see also fabdiag(1).\n", stream);
+    fputs("\nTry 'fabdiag triage'. Each command has --help; see also fabdiag(1).\n", stream);
 }
 
 static const struct cli_command *find_command(const char *name, struct error *error)

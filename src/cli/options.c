@@ -20,6 +20,7 @@ static const struct option_spec {
     [OPTION_CASE] = {"case", 0, "ID", "only this case"},
     [OPTION_DEFINE] = {"define", 'D', "NAME=VALUES", "replace a matrix variable's values"},
     [OPTION_SET] = {"set", 0, "NAME=VALUE", "set a parameter (see 'fabdiag params')"},
+    [OPTION_CONFIG] = {"config", 0, "FILE", "read parameters from this YAML file too"},
     [OPTION_LIBFABRIC] = {"libfabric", 0, "DIR", "use the libfabric.so.1 in DIR or DIR/lib"},
     [OPTION_TIME_SCALE] = {"time-scale", 0, "X", "multiply every deadline"},
     [OPTION_KNOWN] = {"known", 0, "FILE", "more known defects, such as a site's own"},
@@ -86,7 +87,7 @@ static bool refuse_option(const struct cli_command *command, int code, const cha
 
 static bool apply_parameters(struct arguments *arguments, struct error *error)
 {
-    if (!params_load(&arguments->params, error))
+    if (!params_load(&arguments->params, option_value(arguments, OPTION_CONFIG), error))
         return false;
     ARRAY_EACH(assignment, arguments->values[OPTION_SET])
         if (!params_assign(&arguments->params, *assignment, error))

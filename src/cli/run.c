@@ -60,26 +60,6 @@ static bool check_memory(struct session *session)
     return true;
 }
 
-static char *make_rerun_command(const struct session *session)
-{
-    static const enum option_id kept[] = {OPTION_DOMAIN,    OPTION_RANKS,      OPTION_SET,
-                                          OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN,
-                                          OPTION_STRICT};
-    char *command = job_launch_command(session->launch->job);
-    text_add_shell_word(&command, session->arguments->program);
-    text_add_shell_word(&command, "run");
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        option_repeat(session->arguments, kept[i], &command);
-    for (int i = 0; i < PARAM_COUNT; i++) {
-        const struct param_value *value = &session->arguments->params.values[i];
-        if (!text_equal(value->source, PARAM_FROM_ENVIRONMENT))
-            continue;
-        text_add_shell_word(&command, "--set");
-        text_add_shell_word(&command, phrase("%s=%s", param_specs[i].name, value->text).text);
-    }
-    return command;
-}
-
 static enum exit_code code_of_results(const struct session *session)
 {
     const json_t *summary = json_object_get(reports_results(session->reports), "summary");
@@ -94,7 +74,7 @@ static enum exit_code run_cases(struct session *session)
     struct run_request *request = &session->request;
     struct job *job = session->launch->job;
     json_t *providers = launch_choose_providers(session->launch, request->domain, &session->error);
-    char *rerun_command = make_rerun_command(session);
+    char *rerun_command = launch_rerun_command(session->launch);
     request->providers = providers;
     request->rerun_command = rerun_command;
     struct coordinator *run =
@@ -154,8 +134,8 @@ const struct cli_command run_command = {
     "Runs scenario files, folders of them, or library scenarios by name or folder.\n"
     "With none, it runs the whole library but perf/ and what is tagged slow.\n"
     "Exit codes: 0 nothing failed, 1 something did, 2 bad input, 3 could not run.",
-    {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_RANKS, OPTION_TAG, OPTION_CASE, OPTION_DEFINE,
-     OPTION_SET, OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN, OPTION_STRICT, OPTION_FAIL_FAST,
-     OPTION_FORMAT, OPTION_JSON, OPTION_RECORD, OPTION_TUI, OPTION_HOLD, OPTION_VERBOSE,
-     OPTION_HELP},
+    {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_RANKS,     OPTION_TAG,       OPTION_CASE,
+     OPTION_DEFINE,   OPTION_SET,    OPTION_CONFIG,    OPTION_LIBFABRIC, OPTION_TIME_SCALE,
+     OPTION_KNOWN,    OPTION_STRICT, OPTION_FAIL_FAST, OPTION_FORMAT,    OPTION_JSON,
+     OPTION_RECORD,   OPTION_TUI,    OPTION_HOLD,      OPTION_VERBOSE,   OPTION_HELP},
     run};

@@ -175,5 +175,5 @@ const struct cli_command top_command = {
     "there are several. With none, it shows this node's NICs. FILE is a recording\n"
     "from 'run --record' to replay. In the view, ? lists the keys.",
     {OPTION_RUN, OPTION_NICS, OPTION_BATCH, OPTION_DELAY, OPTION_ITERATIONS, OPTION_SET,
-     OPTION_HELP},
+     OPTION_CONFIG, OPTION_HELP},
     run_top};

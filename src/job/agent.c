@@ -64,6 +64,8 @@ void job_leave(struct job *job)
     frame_queue_free(&job->notes);
     frame_queue_free(&job->replies);
     respondent_clear(&job->respondent);
+    json_decref(job->avoided_hosts);
+    job->avoided_hosts = NULL;
     poller_free(&job->poller);
     json_decref(job->bootstrap_reasons);
     json_decref(job->nodes);
@@ -107,6 +109,23 @@ bool job_has_false_terminal(const struct job *job)
 bool job_lacks_launcher(const struct job *job)
 {
     return job->bootstrap.task_count == 1 && launcher_is_missing();
+}
+
+const char *job_bootstrap_name(const struct job *job)
+{
+    return job->bootstrap.component->name;
+}
+
+const char *job_host_of(const struct job *job, uint32_t task)
+{
+    return job->hosts[task];
+}
+
+void job_avoid_hosts(struct job *job, json_t *hosts)
+{
+    json_decref(job->avoided_hosts);
+    job->avoided_hosts =
+        json_array_size(hosts) < json_array_size(job->nodes) ? json_incref(hosts) : NULL;
 }
 
 const char *job_lost_host(const struct job *job)

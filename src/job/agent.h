@@ -26,6 +26,7 @@ struct job {
     char **hosts; /* by task; NULL until it has joined */
     uint32_t joined_count;
     json_t *nodes; /* once all have joined */
+    json_t *avoided_hosts;
     struct frame_queue replies;
     struct frame_queue outcomes;
     struct frame_queue notes;

@@ -2,9 +2,8 @@
 
 #include "agent.h"
 #include "fabdiag/host/nics.h"
-
-#include <string.h>
-#include <unistd.h>
+#include "fabdiag/host/system.h"
+#include "settings.h"
 
 static void reply(struct tree *tree, json_t *answer)
 {
@@ -33,13 +32,17 @@ void respondent_take(struct respondent *self, const struct frame *frame, struct 
     frame_read(frame, &question, sizeof question);
     if (question == INQUIRY_NIC_ERRORS)
         reply(tree, risen_errors(self, params));
-    else
-        self->owes_profile = true;
+    else if (question == INQUIRY_BINDING)
+        reply(tree,
+              json_pack("{so}", "cpus",
+                        json_text(system_own_cpus(params_text(params, PARAM_HOST_PROCFS)).text)));
+    self->question = question;
+    self->owes_answer = question == INQUIRY_PROFILE || question == INQUIRY_CHECKUP;
 }
 
 static json_t *make_profile(const struct nursery *nursery)
 {
-    json_t *profile = json_pack("{s{}s{}}", "domains", "settings");
+    json_t *profile = json_pack("{s{}so}", "domains", "settings", settings_of_environment());
     const json_t *endpoints = json_object_get(nursery->inventory, "endpoints");
     json_set_text(profile, "libfabric", json_get_text(nursery->inventory, "libfabric"));
     if (nursery->has_failed)
@@ -50,21 +53,15 @@ static json_t *make_profile(const struct nursery *nursery)
                                           json_get_text(entry, "provider")),
                         json_get_text(entry, "domain"), json_object_get(entry, "loopback"));
     }
-    for (char **entry = environ; *entry; entry++) {
-        int length = (int)strcspn(*entry, "=");
-        if (text_starts_with(*entry, "FI_") && (*entry)[length])
-            json_set_text(json_object_get(profile, "settings"), phrase("%.*s", length, *entry).text,
-                          *entry + length + 1);
-    }
     return profile;
 }
 
 void respondent_advance(struct respondent *self, struct tree *tree, const struct nursery *nursery)
 {
-    if (!self->owes_profile || (!nursery->inventory && !nursery->has_failed))
+    if (!self->owes_answer || (!nursery->inventory && !nursery->has_failed))
         return;
-    self->owes_profile = false;
-    reply(tree, make_profile(nursery));
+    self->owes_answer = false;
+    reply(tree, self->question == INQUIRY_CHECKUP ? checkup_make(nursery) : make_profile(nursery));
 }
 
 void respondent_clear(struct respondent *self)
@@ -74,24 +71,24 @@ void respondent_clear(struct respondent *self)
 
 json_t *job_inquire(struct job *job, enum inquiry question, struct error *error)
 {
-    size_t count = json_array_size(job->nodes);
-    json_t *by_host = json_object();
-    for (size_t i = 0; i < count; i++)
-        tree_send(job->tree, FRAME_INQUIRY,
-                  (struct frame_address){
-                      .to_task = (uint32_t)json_get_integer(json_array_get(job->nodes, i), "task")},
+    bool asks_all = question == INQUIRY_BINDING;
+    size_t count = asks_all ? job->bootstrap.task_count : json_array_size(job->nodes);
+    uint32_t *tasks = allocate(count, sizeof *tasks);
+    for (size_t i = 0; i < count; i++) {
+        tasks[i] = asks_all ? i : (uint32_t)json_get_integer(json_array_get(job->nodes, i), "task");
+        tree_send(job->tree, FRAME_INQUIRY, (struct frame_address){.to_task = tasks[i]},
                   &(int32_t){question}, sizeof(int32_t));
-    while (json_object_size(by_host) < count && !job->is_stopping && job_turn(job))
+    }
+    json_t *by_task = json_object();
+    while (json_object_size(by_task) < count && !job->is_stopping && job_turn(job))
         for (struct frame frame; frame_queue_pop(&job->replies, &frame);)
-            json_object_set_new(
-                by_host, job->hosts[frame.header.address.from_task % job->bootstrap.task_count],
-                frame_json(&frame, 0));
-    json_t *answers = json_object_size(by_host) == count ? json_array() : NULL;
+            json_object_set_new(by_task, phrase("%u", frame.header.address.from_task).text,
+                                frame_json(&frame, 0));
+    json_t *answers = json_object_size(by_task) == count ? json_array() : NULL;
     for (size_t i = 0; answers && i < count; i++)
-        json_array_append(
-            answers,
-            json_object_get(by_host, json_get_text(json_array_get(job->nodes, i), "host")));
-    json_decref(by_host);
+        json_array_append(answers, json_object_get(by_task, phrase("%u", tasks[i]).text));
+    json_decref(by_task);
+    free(tasks);
     if (!answers)
         job_explain_stop(job, error);
     return answers;

@@ -5,15 +5,19 @@
 #include "supervisor.h"
 
 struct respondent {
-    bool owes_profile;
+    bool owes_answer;
+    enum inquiry question;
     json_t *nics; /* as last read */
 };
 
 void respondent_take(struct respondent *self, const struct frame *frame, struct tree *tree,
                      const struct params *params);
-/* A profile has to wait until libfabric has been loaded. */
+/* A profile or a checkup has to wait until libfabric has been loaded. */
 void respondent_advance(struct respondent *self, struct tree *tree, const struct nursery *nursery);
 void respondent_clear(struct respondent *self);
+
+/* The answer to INQUIRY_CHECKUP. */
+json_t *checkup_make(const struct nursery *nursery);
 
 /* What sets nodes apart, from job_inquire's profiles; see "differences" in fabdiag-results(5). */
 json_t *profiles_compare(const json_t *profiles, const json_t *nodes);

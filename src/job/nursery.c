@@ -57,7 +57,8 @@ static _Noreturn void become_nursery(const struct nursery *nursery, const char *
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     set_environment(nursery);
-    execl(program, program, "nursery", BUILD_IDENTITY, phrase("%d", socket).text, (char *)NULL);
+    execl(program, program, nursery->options->wants_catalogue ? "catalogue" : "nursery",
+          BUILD_IDENTITY, phrase("%d", socket).text, (char *)NULL);
     perror(program);
     _exit(EXIT_FAILURE);
 }

@@ -26,21 +26,24 @@ static int across_hosts(const void *left, const void *right)
     return a->index != b->index ? (int)(a->index - b->index) : (int)(a->host - b->host);
 }
 
-static struct slot *list_slots(const struct placement_request *request, size_t count)
+static struct slot *list_slots(const struct placement_request *request, size_t *listed)
 {
+    size_t count = (size_t)request->task_count * LARGER(request->slots_per_task, 1);
     struct slot *slots = allocate(count, sizeof *slots);
     uint32_t *used = allocate(count, sizeof *used);
     json_t *numbers = json_object();
     for (size_t i = 0; i < count; i++) {
         uint32_t task = i % request->task_count;
+        if (json_has_text(request->avoided_hosts, request->hosts[task]))
+            continue;
         if (!json_object_get(numbers, request->hosts[task]))
             json_set_integer(numbers, request->hosts[task], (int64_t)json_object_size(numbers));
         uint32_t host = (uint32_t)json_get_integer(numbers, request->hosts[task]);
-        slots[i] = (struct slot){task, host, used[host]++};
+        slots[(*listed)++] = (struct slot){task, host, used[host]++};
     }
     json_decref(numbers);
     free(used);
-    qsort(slots, count, sizeof *slots, request->within_node ? by_host : across_hosts);
+    qsort(slots, *listed, sizeof *slots, request->within_node ? by_host : across_hosts);
     return slots;
 }
 
@@ -63,8 +66,8 @@ static void add_groups(const struct placement_request *request, const struct slo
 
 json_t *placement_make(const struct placement_request *request)
 {
-    size_t count = (size_t)request->task_count * LARGER(request->slots_per_task, 1);
-    struct slot *slots = list_slots(request, count);
+    size_t count = 0;
+    struct slot *slots = list_slots(request, &count);
     json_t *groups = json_array();
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && (!request->within_node || slots[end].host == slots[first].host))

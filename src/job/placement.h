@@ -13,6 +13,7 @@ struct placement_request {
     uint32_t ranks;          /* or RANKS_ALL */
     uint32_t ranks_per_process;
     bool within_node;
+    const json_t *avoided_hosts; /* some but not all of them, or NULL */
 };
 
 /* An array of groups. Each has "ranks", and "tasks" with the task of each of its processes. */

@@ -97,7 +97,8 @@ static enum readiness place(struct work *work, const struct selected_case *selec
         job->bootstrap.task_count == 1 ? work->preparer->request->local_ranks : 0,
         work->setup.ranks,
         work->setup.ranks_per_process,
-        work->within_node};
+        work->within_node,
+        job->avoided_hosts};
     work->result->groups = placement_make(&request);
     return selected->cuts_links ? keep_one_group(work) : CASE_IS_READY;
 }

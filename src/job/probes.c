@@ -66,9 +66,12 @@ static struct probe *start(struct probes *probes, enum probe_kind kind, struct d
                            bool within_node)
 {
     struct job *job = probes->job;
-    struct placement_request request = {job->hosts, job->bootstrap.task_count,
+    struct placement_request request = {job->hosts,
+                                        job->bootstrap.task_count,
                                         .ranks = kind == PROBE_CACHE ? 1 : 2,
-                                        .ranks_per_process = 1, .within_node = within_node};
+                                        .ranks_per_process = 1,
+                                        .within_node = within_node,
+                                        .avoided_hosts = job->avoided_hosts};
     json_t *groups = placement_make(&request);
     struct scenario_case point;
     scenario_case_init(&point, probes->files[kind]->scenarios, 0);

@@ -3,6 +3,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
+#include "settings.h"
 
 static json_t *describe_run(const struct coordinator *self)
 {
@@ -25,6 +26,7 @@ static json_t *describe_run(const struct coordinator *self)
         json_add_text(json_child_array(run, "providers"),
                       json_get_text(json_array_get(self->request->providers, i), "provider"));
     json_object_set_new(run, "parameters", params_to_json(job->options.params));
+    json_object_set_new(run, "libfabric_parameters", settings_in_effect(self->preparer.inventory));
     json_set_integer(run, "total", (int64_t)self->entries.count);
     return run;
 }

@@ -39,7 +39,7 @@ void steering_start(struct coordinator *self)
                   json_text(self->request->command_line), "job", json_text(job_id ? job_id : ""));
     struct error error;
     /* Only a job is looked for from another node, so nothing else opens a port to the network. */
-    if (params_integer(job->options.params, PARAM_VIEW_ATTACH) &&
+    if (!self->request->is_unlisted && params_integer(job->options.params, PARAM_VIEW_ATTACH) &&
         !audience_invite(job->audience, job_id || bootstrap_is_launched(&job->bootstrap),
                          description, &error))
         note(self, NO_CASE,

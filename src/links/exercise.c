@@ -93,6 +93,10 @@ void exercise_read(const json_t *result, struct reading *reading)
     for (int source = 0; source < 2; source++)
         reading->bytes_per_s[source] =
             json_get_real(json_object_get(measures, directions[source]), "bytes_per_s");
+    const json_t *slower =
+        json_object_get(measures, directions[reading->bytes_per_s[1] < reading->bytes_per_s[0]]);
+    reading->was_starved =
+        json_get_real(slower, "cpu_wait_s") > json_get_real(slower, "seconds") / 2;
     if (*json_get_text(result, "message"))
         reading->message = json_incref(json_object_get(result, "message"));
 }

@@ -54,8 +54,9 @@ static void add_nic_errors(const json_t *hosts, const json_t *answers, json_t *l
 
 json_t *findings_make(const struct campaign *self, const json_t *nic_errors, const char *stopped)
 {
-    static const char *const of_the_run[] = {"fabdiag",   "libfabric", "library",     "started",
-                                             "bootstrap", "tasks",     "differences", "parameters"};
+    static const char *const of_the_run[] = {"fabdiag",     "libfabric",  "library",
+                                             "started",     "bootstrap",  "tasks",
+                                             "differences", "parameters", "libfabric_parameters"};
     json_t *report =
         json_pack("{sssOsOsfs[]s[]s[]s[]}", "format", LINKS_FORMAT, "provider",
                   json_array_get(json_object_get(self->started, "providers"), 0), "hosts",

@@ -21,6 +21,7 @@ struct reading {
     double latency_us;
     double bytes_per_s[2]; /* from each end */
     json_t *message;       /* or NULL */
+    bool was_starved;      /* its ranks spent much of its slower direction waiting for a CPU */
 };
 
 enum standing {

@@ -48,7 +48,8 @@ static bool is_slow_beside_best(const struct rail *rail, const struct reading *o
 static bool retest(const struct rail *rail, struct pair *pair, struct tester tester)
 {
     enum fault fault = FAULT_SLOW;
-    for (int round = 0; fault == FAULT_SLOW && round < (norms_is_far(&rail->norms, &pair->retest)
+    for (int round = 0; fault == FAULT_SLOW && round < (norms_is_far(&rail->norms, &pair->retest) &&
+                                                                !pair->retest.was_starved
                                                             ? RETESTS_OF_FAR_OUTLIER
                                                             : RETESTS_OF_NEAR_OUTLIER);
          round++) {
@@ -59,7 +60,8 @@ static bool retest(const struct rail *rail, struct pair *pair, struct tester tes
     if (fault == FAULT_NONE) {
         pair->standing = STANDING_CLEARED;
     } else if (fault != FAULT_UNMEASURED &&
-               (fault != FAULT_SLOW || is_slow_beside_best(rail, &pair->retest, tester))) {
+               (fault != FAULT_SLOW ||
+                (!pair->retest.was_starved && is_slow_beside_best(rail, &pair->retest, tester)))) {
         pair->standing = STANDING_BAD;
         pair->fault = fault;
     }

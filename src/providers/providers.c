@@ -1,13 +1,10 @@
 #include "fabdiag/providers/providers.h"
 
-#include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"
 
-#include <errno.h>
-#include <glob.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <strings.h>
 
 const char *const setting_names[] = {
     "rendezvous-threshold",
@@ -20,11 +17,6 @@ const char *const setting_names[] = {
     "retransmits",
     "inject-errors",
     NULL,
-};
-
-/* After the process id, in /dev/shm. */
-static const char *const leftover_suffixes[] = {
-    ":*:*", /* shm: PID:UID:ENDPOINT */
 };
 
 bool provider_has_layers(const char *full_name, const char *layers)
@@ -45,10 +37,11 @@ struct provider provider_traits(const char *full_name)
         traits.caches_registrations |= row->caches_registrations;
         traits.uses_core_monitors |= row->uses_core_monitors;
         traits.pins_memory |= row->pins_memory;
-        traits.uses_cross_memory_attach |= row->uses_cross_memory_attach;
+        traits.wants_huge_pages |= row->wants_huge_pages;
         traits.exhaustion_looks_cancelled |= row->exhaustion_looks_cancelled;
         TAKE_IF_SET(first_version_with_peek);
         TAKE_IF_SET(stale_registration_advice);
+        TAKE_IF_SET(helper);
         TAKE_IF_SET(hardware);
         TAKE_IF_SET(device);
         TAKE_IF_SET(availability);
@@ -111,16 +104,21 @@ const char *provider_explain_error(const struct provider *provider, const char *
     return NULL;
 }
 
-void provider_remove_leftovers(pid_t dead_process)
+static const char *longer_owner(const char *variable, const char *candidate, const char *best)
 {
-    if (dead_process <= 0 || kill(dead_process, 0) == 0 || errno != ESRCH)
-        return; /* the id has a new owner, and so may the files */
-    for (size_t i = 0; i < COUNT_OF(leftover_suffixes); i++) {
-        glob_t found;
-        struct phrase pattern = phrase("/dev/shm/%d%s", dead_process, leftover_suffixes[i]);
-        if (glob(pattern.text, GLOB_NOSORT, NULL, &found) == 0)
-            for (size_t k = 0; k < found.gl_pathc; k++)
-                unlink(found.gl_pathv[k]);
-        globfree(&found);
-    }
+    struct phrase prefix = phrase("FI_%s_", candidate);
+    return strncasecmp(variable, prefix.text, strlen(prefix.text)) == 0 &&
+                   (!best || strlen(candidate) > strlen(best))
+               ? candidate
+               : best;
+}
+
+const char *provider_of_variable(const char *variable, const json_t *built_in)
+{
+    const char *owner = NULL;
+    for (size_t i = 0; i < json_array_size(built_in); i++)
+        owner = longer_owner(variable, json_item_text(built_in, i), owner);
+    for (const struct provider *row = provider_rows; row->name; row++)
+        owner = longer_owner(variable, row->name, owner);
+    return owner;
 }

@@ -7,7 +7,7 @@
 #include <sched.h>
 #include <string.h>
 
-static int64_t read_field(const char *path, const char *field)
+int64_t proc_field(const char *path, const char *field)
 {
     FILE *stream = fopen(path, "re");
     if (!stream)
@@ -24,17 +24,17 @@ static int64_t read_field(const char *path, const char *field)
 
 int64_t proc_status(pid_t process, const char *field)
 {
-    return read_field(phrase("/proc/%d/status", process).text, field);
+    return proc_field(phrase("/proc/%d/status", process).text, field);
 }
 
 int64_t proc_own_status(const char *field)
 {
-    return read_field("/proc/self/status", field);
+    return proc_field("/proc/self/status", field);
 }
 
 int64_t proc_available_memory_bytes(void)
 {
-    return read_field("/proc/meminfo", "MemAvailable");
+    return proc_field("/proc/meminfo", "MemAvailable");
 }
 
 int64_t proc_open_files(void)

@@ -159,25 +159,52 @@ static void add_library(json_t *inventory)
         dladdr(dlsym(RTLD_NEXT, "fi_version"), &library) ? realpath(library.dli_fname, NULL) : NULL;
     json_set_text(inventory, "library", path ? path : "");
     free(path);
+}
 
+/* Those that are compiled in or loaded, whether or not they find a device. */
+static void add_providers(json_t *names)
+{
+    struct fi_info *list = NULL;
+    fi_getinfo(api_version(), NULL, NULL, FI_PROV_ATTR_ONLY, NULL, &list);
+    for (const struct fi_info *info = list; info; info = info->next)
+        json_add_text(names, info->fabric_attr->prov_name);
+    fi_freeinfo(list);
+}
+
+static void add_variables(json_t *inventory, bool with_help)
+{
+    static const char *const types[] = {"text", "integer", "flag", "size"};
     json_t *names = json_child_array(inventory, "variables");
     struct fi_param *parameters = NULL;
     int count = 0;
     if (fi_getparams(&parameters, &count) != 0)
         return;
-    for (int i = 0; i < count; i++)
-        json_array_append_new(names, json_text(parameters[i].name));
+    for (const struct fi_param *each = parameters; each < parameters + count; each++) {
+        json_array_append_new(names, json_text(each->name));
+        /* Without a device, verbs withdraws before it is listed, but its variables stay. */
+        const char *owner = provider_of_variable(each->name, NULL);
+        if (owner)
+            json_add_text(json_object_get(inventory, "built_in"), owner);
+        if (with_help)
+            json_array_append_new(json_child_array(inventory, "descriptions"),
+                                  json_pack("{ssso}", "type", types[each->type % COUNT_OF(types)],
+                                            "help", json_text(each->help_string)));
+    }
     fi_freeparams(parameters);
 }
 
-json_t *discovery_inventory(void)
+json_t *discovery_inventory(bool is_catalogue)
 {
     json_t *inventory = json_object();
     json_t *seen = json_object();
-    add_endpoints(json_child_array(inventory, "endpoints"), offers[0], seen);
-    add_endpoints(json_child_array(inventory, "endpoints"), offers[COUNT_OF(offers) - 1], seen);
+    if (!is_catalogue) {
+        add_endpoints(json_child_array(inventory, "endpoints"), offers[0], seen);
+        add_endpoints(json_child_array(inventory, "endpoints"), offers[COUNT_OF(offers) - 1], seen);
+    }
     json_decref(seen);
+    add_providers(json_child_array(inventory, "built_in"));
     add_library(inventory);
+    add_variables(inventory, is_catalogue);
     return inventory;
 }
 

@@ -4,8 +4,10 @@
 
 #include "report.h"
 
-/* The library, its variables, and its reliable endpoints by provider and domain. */
-json_t *discovery_inventory(void);
+/* The library, its providers and variables, and its reliable endpoints by provider and domain.
+ * A catalogue has each variable's description in place of the endpoints, since both would not fit.
+ */
+json_t *discovery_inventory(bool is_catalogue);
 
 /* The one fi_info that rank->settings ask for; the caller frees it. */
 struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble);

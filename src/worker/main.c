@@ -37,7 +37,8 @@ int main(int count, char **arguments)
 {
     if (count == 3 && text_equal(arguments[1], "ranks"))
         run_ranks(arguments[2]);
-    if (count != 4 || !text_equal(arguments[1], "nursery")) {
+    bool is_catalogue = count == 4 && text_equal(arguments[1], "catalogue");
+    if (count != 4 || !(is_catalogue || text_equal(arguments[1], "nursery"))) {
         fputs("fabdiag-worker is started by fabdiag; see fabdiag(1)\n", stderr);
         return 2;
     }
@@ -47,5 +48,5 @@ int main(int count, char **arguments)
         return 3;
     }
     /* libfabric's destructors have nothing to do that is worth a hang. */
-    _exit(nursery_serve(next_number(&arguments[3])));
+    _exit(nursery_serve(next_number(&arguments[3]), is_catalogue));
 }

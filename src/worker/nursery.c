@@ -137,10 +137,10 @@ static bool serve_requests(struct nursery *nursery)
     }
 }
 
-static void announce(struct nursery *nursery)
+static void announce(struct nursery *nursery, bool is_catalogue)
 {
     crash_prepare();
-    json_t *inventory = discovery_inventory();
+    json_t *inventory = discovery_inventory(is_catalogue);
     /* A fork has only the calling thread, so a library that has started others needs an exec. */
     nursery->has_threads = proc_own_status("Threads") > 1;
     char *text = allocated(json_dumps(inventory, JSON_COMPACT));
@@ -149,7 +149,7 @@ static void announce(struct nursery *nursery)
     json_decref(inventory);
 }
 
-int nursery_serve(int socket)
+int nursery_serve(int socket, bool is_catalogue)
 {
     sigset_t child_signal;
     sigemptyset(&child_signal);
@@ -157,7 +157,7 @@ int nursery_serve(int socket)
     sigprocmask(SIG_BLOCK, &child_signal, NULL);
     struct nursery nursery = {.socket = socket,
                               .child_signals = signalfd(-1, &child_signal, SFD_NONBLOCK)};
-    announce(&nursery);
+    announce(&nursery, is_catalogue);
     /* Until now it died with the agent, as it might have been stuck in libfabric. From now on it
      * has children to clean up after, and sees the agent's death on the socket. */
     prctl(PR_SET_PDEATHSIG, 0);

@@ -3,7 +3,9 @@
 #ifndef FABDIAG_WORKER_NURSERY_H
 #define FABDIAG_WORKER_NURSERY_H
 
+#include <stdbool.h>
+
 /* Serves the socket until it closes, and returns the exit code. */
-int nursery_serve(int socket);
+int nursery_serve(int socket, bool is_catalogue);
 
 #endif

@@ -1,6 +1,8 @@
 #include "traffic.h"
 
 #include "backoff.h"
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/proc.h"
 #include "lane.h"
 #include "queue.h"
 
@@ -21,6 +23,7 @@ struct traffic {
     struct traffic_command command;
     const struct lane_kind *kind;
     uint32_t ticket;
+    int64_t cpu_wait_before_ns;
     bool answered;
     _Atomic bool stopping;
     size_t runner_count;
@@ -91,6 +94,7 @@ void traffic_start(struct rank *rank, const struct command *command)
         ok = start_thread(rank, &traffic->runners[i]);
     if (!ok)
         traffic->stopping = true;
+    traffic->cpu_wait_before_ns = proc_cpu_wait_ns(getpid(), getpid());
 }
 
 static void conclude(struct rank *rank, struct traffic *traffic, bool is_cut_off)
@@ -114,6 +118,10 @@ static void conclude(struct rank *rank, struct traffic *traffic, bool is_cut_off
             TEXT_SET(answer.text, lane->trouble.text);
         }
     }
+    if (traffic->runner_count == 1 && traffic->cpu_wait_before_ns >= 0)
+        json_set_real(results, "cpu_wait_s",
+                      (double)(proc_cpu_wait_ns(getpid(), getpid()) - traffic->cpu_wait_before_ns) /
+                          SECOND);
     if (is_cut_off && !answer.status) {
         answer.status = FI_ECANCELED;
         TEXT_SET(answer.text, "its endpoint was closed");

@@ -21,6 +21,11 @@
  * a driver may have to ask its firmware. */
 json_t *nics_read(const char *sysfs, const char *domain);
 
+/* Adds to each NIC what sysfs tells of its card, where it does:
+ *   firmware, cpus (those near it, as the kernel lists them)          text
+ *   pcie_gt_per_s, most_pcie_gt_per_s, pcie_lanes, most_pcie_lanes    numbers */
+void nics_add_cards(const char *sysfs, json_t *nics);
+
 /* Adds to each NIC of `now` what has changed since `before`, `seconds` earlier:
  *   rx_bytes_per_s, tx_bytes_per_s, rx_packets_per_s, tx_packets_per_s   integers, or null
  *   new_errors   an object: the counters that have risen since the first reading, and by how much

@@ -13,6 +13,7 @@ struct job_options {
     const char *libfabric;          /* the path of the libfabric.so.1 to load, or NULL */
     bool echoes_logs;               /* what workers print goes to standard error too */
     bool stays_local;               /* ignore any launcher */
+    bool wants_catalogue;           /* the inventory describes variables, and lists no endpoints */
     bool has_own_viewer; /* at the other end of this socket; a run then lasts until it leaves */
     int viewer_socket;
 };
@@ -35,6 +36,8 @@ void job_serve(struct job *job);
 
 /* The signal that has ended the job, or 0. */
 int job_signal(const struct job *job);
+/* "local", "pmi2" or "pmix" */
+const char *job_bootstrap_name(const struct job *job);
 /* Sentences on how the job found its tasks. */
 const json_t *job_bootstrap_reasons(const struct job *job);
 
@@ -50,6 +53,10 @@ bool job_lacks_launcher(const struct job *job);
 /* Waits until every task has joined, or names those that have not. Then returns the job's nodes,
  * each with its "host" and its first "task"; borrowed. */
 const json_t *job_nodes(struct job *job, struct error *error);
+/* After job_nodes. */
+const char *job_host_of(const struct job *job, uint32_t task);
+/* From now on, cases are placed on the other hosts, if there are any. */
+void job_avoid_hosts(struct job *job, json_t *hosts);
 /* The host of the task whose loss has ended the job, or NULL. */
 const char *job_lost_host(const struct job *job);
 
@@ -59,9 +66,14 @@ enum inquiry {
     INQUIRY_PROFILE,
     /* By NIC and counter, how far each has risen since this was first asked. */
     INQUIRY_NIC_ERRORS,
+    /* All that `doctor` needs of a node; see job/checkup.c. */
+    INQUIRY_CHECKUP,
+    /* Its "cpus", as the kernel lists them. This one is put to every task. */
+    INQUIRY_BINDING,
 };
 
-/* After job_nodes, and in their order: the answer of each. NULL if the job has ended. */
+/* After job_nodes: the answer of each, or of each task, in their order. NULL if the job has ended.
+ */
 json_t *job_inquire(struct job *job, enum inquiry question, struct error *error);
 
 /* What libfabric offers on this node; borrowed. Waits until it has been loaded. */

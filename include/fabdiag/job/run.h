@@ -17,6 +17,7 @@ struct run_request {
     bool strict;
     bool fails_fast;
     bool starts_held;
+    bool is_unlisted;      /* `top` cannot attach, as to one of several runs of a job */
     bool lists_all_groups; /* in a result, however many there are */
     bool records;          /* samples are wanted even without a viewer */
     const char *command_line;

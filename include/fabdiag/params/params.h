@@ -1,10 +1,12 @@
 /* params.h - fabdiag's own settings. Each is one row with a type, default, range and help.
- * A value comes from, weakest first: its default, FABDIAG_NAME in the environment, --set. */
+ * A value comes from, weakest first: its default, the site's and the user's config file, one that
+ * is named, FABDIAG_NAME in the environment, --set. */
 #ifndef FABDIAG_PARAMS_PARAMS_H
 #define FABDIAG_PARAMS_PARAMS_H
 
 #include "fabdiag/util/error.h"
 #include "fabdiag/util/json.h"
+#include "fabdiag/util/text.h"
 
 enum param {
     PARAM_BOOTSTRAP_LOCAL_PRIORITY,
@@ -62,19 +64,22 @@ struct param_spec {
 
 extern const struct param_spec param_specs[PARAM_COUNT];
 
-#define PARAM_FROM_ENVIRONMENT "the environment"
-
 struct params {
     struct param_value {
         char text[256];
-        const char *source;
-        double number; /* nanoseconds, for a time */
+        char source[320];
+        bool is_ambient; /* from a file or the environment, so a command line does not show it */
+        double number;   /* nanoseconds, for a time */
     } values[PARAM_COUNT];
 };
 
-/* Takes the defaults and then the environment. */
-bool params_load(struct params *params, struct error *error);
-/* `source` must outlive the parameters. */
+extern const char *const param_type_names[];
+
+/* Takes every source but --set. Without a `config_path`, FABDIAG_CONFIG may name that file. */
+bool params_load(struct params *params, const char *config_path, struct error *error);
+bool params_find(const char *name, enum param *param, struct error *error);
+/* "FABDIAG_DEADLINE_WAIT" */
+struct phrase params_variable(enum param param);
 bool params_set(struct params *params, enum param param, const char *text, const char *source,
                 struct error *error);
 /* Takes "NAME=VALUE". */

@@ -41,7 +41,7 @@ struct nursery_packet {
 };
 
 enum {
-    NURSERY_MAX_INVENTORY_BYTES = 128 * 1024
+    NURSERY_MAX_INVENTORY_BYTES = 192 * 1024
 };
 
 /* `descriptors` is NULL or has CHILD_DESCRIPTOR_COUNT entries; `text` may be NULL.

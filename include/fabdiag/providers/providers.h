@@ -83,15 +83,16 @@ struct provider {
     bool caches_registrations; /* so that a second fi_mr_reg of the same memory is a hit */
     bool uses_core_monitors;   /* those of FI_MR_CACHE_MONITOR */
     bool pins_memory;          /* within the memlock limit */
-    bool uses_cross_memory_attach;
+    bool wants_huge_pages;
     /* It reports exhausted retransmits as FI_ECANCELED with a negative prov_errno. */
     bool exhaustion_looks_cancelled;
     /* As fi_version gives it. Before, FI_PEEK is taken for an ordinary receive, with no error. */
     uint32_t first_version_with_peek;
     const char *stale_registration_advice;
-    const char *hardware;     /* the kind of NIC that calls for it, as host/nics.h names it */
-    const char *device;       /* a pattern in /dev, of the files that it opens */
-    const char *availability; /* which builds of libfabric have it, where that is news */
+    const char *helper;          /* another provider that it uses within a node */
+    const char *const *hardware; /* the kinds of NIC that call for it (host/nics.h), then NULL */
+    const char *device;          /* a pattern in /dev, of the files that it opens */
+    const char *availability;    /* which builds of libfabric have it, where that is news */
     const char *const *ignored_variables; /* patterns of the core's, then NULL */
     const struct extension *extension;
     const struct trap *traps;     /* ends with a NULL call */
@@ -121,6 +122,14 @@ bool provider_tune(const char *full_name, enum setting setting, const char *valu
 
 /* The likely cause, and the way out, of a call's error; NULL if nothing is known. */
 const char *provider_explain_error(const struct provider *provider, const char *call, int status);
+
+/* The provider that a variable such as FI_OFI_RXM_SAR_LIMIT belongs to, among the names in
+ * `built_in` and those with a row; NULL for one of the core's. */
+const char *provider_of_variable(const char *variable, const json_t *built_in);
+
+/* The "files" in that folder that providers have left, of processes that are gone, and their
+ * "bytes". */
+json_t *provider_count_leftovers(const char *folder);
 
 /* Removes the shared-memory files that providers leave when that process is killed. */
 void provider_remove_leftovers(pid_t dead_process);

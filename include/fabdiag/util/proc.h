@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* A line of any file that is laid out like a process's status. */
+int64_t proc_field(const char *path, const char *field);
 /* A line such as "VmRSS" of a process's status, in bytes where the unit is kB. */
 int64_t proc_status(pid_t process, const char *field);
 int64_t proc_own_status(const char *field);

@@ -206,7 +206,10 @@ json_t *flow_take_results(struct flow *flow)
 {
     json_t *results = json_object();
     for (int which = SOURCE; which <= SINK; which++) {
+        double waited = json_get_real(results, "cpu_wait_s");
         json_object_update(results, flow->sides[which].reply.results);
+        if (json_object_get(flow->sides[which].reply.results, "cpu_wait_s"))
+            json_set_real(results, "cpu_wait_s", waited + json_get_real(results, "cpu_wait_s"));
         json_decref(flow->sides[which].reply.results);
     }
     return results;

@@ -1,0 +1,30 @@
+/* system.h - the limits and kernel settings of this node and process that providers depend on. */
+#ifndef FABDIAG_HOST_SYSTEM_H
+#define FABDIAG_HOST_SYSTEM_H
+
+#include "fabdiag/util/json.h"
+#include "fabdiag/util/text.h"
+
+/* Where these are mounted. */
+struct system_roots {
+    const char *sysfs;
+    const char *procfs;
+    const char *devfs;
+};
+
+/* An object, which lacks what cannot be read:
+ *   memlock (-1 for no limit), shm_free, shm_size, huge_page_size          bytes
+ *   ptrace_scope, huge_pages, free_huge_pages, surplus_huge_pages_allowed  integers
+ *   ignores_memlock, has_userfaultfd, has_cross_memory_attach, shm_is_writable   flags
+ *   kdreg2, gpu                                                   as system_device_state has them
+ * It forks twice, to try cross-memory attach as two ranks would. */
+json_t *system_describe(struct system_roots roots);
+
+/* "absent", "denied" or "usable", for the best of the files that match the pattern. */
+const char *system_device_state(const char *devfs, const char *pattern);
+
+/* Those that this process may run on, as in "0-3,8"; "" if unknown. */
+struct phrase system_own_cpus(const char *procfs);
+bool system_cpus_intersect(const char *one, const char *other);
+
+#endif

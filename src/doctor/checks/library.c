@@ -1,0 +1,142 @@
+/* Which libfabric is loaded, and why it lacks a provider. */
+#include "checks.h"
+
+#include <string.h>
+
+#define OTHER_BUILD "Load a libfabric that has it, or name one with --libfabric."
+
+void check_libfabric(const struct patient *patient, struct finding *finding)
+{
+    const json_t *checkup = patient->checkup;
+    if (json_object_get(checkup, "error"))
+        remark(finding, HEALTH_FAIL,
+               "Load libfabric's module, or set LD_LIBRARY_PATH; 'ldd fabdiag-worker' shows what "
+               "is missing.",
+               "%s", json_get_text(checkup, "error"));
+    else
+        remark(finding, HEALTH_OK, NULL, "libfabric %s, from %s",
+               json_get_text(checkup, "libfabric"), json_get_text(checkup, "library"));
+}
+
+/* FI_PROVIDER lists those to keep, or after a '^' those to leave out. */
+static bool is_filtered_out(const char *filter, const char *name)
+{
+    struct phrase list = phrase("%s", filter + (*filter == '^'));
+    for (char *at = list.text; (at = strchr(at, ','));)
+        *at = ';';
+    return *filter && provider_has_layers(list.text, name) == (*filter == '^');
+}
+
+static struct phrase suggest_provider(const char *name, const json_t *built_in)
+{
+    struct suggestion suggestion = {.wrong = name};
+    for (size_t i = 0; i < json_array_size(built_in); i++)
+        if (!strstr(json_item_text(built_in, i), "hook"))
+            suggestion_offer(&suggestion, json_item_text(built_in, i));
+    return suggestion.distance == 1 ? phrase("; did you mean '%s'?", suggestion.nearest)
+                                    : (struct phrase){""};
+}
+
+/* The first layer that the library lacks, or else the lowest. */
+static struct phrase layer_at_fault(const char *name, const json_t *built_in)
+{
+    for (const char *layer = name; *layer; layer += strspn(layer, ";")) {
+        struct phrase one = phrase("%.*s", (int)strcspn(layer, ";"), layer);
+        if (!json_has_text(built_in, one.text))
+            return one;
+        layer += strcspn(layer, ";");
+    }
+    return phrase("%.*s", (int)strcspn(name, ";"), name);
+}
+
+static bool has_other_domain(const struct patient *patient, const char *name)
+{
+    struct error none;
+    json_t *found = job_choose_providers(patient->job, patient->checkup, name, NULL, &none);
+    json_decref(found);
+    return found != NULL;
+}
+
+static void explain_absence(const struct patient *patient, const char *name, enum health health,
+                            struct finding *finding)
+{
+    const json_t *built_in = json_object_get(patient->checkup, "built_in");
+    const char *filter = patient_setting(patient, "FI_PROVIDER");
+    struct phrase layer = layer_at_fault(name, built_in);
+    struct provider traits = provider_traits(layer.text);
+    const char *device = json_get_text(json_object_get(patient->checkup, "devices"), layer.text);
+    bool is_built_in = json_has_text(built_in, layer.text);
+    if (patient->domain && has_other_domain(patient, name))
+        remark(finding, health, "See 'fabdiag info' for its domains, and whether that NIC is up.",
+               "%s has no domain '%s'", name, patient->domain);
+    else if (is_filtered_out(filter, layer.text))
+        remark(finding, health, "Unset FI_PROVIDER, or change it.",
+               "%s is missing, since FI_PROVIDER=%s leaves it out", name, filter);
+    else if (!is_built_in)
+        remark(finding, health, OTHER_BUILD,
+               "%s is missing, since this libfabric lists no provider '%s'%s%s%s", name, layer.text,
+               traits.availability ? phrase(" (%s)", traits.availability).text : "",
+               text_equal(device, "absent")
+                   ? phrase(", and the node has no /dev/%s", traits.device).text
+                   : "",
+               traits.device ? "" : suggest_provider(layer.text, built_in).text);
+    else if (text_equal(device, "absent"))
+        remark(
+            finding, health,
+            "Use a node that has the NIC, load its driver, or pass the device into the container.",
+            "%s is built in, but the node has no /dev/%s", name, traits.device);
+    else if (text_equal(device, "denied"))
+        remark(finding, health, "Ask the administrator for access to the device.",
+               "%s is built in, but this user may not open /dev/%s", name, traits.device);
+    else
+        remark(finding, health,
+               "See whether its port is up; 'FI_LOG_LEVEL=info fabdiag info' shows what it objects "
+               "to.",
+               "%s is built in, but offers no reliable endpoint", name);
+}
+
+/* A fast NIC that no provider uses is how a job comes to run over TCP without a word. */
+static void check_idle_hardware(const struct patient *patient, struct finding *finding)
+{
+    const json_t *nic = NULL;
+    for (const struct provider *row = provider_rows; row->name; row++) {
+        bool is_expected = false;
+        bool is_served = has_other_domain(patient, row->name);
+        for (size_t i = 0;
+             row->hardware && (nic = json_array_get(json_object_get(patient->checkup, "nics"), i));
+             i++) {
+            bool is_its_kind = text_index(row->hardware, json_get_text(nic, "kind")) >= 0;
+            is_expected |= is_its_kind && !text_equal(json_get_text(nic, "state"), "down");
+            is_served |=
+                is_its_kind && patient_offers_nic(patient, NULL, json_get_text(nic, "name"));
+        }
+        if (is_expected && !is_served) {
+            explain_absence(patient, row->name, HEALTH_WARN, finding);
+            remark(finding, HEALTH_WARN, NULL, "the node has a NIC for %s", row->name);
+        }
+    }
+}
+
+void check_provider(const struct patient *patient, struct finding *finding)
+{
+    if (json_object_get(patient->checkup, "error")) {
+        remark(finding, HEALTH_SKIP, NULL, "libfabric did not load");
+        return;
+    }
+    bool has_choice = false;
+    ARRAY_EACH(subject, patient->subjects) {
+        has_choice |= subject->is_chosen;
+        if (!subject->endpoint)
+            explain_absence(patient, subject->requested, HEALTH_FAIL, finding);
+        else if (subject->is_chosen)
+            remark(finding, HEALTH_OK, NULL, "%s is there", subject->traits.name);
+    }
+    if (!has_choice)
+        remark(finding, HEALTH_FAIL,
+               *patient_setting(patient, "FI_PROVIDER")
+                   ? "Unset FI_PROVIDER, or change it."
+                   : "Name one with -p, to learn why it is missing.",
+               "no provider has a reliable endpoint%s%s", patient->domain ? " on the domain " : "",
+               patient->domain ? patient->domain : "");
+    check_idle_hardware(patient, finding);
+}
