@@ -417,8 +417,8 @@
   provider: "tcp;ofi_rxm"
   versions: 1.17
   cases: ["rendezvous/multi-receive[first=send,size=20000]"]
-  kinds: [wrong-result]
-  message: $pool.messages is 0
+  kinds: [wrong-result, corrupt]
+  message: [$pool.messages is 0, was changed outside the messages that were reported]
   flaky: true
   summary: A multi-receive buffer is released while large messages are still being read into it.
   evidence: >-
@@ -573,6 +573,7 @@
     - rendezvous/bounce-buffers[via=send|write]
     - rendezvous/threads[size=200000]
     - rendezvous/pipeline[via=write,chunk=64KiB+1|1MiB]
+    - rendezvous/pattern-exchange[size=64KiB+1]
     - cancel/endpoint-afterwards
   kinds: [hang, corrupt, crash, timeout, wrong-result]
   flaky: true
@@ -765,3 +766,69 @@
     ofi_uffd_register() in prov/util/src/util_mem_monitor.c asks to handle the range's missing
     pages, but ofi_uffd_handler() only logs a page fault and never resolves it. 2.0 resolves those
     of writes.
+
+# These are read from prov/gni, and have been seen only on the double in t/. None was
+# fixed before GNI left libfabric, after 1.20.
+
+- id: gni-kdreg-opens-once
+  provider: gni
+  versions: 1.11 -
+  cases: [gni/kdreg-conflict]
+  kinds: [wrong-result]
+  message: fi_domain returned -FI_EBUSY
+  summary: >-
+    A build with kdreg cannot open a domain in a process that has /dev/kdreg open, as one with Cray
+    MPICH does. Use a libfabric configured with --with-kdreg=no.
+  evidence: >-
+    gnix_domain_open() in prov/gni/src/gnix_dom.c fails if _gnix_notifier_open() in
+    gnix_mr_notifier.c cannot open the device, and falls back on nothing (libfabric pull request
+    3538).
+
+- id: gni-rights-have-two-levels
+  provider: gni
+  versions: 1.11 -
+  cases:
+    - "mr-cache/access-rights[by=read]"
+    - "mr-cache/local-rights[by=read]"
+    - "mr-cache/local-rights[by=write,access=recv|read]"
+  kinds: [corrupt, wrong-result]
+  message: [changed what it had no right to, ended with ok instead of error]
+  summary: Peers can read any region, and write to one that is registered only for receives or reads.
+  evidence: >-
+    __gnix_register_region() in prov/gni/src/gnix_mr.c turns the access rights into one of
+    GNI_MEM_READ_ONLY and GNI_MEM_READWRITE, which bind peers and the owner alike.
+
+- id: gni-regions-are-whole-pages
+  provider: gni
+  versions: 1.11 -
+  cases: ["mr-cache/bounds[excess=1]"]
+  kinds: [corrupt, wrong-result]
+  message: [changed what it had no right to, ended with ok instead of error]
+  summary: Peers can reach past the end of a region, up to the end of its last page.
+  evidence: >-
+    _gnix_mr_reg() in prov/gni/src/gnix_mr.c rounds the range out to pages, and nothing but the NIC
+    checks an access.
+
+- id: gni-delivery-flag-ignored
+  provider: gni
+  versions: 1.11 -
+  cases: ["rendezvous/delivery-complete[tag=none,size=8]"]
+  kinds: [wrong-result]
+  message: ended with ok instead of pending
+  flaky: true
+  summary: An eager untagged send ignores FI_DELIVERY_COMPLETE among its flags.
+  evidence: >-
+    gnix_ep_sendmsg() in prov/gni/src/gnix_ep.c masks the flags with GNIX_SENDMSG_FLAGS, which lacks
+    that one. gnix_ep_tsendmsg() refuses it instead.
+
+- id: gni-cancel-of-queued-rendezvous
+  provider: gni
+  versions: 1.11 -
+  cases: ["cancel/send*", "timeout/recover-from-*[size=256KiB]"]
+  kinds: [crash]
+  message: in fi_cancel
+  flaky: true
+  summary: Cancelling a rendezvous send without a descriptor crashes while it is still queued.
+  evidence: >-
+    gnix_ep_cancel() in prov/gni/src/gnix_ep.c closes the send's own registration through
+    req->amo.loc_md, which is the member for atomics; a message keeps it in req->msg.send_md.

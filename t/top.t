@@ -102,5 +102,7 @@ open_terminal "fabdiag top --set host.sysfs=sys"
 shows "with no run, it shows the NICs and their errors" '^ mlx5_0.* InfiniBand' 'symbol_error +7'
 echo 12 >count && mv count $port/counters/symbol_error
 shows "and what has risen" 'symbol_error 12, of which 5 while watched'
+press q
+shows "and ends on q" '^exit 0'
 
 done_testing

@@ -77,6 +77,14 @@ static enum readiness prove_cache(struct work *work)
     return CASE_IS_READY;
 }
 
+static enum readiness find_gpu(struct work *work)
+{
+    struct probe_result result;
+    if (!ask(work, PROBE_GPU, &result))
+        return CASE_AWAITS_PROBE;
+    return result.value ? CASE_IS_READY : skip(work, phrase("%s", result.reason));
+}
+
 /* Links that one group cuts or mends could be another's too. Task 0 leads, since it is the last to
  * leave a job and so can always mend them. */
 static enum readiness keep_one_group(struct work *work)
@@ -114,6 +122,8 @@ static enum readiness settle(struct work *work, const struct selected_case *sele
         return skip(
             work, phrase("$%s is not known before the ranks start", work->setup.unknown_variable));
     enum readiness readiness = apply_tuning(work);
+    if (readiness == CASE_IS_READY && selected->uses_gpu)
+        readiness = find_gpu(work);
     if (readiness == CASE_IS_READY &&
         (selected->uses_threshold || work->setup.needs & NEED_RENDEZVOUS))
         readiness = find_threshold(work);

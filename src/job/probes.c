@@ -21,6 +21,11 @@ static const struct {
                      "  - register: {id: probe, buffer: page}\n",
                      "hit", "the provider shows no registration cache",
                      "no registration cache could be proved"},
+    [PROBE_GPU] = {"ranks: 1\n"
+                   "steps:\n"
+                   "  - alloc: {rank: 0, id: memory, size: 8, kind: device}\n"
+                   "  - sample: {rank: 0, id: probe}\n",
+                   "posted", "", "it needs device memory"},
 };
 
 struct probe {
@@ -68,7 +73,7 @@ static struct probe *start(struct probes *probes, enum probe_kind kind, struct d
     struct job *job = probes->job;
     struct placement_request request = {job->hosts,
                                         job->bootstrap.task_count,
-                                        .ranks = kind == PROBE_CACHE ? 1 : 2,
+                                        .ranks = kind == PROBE_THRESHOLD ? 2 : 1,
                                         .ranks_per_process = 1,
                                         .within_node = within_node,
                                         .avoided_hosts = job->avoided_hosts};

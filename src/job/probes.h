@@ -9,6 +9,7 @@
 enum probe_kind {
     PROBE_THRESHOLD, /* the smallest send that waits for its receive */
     PROBE_CACHE,     /* whether registering the same memory again is a hit */
+    PROBE_GPU,       /* whether there is one, which spares each case a start for nothing */
     PROBE_KIND_COUNT,
 };
 

@@ -66,8 +66,9 @@ static bool add_case(struct loader *loader, struct scenario_case *point, const c
     if (ok) {
         ARRAY_PUSH(loader->selection->cases,
                    (struct selected_case){*point, target, survey.measures || survey.cuts_links,
-                                          survey.cuts_links, survey.uses_threshold,
-                                          survey.most_bytes, survey.most_bytes_position});
+                                          survey.cuts_links, survey.capabilities & CAPABILITY_GPU,
+                                          survey.uses_threshold, survey.most_bytes,
+                                          survey.most_bytes_position});
         *point = (struct scenario_case){0};
     }
     survey_clear(&survey);

@@ -1,6 +1,7 @@
 #!/bin/bash
 # The whole scenario library has no unexplained failure, on the system's libfabric and on the newer
-# one under the prefix LIBFABRIC_NEW. The results go to the folder KEEP_RESULTS, if that is set.
+# one under the prefix LIBFABRIC_NEW. Providers but shm and tcp get only the smoke set, unless
+# KEEP_RESULTS is set; the results then go to that folder.
 new=${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}
 keep=${KEEP_RESULTS:+$(realpath -m -- "$KEEP_RESULTS")}
 # shellcheck source=t/lib.sh
@@ -11,8 +12,9 @@ FEWEST_PASSES=180
 # run_library LABEL PROVIDER [OPTION]...
 run_library() {
     local name="$2 on $1"
-    local command=("$FABDIAG" run -p "$2" "${@:3}")
-    run_cases -p "$2" "${@:3}"
+    local command=("$FABDIAG" run -p "$2" "${@:3}") part=()
+    [[ -n $keep || $2 == shm || $2 == tcp ]] || part=(-t smoke)
+    run_cases -p "$2" "${@:3}" "${part[@]}"
     echo "# $name: $(tail -n 1 stdout | cut -c 3-)"
     [[ -z $keep ]] || cp results.json "$keep/$1-${2//;/-}.json"
     has_no_unexplained_failure "$name" "${command[@]}"

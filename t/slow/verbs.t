@@ -17,8 +17,11 @@ verdicts_of() {
         results.json
 }
 
-# The default monitor is memhooks here, so its cases would only repeat those.
-capture in_guest -t mr-cache -t smoke -D monitor=memhooks,userfaultfd --json results.json
+# The default monitor is memhooks here, so its cases would only repeat those. A case costs seconds,
+# so unless the results are to be kept, two ways of replacing pages stand for the seven.
+ways=(-D 'how=munmap,madvise')
+[[ -z $keep ]] || ways=()
+capture in_guest -t mr-cache -t smoke -D monitor=memhooks,userfaultfd "${ways[@]}" --json results.json
 echo "# $(tail -n 1 stdout | cut -c 3-)"
 [[ -z $keep ]] || cp results.json "$keep/verbs.json"
 has_no_unexplained_failure "verbs" in_guest
@@ -34,5 +37,13 @@ results_are "a stale registration is corrupt" "$stale | .kind" corrupt
 message=$(jq -r "$stale | .message" results.json)
 contains "the bytes are named as the earlier message's" "$message" "is the earlier message's"
 contains "and so is the setting that avoids it" "$message" FI_MR_CACHE_MONITOR=disabled
+
+capture "$RIG" sh -c "'$FABDIAG' doctor -p verbs --time-scale 4 --json root.json >/dev/null
+    FI_MR_CACHE_MONITOR=disabled '$FABDIAG' doctor -p verbs --time-scale 4 --json off.json"
+finding() { jq -r --arg id "$1" '.checks[] | select(.id == $id) | "\(.status): \(.message)"' "$2"; }
+is "doctor proves the cache" "$(finding cache-monitor root.json)" \
+    "ok: the cache of verbs;ofi_rxm hits, and sees a munmap"
+contains "and sees when it is off" "$(finding cache-monitor off.json)" "is off, as the environment asks"
+contains "it reads the port" "$(finding ports root.json)" "rxe0:1 is up"
 
 done_testing

@@ -16,6 +16,7 @@ struct fabric {
     double rates[2][MOST_NODES][MOST_NODES];
     double latencies[MOST_NODES];
     int retests;
+    bool is_starved;
 };
 
 static struct fabric healthy(uint32_t nodes)
@@ -52,7 +53,8 @@ static struct reading read_link(const struct fabric *fabric, int alone, uint32_t
     return (struct reading){FAULT_NONE,
                             2 + fabric->latencies[a] + fabric->latencies[b],
                             {rate, fabric->rates[alone][b][a]},
-                            NULL};
+                            NULL,
+                            fabric->is_starved};
 }
 
 static bool measure(void *context, const struct rail *rail, const struct pair *pair,
@@ -131,6 +133,9 @@ static void test_links(void)
            "the link between n2 and n5 is down: each is unreachable from the other; "
            "the link from n7 to n2 is slow (100 MB/s, median 10 GB/s); n2",
            "two links of one node, which is excluded but not blamed");
+    fabric.is_starved = true;
+    expect(&fabric, "the link between n2 and n5 is down: each is unreachable from the other; n5",
+           "ranks that wait for a CPU prove no link slow");
     fabric = healthy(8);
     fabric.rates[0][1][4] = 1e8;
     fabric.rates[0][2][3] = 0;

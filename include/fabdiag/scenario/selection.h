@@ -18,6 +18,7 @@ struct selected_case {
     const char *target; /* the argument that finds its file again */
     bool runs_alone;
     bool cuts_links;
+    bool uses_gpu;
     bool uses_threshold;
     double most_bytes;
     struct position most_bytes_position;
