@@ -37,6 +37,8 @@ static bool is_slow_beside_best(const struct rail *rail, const struct reading *o
             best = pair;
     if (!best || tester.has_given_limits)
         return true;
+    if (outlier->was_starved)
+        return false;
     struct reading control = {0};
     bool has_control =
         tester.measure(tester.context, rail, best, &control) && control.fault == FAULT_NONE;
@@ -60,8 +62,7 @@ static bool retest(const struct rail *rail, struct pair *pair, struct tester tes
     if (fault == FAULT_NONE) {
         pair->standing = STANDING_CLEARED;
     } else if (fault != FAULT_UNMEASURED &&
-               (fault != FAULT_SLOW ||
-                (!pair->retest.was_starved && is_slow_beside_best(rail, &pair->retest, tester)))) {
+               (fault != FAULT_SLOW || is_slow_beside_best(rail, &pair->retest, tester))) {
         pair->standing = STANDING_BAD;
         pair->fault = fault;
     }

@@ -10,9 +10,9 @@ ssize_t transmits_post(struct operation *operation);
 bool transmits_cancel(struct operation *operation);
 
 /* receives.c */
-ssize_t receives_post(struct operation *operation);
+ssize_t receives_post(struct operation *receive);
 /* False if it has matched. */
-bool receives_cancel(struct operation *operation);
+bool receives_cancel(struct operation *receive);
 /* Takes over a message or an offer. */
 void receives_take(struct endpoint *endpoint, struct parcel *message);
 
