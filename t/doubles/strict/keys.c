@@ -6,12 +6,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* From the top: 8 bits of signature, whether the address is above 4 GiB, 23 bits of serial
- * number, 32 bits of address. */
+/* From the top: 8 bits of signature, whether the address is above 4 GiB, 15 bits of serial
+ * number, 40 bits of address. */
 #define SIGNATURE_MASK (UINT64_C(0xff) << 56)
 #define SIGNATURE (UINT64_C(0x5b) << 56)
 #define HIGH_ADDRESS (UINT64_C(1) << 55)
-#define SERIAL_MASK ((UINT64_C(1) << 23) - 1)
+#define SERIAL_MASK ((UINT64_C(1) << 15) - 1)
+#define ADDRESS_BITS 40
+#define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
 
 /* Twice over, so that a raw key cut short on its way to the peer is noticed. */
 struct raw_key {
@@ -30,7 +32,7 @@ void keys_assign(struct region *region)
 
     uint64_t start = (uintptr_t)region->range.iov_base;
     region->requested_key = SIGNATURE | (start > UINT32_MAX ? HIGH_ADDRESS : 0) |
-                            (strict->keys_made++ & SERIAL_MASK) << 32 | (uint32_t)start;
+                            (strict->keys_made++ & SERIAL_MASK) << ADDRESS_BITS | (start & ADDRESS_MASK);
 }
 
 /* What the target asked for is not known here, but peers tend to ask for the same keys. */
@@ -52,7 +54,7 @@ void keys_translate(struct operation *operation)
         if ((call->key & HIGH_ADDRESS) && call->remote_address <= UINT32_MAX)
             strict_violation("remote address %#" PRIx64 " is an offset, not a virtual address",
                              call->remote_address);
-        call->remote_address = (uint32_t)(call->remote_address - call->key);
+        call->remote_address = (call->remote_address - call->key) & ADDRESS_MASK;
     }
 }
 
