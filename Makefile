@@ -29,7 +29,7 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
 BASE := $(call objects,protocol providers params util)
-DRIVER := $(call objects,doctor doctor/checks host job job/launch job/leader job/live links scenario report tui)
+DRIVER := $(call objects,compare doctor doctor/checks host job job/launch job/leader job/live links scenario report tui)
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
@@ -81,6 +81,9 @@ $(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(DRIVER) $(BUILD)/base.a
 $(BUILD)/t/bench/crowd: $(BUILD)/t/bench/crowd.o $(BUILD)/base.a
 	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(COMMON_LIBS))
 
+$(BUILD)/t/bench/bare: $(BUILD)/t/bench/bare.o
+	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(FABRIC_LIBS))
+
 include t/doubles/doubles.mk
 
 deps:
@@ -89,7 +92,7 @@ deps:
 demo: all
 	$(BUILD)/fabdiag run --format pretty -p shm,tcp -t smoke
 
-test-programs: all doubles $(UNIT_TESTS) $(BUILD)/t/bench/crowd
+test-programs: all doubles $(UNIT_TESTS) $(BUILD)/t/bench/crowd $(BUILD)/t/bench/bare
 
 test: test-programs
 	BUILD=$(abspath $(BUILD)) prove --norc --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t

@@ -13,5 +13,8 @@ steps:
         - {restart: 1, when: $by == restart}
         - {reopen: 1, when: $by == reopen}
   - sample: {rank: 0, id: counters, peer: 1}
-  - require: {that: $flow.resent > 0, because: the stream had ended before its receiver went}
+  - require:
+      that: $flow.resent > 0
+      because: the stream had ended before its receiver went
+      flaky: true
   - check: $counters.resent == $flow.resent

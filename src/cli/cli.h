@@ -28,8 +28,14 @@ enum option_id {
     OPTION_KNOWN,
     OPTION_STRICT,
     OPTION_FAIL_FAST,
+    OPTION_REPEAT,
+    OPTION_BASELINE,
+    OPTION_RERUN,
+    OPTION_TOLERANCE,
     OPTION_FORMAT,
+    OPTION_COMPARE_FORMAT,
     OPTION_JSON,
+    OPTION_JUNIT,
     OPTION_CSV,
     OPTION_HTML,
     OPTION_SAMPLE,
@@ -67,11 +73,13 @@ struct cli_command {
 };
 
 extern const struct cli_command run_command, links_command, top_command, list_command, lint_command,
-    info_command, params_command, doctor_command, triage_command;
+    info_command, params_command, doctor_command, triage_command, compare_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
 bool arguments_parse(const struct cli_command *command, int count, char **words,
                      struct arguments *arguments, struct error *error);
+/* With lists of its own, which borrow the same texts. */
+struct arguments arguments_copy(const struct arguments *arguments);
 void arguments_clear(struct arguments *arguments);
 void print_help(const struct cli_command *command);
 
@@ -102,6 +110,26 @@ bool check_json_writable(const struct arguments *arguments, struct error *error)
 enum exit_code write_json(const struct arguments *arguments, json_t *document);
 /* Whether standard output is free for text, and not taken by `--json -` or the like. */
 bool prints_text(const struct arguments *arguments);
+
+/* compare.c */
+
+/* --tolerance, as a fraction. */
+bool parse_tolerance(const struct arguments *arguments, double *tolerance, struct error *error);
+
+/* rerun.c */
+
+/* What --rerun asks for. A zeroed one is empty. */
+struct rerun {
+    json_t *results;
+    json_t *only;    /* as a run_request has it */
+    char *providers; /* as -p has them */
+    ARRAY(const char *) definitions;
+};
+
+/* Adds to the arguments what selects the failures of that run, where they say nothing themselves.
+ * They then borrow from `rerun`. Call rerun_clear either way. */
+bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct error *error);
+void rerun_clear(struct rerun *rerun);
 
 /* top.c */
 

@@ -123,6 +123,7 @@ enum exit_code write_json(const struct arguments *arguments, json_t *document)
 bool prints_text(const struct arguments *arguments)
 {
     return !text_equal(option_value(arguments, OPTION_JSON), "-") &&
+           !text_equal(option_value(arguments, OPTION_JUNIT), "-") &&
            !text_equal(option_value(arguments, OPTION_CSV), "-") &&
            !text_equal(option_value(arguments, OPTION_HTML), "-");
 }

@@ -26,7 +26,8 @@ static bool check_view(const struct launch *launch, struct error *error)
 /* Two outputs in one place would destroy each other. */
 static bool check_outputs(const struct arguments *arguments, struct error *error)
 {
-    static const enum option_id outputs[] = {OPTION_JSON, OPTION_CSV, OPTION_HTML, OPTION_RECORD};
+    static const enum option_id outputs[] = {OPTION_JSON, OPTION_JUNIT, OPTION_CSV, OPTION_HTML,
+                                             OPTION_RECORD};
     if (text_equal(option_value(arguments, OPTION_RECORD), "-"))
         return error_set(error, "--record needs a file of its own, not '-'");
     for (size_t i = 0; i < COUNT_OF(outputs); i++)

@@ -69,14 +69,14 @@ static void write_files(struct session *session)
 {
     static const struct {
         enum option_id option;
-        links_form *form;
+        report_form *form;
     } forms[] = {{OPTION_CSV, links_print_csv}, {OPTION_HTML, links_print_html}};
     const struct arguments *arguments = session->launch->arguments;
     struct error error;
     session->could_not_write = write_json(arguments, json_incref(session->report)) != EXIT_ALL_WELL;
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         const char *path = option_value(arguments, forms[i].option);
-        if (path && !links_write(forms[i].form, session->report, path, &error))
+        if (path && !report_write(forms[i].form, session->report, path, &error))
             session->could_not_write = complain(EXIT_COULD_NOT_RUN, &error);
     }
 }

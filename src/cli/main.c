@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const struct cli_command *const commands[] = {
-    &triage_command, &doctor_command, &run_command,  &links_command, &top_command,
-    &list_command,   &lint_command,   &info_command, &params_command};
+    &triage_command,  &doctor_command, &run_command,  &links_command, &top_command,
+    &compare_command, &list_command,   &lint_command, &info_command,  &params_command};
 
 static void print_usage(FILE *stream)
 {

@@ -26,6 +26,13 @@ static const struct option_spec {
     [OPTION_KNOWN] = {"known", 0, "FILE", "more known defects, such as a site's own"},
     [OPTION_STRICT] = {"strict", 0, NULL, "known defects fail, and so does skipping everything"},
     [OPTION_FAIL_FAST] = {"fail-fast", 'x', NULL, "stop at the first failure"},
+    [OPTION_REPEAT] = {"repeat", 0, "N", "run each case N times, for failure rates and noise"},
+    [OPTION_BASELINE] = {"baseline", 0, "FILE", "fail only on what is worse than in these results"},
+    [OPTION_RERUN] = {"rerun", 0, "FILE", "only the cases that failed in these results"},
+    [OPTION_TOLERANCE] = {"tolerance", 0, "PERCENT",
+                          "slowdown allowed beyond the noise (default: 20)"},
+    [OPTION_COMPARE_FORMAT] = {"format", 0, "text|markdown", "default: text"},
+    [OPTION_JUNIT] = {"junit", 0, "FILE", "also write JUnit XML"},
     [OPTION_FORMAT] = {"format", 0, "pretty|tap", "default: pretty on a terminal, else TAP"},
     [OPTION_JSON] = {"json", 0, "FILE", "also write JSON; '-' is standard output"},
     [OPTION_CSV] = {"csv", 0, "FILE", "also write a line for each pair and direction"},
@@ -135,6 +142,7 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
     for (; optind < count; optind++)
         ARRAY_PUSH(arguments->operands, words[optind]);
     if (!check_output(arguments, OPTION_JSON, error) ||
+        !check_output(arguments, OPTION_JUNIT, error) ||
         !check_output(arguments, OPTION_CSV, error) ||
         !check_output(arguments, OPTION_HTML, error) ||
         !check_output(arguments, OPTION_RECORD, error))
@@ -143,6 +151,18 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
         return error_set(error, "%s takes no argument such as '%s'", command->name,
                          arguments->operands.items[0]);
     return option_value(arguments, OPTION_HELP) || apply_parameters(arguments, error);
+}
+
+struct arguments arguments_copy(const struct arguments *arguments)
+{
+    struct arguments copy = {arguments->program, text_copy(arguments->command_line),
+                             .params = arguments->params};
+    for (int id = 0; id < OPTION_COUNT; id++)
+        ARRAY_EACH(value, arguments->values[id])
+            ARRAY_PUSH(copy.values[id], *value);
+    ARRAY_EACH(operand, arguments->operands)
+        ARRAY_PUSH(copy.operands, *operand);
+    return copy;
 }
 
 void arguments_clear(struct arguments *arguments)

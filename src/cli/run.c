@@ -1,9 +1,15 @@
 #include "cli.h"
 
+#include "fabdiag/compare/compare.h"
+#include "fabdiag/report/comparison.h"
 #include "fabdiag/report/report.h"
 #include "fabdiag/util/proc.h"
 
 #include <unistd.h>
+
+enum {
+    MOST_REPEATS = 100000
+};
 
 struct session {
     const struct launch *launch;
@@ -13,23 +19,65 @@ struct session {
     struct known_list known;
     struct run_request request;
     struct reports *reports;
+    struct baseline *baseline;
+    double tolerance;
     struct error error;
 };
 
 static bool add_reports(struct session *session)
 {
+    static const struct {
+        enum option_id option;
+        const char *format;
+    } files[] = {{OPTION_JSON, "json"},
+                 {OPTION_JUNIT, "junit"},
+                 {OPTION_HTML, "html"},
+                 {OPTION_RECORD, "recording"}};
     const struct arguments *arguments = session->arguments;
     const char *format = option_value(arguments, OPTION_FORMAT);
-    const char *json = option_value(arguments, OPTION_JSON);
-    const char *recording = option_value(arguments, OPTION_RECORD);
     if (format && text_index(live_formats, format) < 0)
         return error_set(&session->error, "there is no format '%s'%s", format,
                          text_suggest(format, live_formats).text);
     session->format = format ? format : isatty(STDOUT_FILENO) ? "pretty" : "tap";
-    return (!prints_text(arguments) || session->launch->view_socket >= 0 ||
-            reports_add(session->reports, session->format, "-", &session->error)) &&
-           (!json || reports_add(session->reports, "json", json, &session->error)) &&
-           (!recording || reports_add(session->reports, "recording", recording, &session->error));
+    bool ok = !prints_text(arguments) || session->launch->view_socket >= 0 ||
+              reports_add(session->reports, session->format, "-", &session->error);
+    for (size_t i = 0; ok && i < COUNT_OF(files); i++) {
+        const char *path = option_value(arguments, files[i].option);
+        ok = !path || reports_add(session->reports, files[i].format, path, &session->error);
+    }
+    return ok;
+}
+
+static bool parse_repeats(struct session *session)
+{
+    const char *text = option_value(session->arguments, OPTION_REPEAT);
+    struct quantity number = {0};
+    if (text &&
+        (!quantity_parse(text, &number, &session->error) || number.kind != QUANTITY_INTEGER ||
+         number.integer < 1 || number.integer > MOST_REPEATS))
+        return error_set(&session->error, "--repeat takes a number from 1 to %d, not '%s'",
+                         MOST_REPEATS, text);
+    session->request.repeats = (uint32_t)number.integer;
+    return true;
+}
+
+static bool load_baseline(struct session *session)
+{
+    const char *path = option_value(session->arguments, OPTION_BASELINE);
+    json_t *results = path ? results_load(path, &session->error) : NULL;
+    session->baseline = results ? baseline_create(results, path) : NULL;
+    return (!path || results) &&
+           parse_tolerance(session->arguments, &session->tolerance, &session->error);
+}
+
+/* The baseline marks each result before any reporter sees it. */
+static bool consume(void *context, const struct event *event)
+{
+    struct session *session = context;
+    struct event_sink reports = reports_sink(session->reports);
+    if (session->baseline && event->kind == EVENT_CASE_ENDED)
+        baseline_mark(session->baseline, session->request.providers, event->data);
+    return reports.consume(reports.context, event);
 }
 
 static struct reports *create_reports(const struct arguments *arguments)
@@ -60,10 +108,22 @@ static bool check_memory(struct session *session)
     return true;
 }
 
+static bool is_worse_than_baseline(const struct session *session)
+{
+    json_t *comparison =
+        baseline_compare(session->baseline, reports_results(session->reports), session->tolerance);
+    if (prints_text(session->arguments))
+        comparison_print_regressions(stdout, comparison,
+                                     text_equal(session->format, "tap") ? "# " : "");
+    bool is_worse = json_get_integer(comparison, "regressions") > 0;
+    json_decref(comparison);
+    return is_worse;
+}
+
 static enum exit_code code_of_results(const struct session *session)
 {
     const json_t *summary = json_object_get(reports_results(session->reports), "summary");
-    if (json_get_integer(summary, "fail"))
+    if (session->baseline ? is_worse_than_baseline(session) : json_get_integer(summary, "fail") > 0)
         return EXIT_FAILED;
     return session->request.strict && !json_get_integer(summary, "pass") ? EXIT_COULD_NOT_RUN
                                                                          : EXIT_ALL_WELL;
@@ -78,7 +138,8 @@ static enum exit_code run_cases(struct session *session)
     request->providers = providers;
     request->rerun_command = rerun_command;
     struct coordinator *run =
-        providers ? run_open(job, request, reports_sink(session->reports), &session->error) : NULL;
+        providers ? run_open(job, request, (struct event_sink){consume, session}, &session->error)
+                  : NULL;
     enum run_end end = run ? run_close(run) : RUN_BROKEN;
     free(rerun_command);
     json_decref(providers);
@@ -88,7 +149,7 @@ static enum exit_code run_cases(struct session *session)
                                : launch_complain(session->launch, end, &session->error);
 }
 
-static enum exit_code coordinate(const struct launch *launch)
+static enum exit_code run_selection(const struct launch *launch, const json_t *only)
 {
     const struct arguments *arguments = launch->arguments;
     struct session *session = &(struct session){launch, .arguments = arguments};
@@ -98,6 +159,7 @@ static enum exit_code coordinate(const struct launch *launch)
         (struct run_request){&session->selection,
                              &session->known,
                              .domain = option_value(arguments, OPTION_DOMAIN),
+                             .only = only,
                              .strict = option_value(arguments, OPTION_STRICT) != NULL,
                              .fails_fast = option_value(arguments, OPTION_FAIL_FAST) != NULL,
                              .starts_held = option_value(arguments, OPTION_HOLD) != NULL,
@@ -108,7 +170,7 @@ static enum exit_code coordinate(const struct launch *launch)
     if (load_selection(arguments, false, &session->selection, &overrides)) {
         session->request.overrides = overrides;
         code = launch_parse_ranks(launch, &session->request.local_ranks, &session->error) &&
-                       check_memory(session) &&
+                       check_memory(session) && parse_repeats(session) && load_baseline(session) &&
                        load_known(arguments, &session->known, &session->error) &&
                        add_reports(session)
                    ? run_cases(session)
@@ -116,9 +178,31 @@ static enum exit_code coordinate(const struct launch *launch)
     }
     if (!reports_finish(session->reports, &session->error))
         code = complain(EXIT_COULD_NOT_RUN, &session->error);
+    baseline_free(session->baseline);
     known_clear(&session->known);
     selection_clear(&session->selection);
     json_decref(overrides);
+    return code;
+}
+
+static enum exit_code coordinate(const struct launch *launch)
+{
+    if (!option_value(launch->arguments, OPTION_RERUN))
+        return run_selection(launch, NULL);
+    struct arguments arguments = arguments_copy(launch->arguments);
+    struct launch narrowed = *launch;
+    narrowed.arguments = &arguments;
+    struct rerun rerun = {0};
+    struct error error;
+    enum exit_code code = EXIT_ALL_WELL;
+    if (!rerun_prepare(&rerun, &arguments, &error))
+        code = complain(EXIT_BAD_INPUT, &error);
+    else if (json_object_size(rerun.only))
+        code = run_selection(&narrowed, rerun.only);
+    else
+        say_now("no case has failed in those results, so there is nothing to rerun");
+    arguments_clear(&arguments);
+    rerun_clear(&rerun);
     return code;
 }
 
@@ -134,8 +218,10 @@ const struct cli_command run_command = {
     "Runs scenario files, folders of them, or library scenarios by name or folder.\n"
     "With none, it runs the whole library but perf/ and what is tagged slow.\n"
     "Exit codes: 0 nothing failed, 1 something did, 2 bad input, 3 could not run.",
-    {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_RANKS,     OPTION_TAG,       OPTION_CASE,
-     OPTION_DEFINE,   OPTION_SET,    OPTION_CONFIG,    OPTION_LIBFABRIC, OPTION_TIME_SCALE,
-     OPTION_KNOWN,    OPTION_STRICT, OPTION_FAIL_FAST, OPTION_FORMAT,    OPTION_JSON,
-     OPTION_RECORD,   OPTION_TUI,    OPTION_HOLD,      OPTION_VERBOSE,   OPTION_HELP},
+    {OPTION_PROVIDER,  OPTION_DOMAIN, OPTION_RANKS,     OPTION_TAG,       OPTION_CASE,
+     OPTION_DEFINE,    OPTION_SET,    OPTION_CONFIG,    OPTION_LIBFABRIC, OPTION_TIME_SCALE,
+     OPTION_KNOWN,     OPTION_STRICT, OPTION_FAIL_FAST, OPTION_REPEAT,    OPTION_BASELINE,
+     OPTION_TOLERANCE, OPTION_RERUN,  OPTION_FORMAT,    OPTION_JSON,      OPTION_JUNIT,
+     OPTION_HTML,      OPTION_RECORD, OPTION_TUI,       OPTION_HOLD,      OPTION_VERBOSE,
+     OPTION_HELP},
     run};

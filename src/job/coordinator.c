@@ -4,6 +4,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
+#include "repetition.h"
 #include "verdict.h"
 
 #include <string.h>
@@ -39,7 +40,8 @@ struct entry *coordinator_queue(struct coordinator *self, const struct selected_
                                 json_t *provider)
 {
     struct entry *entry = NEW(struct entry);
-    *entry = (struct entry){(uint32_t)self->entries.count, selected, .provider = provider};
+    *entry = (struct entry){(uint32_t)self->entries.count, selected, .provider = provider,
+                            .results = json_array()};
     ARRAY_PUSH(self->entries, entry);
     ARRAY_PUSH(self->queue, entry);
     return entry;
@@ -147,6 +149,39 @@ static void start_cases(struct coordinator *self)
     }
 }
 
+static json_t *judge_round(const struct coordinator *self, const struct entry *entry)
+{
+    struct verdict_request request = {self->job,
+                                      self->request,
+                                      json_get_text(self->preparer.inventory, "libfabric"),
+                                      entry->selected,
+                                      entry->provider,
+                                      &entry->dispatch,
+                                      entry->preparation.order.tuned.environment,
+                                      entry->disturbance,
+                                      entry->preparation.skip_reason.text};
+    return verdict_make(&request);
+}
+
+/* False if the round that has just ended is the case's last. */
+static bool start_next_round(struct coordinator *self, struct entry *entry)
+{
+    if (json_array_size(entry->results) + 1 >= self->request->repeats ||
+        verdict_find_obstacle(&entry->dispatch))
+        return false;
+    json_t *result = judge_round(self, entry);
+    if (!repetition_is_worth_another(result, self->request->fails_fast)) {
+        json_decref(result);
+        return false;
+    }
+    json_array_append_new(entry->results, result);
+    dispatch_clear(&entry->dispatch);
+    entry->preparation.order.round++;
+    dispatch_start(&entry->dispatch, self->job, entry->number,
+                   json_incref(entry->preparation.groups), &entry->preparation.order);
+    return true;
+}
+
 static void take_outcomes(struct coordinator *self)
 {
     for (struct frame frame; frame_queue_pop(&self->job->outcomes, &frame);) {
@@ -156,7 +191,7 @@ static void take_outcomes(struct coordinator *self)
             continue;
         struct entry *entry = self->entries.items[number];
         dispatch_take_outcome(&entry->dispatch, &frame);
-        if (!dispatch_is_done(&entry->dispatch))
+        if (!dispatch_is_done(&entry->dispatch) || start_next_round(self, entry))
             continue;
         entry->is_running = false;
         entry->is_done = true;
@@ -183,21 +218,17 @@ static void give_up(struct coordinator *self, const struct entry *entry, const j
 
 static void report(struct coordinator *self, struct entry *entry)
 {
-    struct verdict_request request = {self->job,
-                                      self->request,
-                                      json_get_text(self->preparer.inventory, "libfabric"),
-                                      entry->selected,
-                                      entry->provider,
-                                      &entry->dispatch,
-                                      entry->preparation.order.tuned.environment,
-                                      entry->disturbance,
-                                      entry->preparation.skip_reason.text};
-    json_t *result = verdict_make(&request);
+    json_array_append_new(entry->results, judge_round(self, entry));
+    json_t *result = repetition_merge(entry->results);
+    json_array_clear(entry->results);
     const char *verdict = json_get_text(result, "verdict");
-    bool stops = self->request->fails_fast && text_equal(verdict, "fail");
     json_add_integer(self->summary, verdict, 1);
     verdict_tally_defect(self->request->known, result, self->defects);
-    run_emit(self, EVENT_CASE_ENDED, entry->number, result);
+    run_emit(self, EVENT_CASE_ENDED, entry->number, json_incref(result));
+    /* A consumer may have found it in a baseline. */
+    bool stops = self->request->fails_fast && text_equal(verdict, "fail") &&
+                 !json_get_flag(result, "excused");
+    json_decref(result);
     preparation_clear(&entry->preparation);
     dispatch_clear(&entry->dispatch);
     if (stops)

@@ -13,6 +13,7 @@ struct entry {
     json_t *groups; /* NULL leaves them to the placement */
     struct preparation preparation;
     struct dispatch dispatch;
+    json_t *results; /* of the rounds that have ended */
     bool is_prepared;
     bool is_running;
     bool is_done;

@@ -48,6 +48,10 @@ void dispatch_start(struct dispatch *dispatch, struct job *job, uint32_t number,
     *dispatch = (struct dispatch){number, groups, json_array(), json_array_size(groups),
                                   .started_ns = clock_now_ns()};
     json_t *description = describe(job, order);
+    json_set_integer(description, "round", order->round);
+    /* Under a launcher, binding is the launcher's business. */
+    if (!bootstrap_is_launched(&job->bootstrap))
+        json_set_integer(description, "local_groups", (int64_t)json_array_size(groups));
     for (size_t i = 0; i < json_array_size(groups); i++) {
         json_t *group = json_array_get(groups, i);
         json_object_update(description, group);

@@ -22,6 +22,7 @@ struct dispatch_order {
     const char *domain;
     struct tuned tuned;
     json_t *threshold; /* the measured one, or NULL */
+    uint32_t round;    /* how often the case has run before */
 };
 
 /* Takes over the groups. */

@@ -25,7 +25,8 @@ static void start(struct job *job, const struct experiment *experiment, uint32_t
                                    json_pack("{so}", "provider", json_text(experiment->provider)),
                                    experiment->domain,
                                    {nothing, nothing},
-                                   NULL};
+                                   NULL,
+                                   0};
     dispatch_start(dispatch, job, number,
                    json_pack("[{siso}]", "ranks", (int)experiment->ranks, "tasks", tasks), &order);
     json_decref(order.provider);

@@ -125,7 +125,7 @@ static enum readiness settle(struct work *work, const struct selected_case *sele
     if (readiness == CASE_IS_READY && selected->uses_gpu)
         readiness = find_gpu(work);
     if (readiness == CASE_IS_READY &&
-        (selected->uses_threshold || work->setup.needs & NEED_RENDEZVOUS))
+        (selected->uses_threshold || selected->is_sweep || work->setup.needs & NEED_RENDEZVOUS))
         readiness = find_threshold(work);
     if (readiness == CASE_IS_READY && work->setup.needs & NEED_MR_CACHE)
         readiness = prove_cache(work);
@@ -145,7 +145,8 @@ enum readiness preparation_make(const struct preparer *preparer,
                                        provider,
                                        preparer->request->domain,
                                        {json_incref(work.setup.environment), json_object()},
-                                       NULL},
+                                       NULL,
+                                       0},
                              .groups = json_incref(groups)};
     work.within_node = work.setup.within_node || provider_traits(work.provider).node_local;
     enum readiness readiness = valid ? settle(&work, selected) : CASE_IS_INVALID;

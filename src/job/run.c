@@ -27,8 +27,19 @@ static json_t *describe_run(const struct coordinator *self)
                       json_get_text(json_array_get(self->request->providers, i), "provider"));
     json_object_set_new(run, "parameters", params_to_json(job->options.params));
     json_object_set_new(run, "libfabric_parameters", settings_in_effect(self->preparer.inventory));
+    json_set_integer(run, "seed", params_integer(job->options.params, PARAM_RUN_SEED));
+    json_set_text(run, "command", self->request->command_line);
+    json_object_set_new(run, "defines", json_deep_copy(self->request->overrides));
     json_set_integer(run, "total", (int64_t)self->entries.count);
     return run;
+}
+
+static void queue_cases(struct coordinator *self, json_t *provider)
+{
+    const json_t *only = json_object_get(self->request->only, json_get_text(provider, "requested"));
+    ARRAY_EACH(selected, self->request->selection->cases)
+        if (!only || json_object_get(only, selected->point.id))
+            coordinator_queue(self, selected, provider);
 }
 
 struct coordinator *run_open(struct job *job, const struct run_request *request,
@@ -54,8 +65,7 @@ struct coordinator *run_open(struct job *job, const struct run_request *request,
         .error = error,
     };
     for (size_t i = 0; i < json_array_size(request->providers); i++)
-        ARRAY_EACH(selected, request->selection->cases)
-            coordinator_queue(self, selected, json_array_get(request->providers, i));
+        queue_cases(self, json_array_get(request->providers, i));
     run_emit(self, EVENT_RUN_STARTED, NO_CASE, describe_run(self));
     coordinator_announce(self, 0);
     steering_start(self);
@@ -116,6 +126,7 @@ enum run_end run_close(struct coordinator *self)
         preparation_clear(&(*entry)->preparation);
         dispatch_clear(&(*entry)->dispatch);
         json_decref((*entry)->groups);
+        json_decref((*entry)->results);
         free(*entry);
     }
     probes_free(self->preparer.probes);

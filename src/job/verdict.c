@@ -70,26 +70,6 @@ static json_t *keys_of(json_t *set)
     return keys;
 }
 
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-/* Sorted, so that the same behaviour always reads the same. */
-static json_t *join_sorted(const json_t *words)
-{
-    size_t count = json_array_size(words);
-    const char **sorted = allocate(count, sizeof *sorted);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = json_string_value(json_array_get(words, i));
-    qsort(sorted, count, sizeof *sorted, by_text);
-    char text[512] = "";
-    for (size_t i = 0; i < count; i++)
-        text_append(text, sizeof text, "%s%s", i ? "," : "", sorted[i]);
-    free(sorted);
-    return json_text(text);
-}
-
 static json_t *merge_observations(const json_t *outcomes)
 {
     json_t *merged = json_object();
@@ -104,7 +84,7 @@ static json_t *merge_observations(const json_t *outcomes)
     }
     json_t *result = json_object();
     json_object_foreach(merged, key, words)
-        json_object_set_new(result, key, join_sorted(words));
+        json_object_set_new(result, key, json_join_sorted(words));
     json_decref(merged);
     return result;
 }

@@ -63,6 +63,9 @@ const struct param_spec param_specs[PARAM_COUNT] = {
                              "How many of each rank's last events a failure shows."},
     [PARAM_RUN_JOBS] = {"run.jobs", PARAM_TYPE_INTEGER, "0", "0", "64",
                         "Cases that may run at once; 0 chooses by the CPUs and memory at hand."},
+    [PARAM_RUN_PIN] =
+        {"run.pin", PARAM_TYPE_FLAG, "yes", NULL, NULL,
+         "In a local run, give each rank that measures a CPU of its own, if there are enough."},
     [PARAM_RUN_SEED] = {"run.seed", PARAM_TYPE_INTEGER, "1", "0", "4294967295",
                         "Seed of the jitter between steps that race."},
     [PARAM_VIEW_ATTACH] = {"view.attach", PARAM_TYPE_FLAG, "yes", NULL, NULL,

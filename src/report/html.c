@@ -1,11 +1,17 @@
 #include "html.h"
 
+#include "fabdiag/util/text.h"
+
 #include <string.h>
 
 void html_text(FILE *stream, const char *text)
 {
     for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
+        /* XML has no way at all to write U+FFFE and U+FFFF. */
+        if (text_starts_with(text, "\xef\xbf\xbe") || text_starts_with(text, "\xef\xbf\xbf")) {
+            fputc('?', stream);
+            text += 2;
+        } else if (strchr("<>&\"'", *text))
             fprintf(stream, "&#%d;", *text);
         else
             fputc((unsigned char)*text < ' ' && *text != '\n' ? '?' : *text, stream);

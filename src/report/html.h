@@ -7,7 +7,7 @@
 /* `style` is CSS of the page's own. */
 void html_open(FILE *stream, const char *title, const char *style);
 void html_close(FILE *stream);
-/* Safe in an element and in a quoted attribute. */
+/* Safe in an element and in a quoted attribute, of XML too. */
 void html_text(FILE *stream, const char *text);
 /* `tag` may have attributes. */
 void html_element(FILE *stream, const char *tag, const char *text);

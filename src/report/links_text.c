@@ -2,10 +2,8 @@
 #include "links_sentences.h"
 
 #include "fabdiag/protocol/link_grid.h"
-#include "fabdiag/util/file.h"
 #include "fabdiag/util/memory.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -112,20 +110,4 @@ void links_print_csv(FILE *stream, const json_t *report)
         print_measures(stream, json_object_get(pair, "retest"), source);
         fputc('\n', stream);
     }
-}
-
-bool links_write(links_form *form, const json_t *report, const char *path, struct error *error)
-{
-    if (text_equal(path, "-")) {
-        form(stdout, report);
-        return fflush(stdout) == 0 ||
-               error_set(error, "cannot write to standard output: %s", strerror(errno));
-    }
-    struct bytes text = {0};
-    FILE *stream = allocated(open_memstream(&text.data, &text.size));
-    form(stream, report);
-    fclose(stream);
-    bool ok = file_replace(path, text.data, error);
-    free(text.data);
-    return ok;
 }

@@ -17,11 +17,14 @@ struct reporter {
     size_t state_size;
     /* A format has one of the two: it prints as events come, or is written from the results. */
     void (*print)(struct report_context *context, const struct event *event);
-    bool (*write)(const json_t *results, const char *path, struct error *error);
+    report_form *form;
     /* Optional: at the very end, and says whether all has been printed. */
     bool (*finish)(struct report_context *context, struct error *error);
 };
 
+extern const struct reporter html_reporter;
+extern const struct reporter json_reporter;
+extern const struct reporter junit_reporter;
 extern const struct reporter recording_reporter;
 extern const struct reporter tap_reporter;
 extern const struct reporter terminal_reporter;
@@ -32,6 +35,8 @@ void summary_print(const json_t *results, const char *prefix);
 void summary_print_differences(const json_t *results, const char *prefix);
 /* " on n[2,4]", or nothing if the run had one host. */
 struct phrase summary_failed_hosts(const json_t *results, const json_t *result);
+/* "failed 3 of 20 runs", or "" for a case that ran once or never failed. */
+struct phrase summary_failure_rate(const json_t *result);
 /* "12 passed, 1 failed, 2 skipped, 1 known" */
 struct phrase summary_counts(const json_t *summary);
 

@@ -3,13 +3,9 @@
 #include "fabdiag/util/file.h"
 #include "fabdiag/util/memory.h"
 
-#include <errno.h>
-#include <string.h>
-
-static const struct reporter json_reporter = {"json", .write = report_write_json};
-
 static const struct reporter *const reporters[] = {&terminal_reporter, &tap_reporter,
-                                                   &json_reporter, &recording_reporter};
+                                                   &json_reporter,     &junit_reporter,
+                                                   &html_reporter,     &recording_reporter};
 
 const char *const live_formats[] = {"pretty", "tap", NULL};
 
@@ -26,19 +22,6 @@ struct reports {
     bool has_failed;
     struct error failure;
 };
-
-bool report_write_json(const json_t *document, const char *path, struct error *error)
-{
-    char *bare = allocated(json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(9)));
-    char *text = text_format("%s\n", bare);
-    bool ok = text_equal(path, "-")
-                  ? (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
-                        error_set(error, "cannot write to standard output: %s", strerror(errno))
-                  : file_replace(path, text, error);
-    free(text);
-    free(bare);
-    return ok;
-}
 
 struct reports *reports_create(struct report_options options)
 {
@@ -88,7 +71,8 @@ static bool consume(void *context, const struct event *event)
         if (report->reporter->print)
             report->reporter->print(&own, event);
         else if (event->kind == EVENT_RUN_ENDED &&
-                 !report->reporter->write(reports->results, report->path, &reports->failure))
+                 !report_write(report->reporter->form, reports->results, report->path,
+                               &reports->failure))
             reports->has_failed = true;
     }
     return fflush(stdout) == 0 && !ferror(stdout);

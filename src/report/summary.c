@@ -3,6 +3,7 @@
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/hostlist.h"
 #include "fabdiag/util/memory.h"
+#include "sweeps.h"
 
 #include <string.h>
 
@@ -16,6 +17,14 @@ struct phrase summary_counts(const json_t *summary)
     return phrase("%d passed, %d failed, %d skipped, %d known",
                   (int)json_get_integer(summary, "pass"), (int)json_get_integer(summary, "fail"),
                   (int)json_get_integer(summary, "skip"), (int)json_get_integer(summary, "known"));
+}
+
+struct phrase summary_failure_rate(const json_t *result)
+{
+    int64_t failures = json_get_integer(result, "failures");
+    return failures ? phrase("failed %d of %d runs", (int)failures,
+                             (int)json_get_integer(result, "runs"))
+                    : (struct phrase){""};
 }
 
 /* Breaks at spaces; a word that is too long for a line stands alone. */
@@ -102,11 +111,14 @@ static void print_failures(const json_t *results, const char *prefix)
         if (count++ == 0)
             printf("%sFailed:\n", prefix);
         if (count <= MOST_CASES_LISTED)
-            print_case(prefix, json_get_text(result, "id"),
-                       phrase(" on %s: %s%s", json_get_text(result, "provider"),
-                              json_get_text(result, "kind"),
-                              summary_failed_hosts(results, result).text)
-                           .text);
+            print_case(
+                prefix, json_get_text(result, "id"),
+                phrase(" on %s: %s%s%s%s%s", json_get_text(result, "provider"),
+                       json_get_text(result, "kind"), summary_failed_hosts(results, result).text,
+                       json_get_integer(result, "failures") ? "; " : "",
+                       summary_failure_rate(result).text,
+                       json_get_flag(result, "excused") ? "; no worse than in the baseline" : "")
+                    .text);
     }
     if (count > MOST_CASES_LISTED)
         printf("%s  and %zu more\n", prefix, count - MOST_CASES_LISTED);
@@ -117,6 +129,7 @@ void summary_print(const json_t *results, const char *prefix)
     const json_t *defects = json_object_get(results, "defects");
     const json_t *cases = json_object_get(results, "cases");
     const json_t *summary = json_object_get(results, "summary");
+    sweeps_print_tables(results, prefix);
     for (size_t i = 0; i < json_array_size(defects); i++)
         print_defect(json_array_get(defects, i), prefix);
     print_failures(results, prefix);

@@ -87,7 +87,8 @@ static void print_diagnostics(json_t *result, bool failed)
         "failed_hosts", "expected",    "got",           "call", "signal", "backtrace",
         "ranks",        "environment", "domain_values", "rule", "defect", "rerun",
     };
-    static const char *const of_any_case[] = {"observed", "measures", "disturbed"};
+    static const char *const of_any_case[] = {"observed", "measures", "disturbed", "runs",
+                                              "failures"};
     bool any = failed;
     for (size_t i = 0; i < COUNT_OF(of_any_case); i++)
         any |= is_worth_printing(json_object_get(result, of_any_case[i]));
@@ -115,6 +116,8 @@ static void print_case(json_t *result, size_t number)
     if (is_known || text_equal(verdict, "skip")) {
         fputs(is_known ? " # TODO known defect " : " # SKIP ", stdout);
         text_print_safely(stdout, json_get_text(result, is_known ? "defect" : "message"));
+    } else if (json_get_flag(result, "excused")) {
+        fputs(" # TODO no worse than in the baseline", stdout);
     }
     putchar('\n');
     print_diagnostics(result, failed);

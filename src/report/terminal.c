@@ -58,6 +58,10 @@ static void print_remarks(const struct terminal *terminal, json_t *result, bool 
     json_t *value = NULL;
     if (*explain_disturbance(result).text)
         print_styled(terminal, BOLD, phrase("  (%s)", explain_disturbance(result).text).text);
+    if (*summary_failure_rate(result).text)
+        print_styled(terminal, BOLD, phrase("  (%s)", summary_failure_rate(result).text).text);
+    if (json_get_flag(result, "oversubscribed"))
+        print_styled(terminal, FAINT, "  (short of CPUs)");
     if (text_equal(verdict, "skip") || text_equal(verdict, "known"))
         print_styled(terminal, FAINT,
                      phrase("  %s", json_get_text(result, text_equal(verdict, "skip") ? "message"

@@ -81,6 +81,7 @@ const struct field_spec field_specs[FIELD_TOTAL] = {
     [FIELD_STATE] = {"state", TYPE_WORD, WORDS("down", "up")},
     [FIELD_THAT] = {"that", .type = TYPE_CONDITION},
     [FIELD_BECAUSE] = {"because", .type = TYPE_TEXT},
+    [FIELD_FLAKY] = {"flaky", .type = TYPE_FLAG},
     [FIELD_TIMES] = {"times", TYPE_NUMBER, .highest = UINT64_C(1) << 40},
     [FIELD_AS] = {"as", .type = TYPE_NAME},
     [FIELD_STEPS] = {"steps", .type = TYPE_STEPS},

@@ -58,6 +58,14 @@ static bool claim_id(struct loader *loader, const struct scenario_case *point, s
     return true;
 }
 
+static bool varies_size(const struct scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->variable_count; i++)
+        if (text_equal(scenario->variables[i].name, "size"))
+            return true;
+    return false;
+}
+
 static bool add_case(struct loader *loader, struct scenario_case *point, const char *target,
                      struct error *error)
 {
@@ -67,6 +75,7 @@ static bool add_case(struct loader *loader, struct scenario_case *point, const c
         ARRAY_PUSH(loader->selection->cases,
                    (struct selected_case){*point, target, survey.measures || survey.cuts_links,
                                           survey.cuts_links, survey.capabilities & CAPABILITY_GPU,
+                                          survey.measures && varies_size(point->scenario),
                                           survey.uses_threshold, survey.most_bytes,
                                           survey.most_bytes_position});
         *point = (struct scenario_case){0};

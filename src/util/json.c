@@ -2,6 +2,7 @@
 
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"
+#include <string.h>
 
 json_t *json_text(const char *text)
 {
@@ -117,4 +118,23 @@ char *json_join(const json_t *array, const char *separator)
     }
     fclose(stream);
     return text;
+}
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+json_t *json_join_sorted(const json_t *words)
+{
+    size_t count = json_array_size(words);
+    const char **sorted = allocate(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = json_string_value(json_array_get(words, i));
+    qsort(sorted, count, sizeof *sorted, by_text);
+    char text[512] = "";
+    for (size_t i = 0; i < count; i++)
+        text_append(text, sizeof text, "%s%s", i ? "," : "", sorted[i]);
+    free(sorted);
+    return json_text(text);
 }

@@ -135,6 +135,7 @@ static void add_results(const struct lane *lane, json_t *results)
         return;
     const double one_way_us = 0.5 / MICROSECOND;
     json_set_integer(results, "iterations", (int64_t)times->count);
+    json_set_real(results, "seconds", (double)times->sum / SECOND);
     json_set_real(results, "mean_us", (double)times->sum / (double)times->count * one_way_us);
     json_set_real(results, "min_us", (double)times->lowest * one_way_us);
     json_set_real(results, "p50_us", histogram_percentile(times, 0.5) * one_way_us);

@@ -11,7 +11,9 @@
 #include "queue.h"
 #include "traffic.h"
 
+#include <errno.h>
 #include <malloc.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -52,6 +54,17 @@ static void set_paused(struct rank *rank, const struct command *command)
     rank->receive_paused = command->pause.receive;
     rank->page->is_paused = rank_is_paused(rank);
     report_done(rank, command->ticket, NULL);
+}
+
+static void pin(struct rank *rank, const struct command *command)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    CPU_SET(command->cpu, &cpus);
+    /* A refusal only leaves it where the scheduler wants it. */
+    report_answer(rank, command->ticket,
+                  (struct answer){.status = sched_setaffinity(0, sizeof cpus, &cpus) ? errno : 0},
+                  NULL);
 }
 
 static void set_if_known(json_t *results, const char *name, int64_t value)
@@ -96,17 +109,29 @@ static void sample(struct rank *rank, const struct command *command)
 }
 
 static void (*const handlers[COMMAND_KIND_COUNT])(struct rank *, const struct command *) = {
-    [COMMAND_OPEN] = lifecycle_open,      [COMMAND_PEER] = set_peer,
-    [COMMAND_POST] = posting_start,       [COMMAND_CANCEL] = posting_cancel,
-    [COMMAND_BLOCK] = queue_block,        [COMMAND_SYNC] = synchronise,
-    [COMMAND_PAUSE] = set_paused,         [COMMAND_CLOSE] = lifecycle_close,
-    [COMMAND_FINISH] = lifecycle_finish,  [COMMAND_ALLOC] = buffer_allocate,
-    [COMMAND_FREE] = buffer_free,         [COMMAND_REMAP] = buffer_remap,
-    [COMMAND_REGISTER] = buffer_register, [COMMAND_DEREGISTER] = buffer_deregister,
-    [COMMAND_INSPECT] = buffer_inspect,   [COMMAND_SAMPLE] = sample,
-    [COMMAND_TUNE] = extension_tune,      [COMMAND_FLUSH] = extension_flush,
-    [COMMAND_FORK] = forking_run,         [COMMAND_TRAFFIC] = traffic_start,
-    [COMMAND_END_TRAFFIC] = traffic_stop, [COMMAND_STOP_TRAFFIC] = traffic_stop,
+    [COMMAND_OPEN] = lifecycle_open,
+    [COMMAND_PEER] = set_peer,
+    [COMMAND_POST] = posting_start,
+    [COMMAND_CANCEL] = posting_cancel,
+    [COMMAND_BLOCK] = queue_block,
+    [COMMAND_SYNC] = synchronise,
+    [COMMAND_PAUSE] = set_paused,
+    [COMMAND_CLOSE] = lifecycle_close,
+    [COMMAND_FINISH] = lifecycle_finish,
+    [COMMAND_ALLOC] = buffer_allocate,
+    [COMMAND_FREE] = buffer_free,
+    [COMMAND_REMAP] = buffer_remap,
+    [COMMAND_REGISTER] = buffer_register,
+    [COMMAND_DEREGISTER] = buffer_deregister,
+    [COMMAND_INSPECT] = buffer_inspect,
+    [COMMAND_SAMPLE] = sample,
+    [COMMAND_TUNE] = extension_tune,
+    [COMMAND_FLUSH] = extension_flush,
+    [COMMAND_PIN] = pin,
+    [COMMAND_FORK] = forking_run,
+    [COMMAND_TRAFFIC] = traffic_start,
+    [COMMAND_END_TRAFFIC] = traffic_stop,
+    [COMMAND_STOP_TRAFFIC] = traffic_stop,
 };
 
 static bool obey_commands(struct process *process)

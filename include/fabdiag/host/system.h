@@ -25,6 +25,9 @@ const char *system_device_state(const char *devfs, const char *pattern);
 
 /* Those that this process may run on, as in "0-3,8"; "" if unknown. */
 struct phrase system_own_cpus(const char *procfs);
+/* Those CPUs, as an array in the order in which to hand them out: one of each core before any
+ * second, and among equals those in the list `near` first. The caller owns it. */
+json_t *system_rank_cpus(const char *sysfs, const char *near);
 bool system_cpus_intersect(const char *one, const char *other);
 
 #endif

@@ -14,6 +14,8 @@ struct run_request {
     const char *domain;      /* or NULL */
     const json_t *overrides;
     uint32_t local_ranks; /* 0 for what each scenario needs */
+    uint32_t repeats;     /* of each case; 0 is once */
+    const json_t *only;   /* by requested provider, a set of the ids to run; NULL for all */
     bool strict;
     bool fails_fast;
     bool starts_held;

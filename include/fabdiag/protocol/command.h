@@ -282,6 +282,7 @@ enum command_kind {
     COMMAND_SAMPLE,
     COMMAND_TUNE,
     COMMAND_FLUSH, /* the registration cache */
+    COMMAND_PIN,   /* its main thread, so a provider's own threads stay free */
     COMMAND_FORK,
     COMMAND_TRAFFIC,
     COMMAND_END_TRAFFIC, /* its duration is over: finish what has been started */
@@ -307,6 +308,7 @@ struct command {
         struct fork_command fork;
         struct traffic_command traffic;
         int32_t sampled_peer;
+        int32_t cpu;
         uint32_t traffic_number;
     };
 };

@@ -5,6 +5,8 @@
 #include "fabdiag/protocol/event.h"
 #include "fabdiag/util/error.h"
 
+#include <stdio.h>
+
 #define RESULTS_FORMAT "fabdiag-results/1"
 
 struct report_options {
@@ -28,6 +30,15 @@ bool reports_finish(struct reports *reports, struct error *error);
 
 /* The formats that can go to standard output as a run proceeds, then NULL. */
 extern const char *const live_formats[];
+
+/* A text that is made from a document. */
+typedef void report_form(FILE *stream, const json_t *document);
+
+/* Atomically, or with "-" to standard output. */
+bool report_write(report_form *form, const json_t *document, const char *path, struct error *error);
+
+/* The results of an earlier run, which the caller owns; or NULL. */
+json_t *results_load(const char *path, struct error *error);
 
 /* Writes a JSON document to a file, atomically, or with "-" to standard output. */
 bool report_write_json(const json_t *document, const char *path, struct error *error);

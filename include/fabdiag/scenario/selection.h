@@ -19,6 +19,7 @@ struct selected_case {
     bool runs_alone;
     bool cuts_links;
     bool uses_gpu;
+    bool is_sweep; /* it measures over a matrix of `size`, so its report marks the threshold */
     bool uses_threshold;
     double most_bytes;
     struct position most_bytes_position;

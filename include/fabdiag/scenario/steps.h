@@ -112,6 +112,7 @@ enum field {
     FIELD_STATE,
     FIELD_THAT,
     FIELD_BECAUSE,
+    FIELD_FLAKY,
     FIELD_TIMES,
     FIELD_AS,
     FIELD_STEPS,

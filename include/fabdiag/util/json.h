@@ -32,5 +32,7 @@ void json_add_unique(json_t *array, json_t *value);
 void json_add_text(json_t *array, const char *text);
 /* The array's strings in one; the caller frees it. */
 char *json_join(const json_t *array, const char *separator);
+/* The same as a short JSON string, with commas and sorted, so that a set always reads the same. */
+json_t *json_join_sorted(const json_t *words);
 
 #endif

@@ -40,7 +40,7 @@ static bool set_up(struct strand *strand)
     struct trial *trial = strand->trial;
     trial->stage = STAGE_SET_UP;
     if (!startup_all(strand) || (!trial->setup.lazy_connect && !connect_ranks(strand)) ||
-        !tuning_finish(strand))
+        !tuning_finish(strand) || !pinning_apply(strand))
         return false;
     trial->stage = NULL;
     trial->has_begun = true;

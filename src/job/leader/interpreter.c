@@ -71,6 +71,7 @@ static bool perform_check(struct strand *strand, const struct action *action)
     const char *condition = action_text(action, FIELD_THAT);
     const char *because = action_text(action, FIELD_BECAUSE);
     struct phrase values = expression_variables_text(&scope, action->operands[FIELD_THAT].node);
+    strand->trial->is_unlucky |= action_flag(action, FIELD_FLAKY);
     if (action->step->kind == STEP_REQUIRE)
         return because ? trial_skip(strand->trial, "%s", because)
                        : trial_skip(strand->trial, "requires %s%s%s", condition,

@@ -93,6 +93,7 @@ void trial_pass(struct trial *trial)
     json_t *unused = NULL;
     json_object_foreach(trial->must_vary, key, unused) {
         const json_t *seen = json_object_get(trial->observed, key);
+        trial->is_unlucky |= json_array_size(seen) == 1 && !trial->outcome;
         if (json_array_size(seen) == 1)
             trial_skip(trial, "the race only ever went one way: '%s' was always %s", key,
                        json_string_value(json_array_get(seen, 0)));
@@ -155,7 +156,8 @@ static json_t *ranks_to_show(const struct trial *trial)
 
 json_t *trial_final_outcome(struct trial *trial)
 {
-    static const char *const facts[] = {"domain", "domain_values", "gpu"};
+    static const char *const facts[] = {"domain", "domain_values", "gpu", "rendezvous_threshold",
+                                        "cpus",   "oversubscribed"};
     if (trial->setup.is_question)
         question_answer(trial);
     json_t *outcome = json_incref(trial->outcome);
@@ -165,6 +167,8 @@ json_t *trial_final_outcome(struct trial *trial)
         json_set_text(outcome, "message", trial->cuts.failure.text);
         json_set_integer(outcome, "task", tree_task(trial->tree));
     }
+    if (trial->is_unlucky)
+        json_object_set_new(outcome, "flaky", json_true());
     json_object_set(outcome, "observed", trial->observed);
     json_object_set(outcome, "measures", trial->measures);
     json_object_set(outcome, "disturbed", trial->hand.marks);

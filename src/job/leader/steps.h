@@ -35,6 +35,12 @@ struct domain_settings tuning_for_opening(const struct trial *trial);
 /* Sets the others, at the end of set-up. */
 bool tuning_finish(struct strand *strand);
 
+/* pinning.c */
+/* At the end of set-up: gives each process of a local case that measures a CPU of its own. */
+bool pinning_apply(struct strand *strand);
+/* Marks the case if these results of traffic show that its ranks were short of CPUs. */
+void pinning_note_wait(struct trial *trial, const json_t *results);
+
 /* ranks.c */
 performer perform_pause, perform_freeze, perform_kill, perform_close, perform_restart,
     perform_reopen, perform_fork, perform_sample;

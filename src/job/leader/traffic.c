@@ -61,12 +61,14 @@ static bool make_room(struct trial *trial, const struct traffic_command *command
 static void keep_results(const struct flow *flow, json_t *results, bool ok)
 {
     double seconds = json_get_real(results, "seconds");
-    if (seconds > 0) {
+    if (seconds > 0 && flow->command.kind != TRAFFIC_PINGPONG) {
         double messages = json_get_real(results, "messages");
         json_set_integer(results, "bytes", (int64_t)((uint64_t)messages * flow->command.size));
         json_set_real(results, "bytes_per_s", messages * (double)flow->command.size / seconds);
         json_set_real(results, "messages_per_s", messages / seconds);
     }
+    json_set_integer(results, "message_size", (int64_t)flow->command.size);
+    pinning_note_wait(flow->strand->trial, results);
     trial_keep_results(flow->strand->trial, ok ? action_text(flow->action, FIELD_ID) : NULL,
                        results, true);
 }

@@ -68,6 +68,7 @@ struct trial *trial_create(const struct params *params, struct tree *tree,
     trial->members = allocate(trial->rank_count, sizeof *trial->members);
     trial->random_state =
         (uint64_t)params_integer(params, PARAM_RUN_SEED) << 32 | trial->address.group;
+    trial->random_state += (uint64_t)json_get_integer(trial->order, "round") << 20;
     json_set_integer(trial->facts, "ranks", trial->rank_count);
     json_set_integer(trial->facts, "page_size", sysconf(_SC_PAGESIZE));
     json_object_set(trial->facts, "rendezvous_threshold",

@@ -80,6 +80,7 @@ struct trial {
     const char *stage;               /* "set-up" or "closing"; NULL during the steps */
     json_t *outcome;                 /* set with the verdict */
     bool was_refused;                /* its skip is the provider's doing */
+    bool is_unlucky;                 /* its skip is a matter of timing */
     bool has_begun;                  /* set-up is over */
     json_t *rank_states;
     bool is_dismissed;

@@ -1,0 +1,81 @@
+/* --rerun: from the failures of an earlier run to the arguments that select them. */
+#include "cli.h"
+
+#include "fabdiag/report/report.h"
+
+/* A library scenario is found by its name, wherever the library is now. */
+static const char *target_of(const json_t *result)
+{
+    const char *file = json_get_text(result, "file");
+    const char *name = json_get_text(result, "scenario");
+    char *library = shipped_path(phrase("scenarios/%s.yaml", name).text);
+    bool is_of_library = library && text_ends_with(file, phrase("/scenarios/%s.yaml", name).text);
+    free(library);
+    return is_of_library ? name : file;
+}
+
+static void add_failure(struct rerun *rerun, struct arguments *arguments, const json_t *result,
+                        json_t *targets)
+{
+    const char *requested = json_get_text(result, "requested_provider");
+    json_t *ids =
+        json_child_object(rerun->only, *requested ? requested : json_get_text(result, "provider"));
+    json_object_set_new(ids, json_get_text(result, "id"), json_true());
+    ARRAY_PUSH(arguments->values[OPTION_CASE], json_get_text(result, "id"));
+    if (targets && !json_has_text(targets, target_of(result))) {
+        json_add_text(targets, target_of(result));
+        ARRAY_PUSH(arguments->operands, target_of(result));
+    }
+}
+
+/* Only those that a failed case has, since one that changes nothing is an error. */
+static void add_definitions(struct rerun *rerun, struct arguments *arguments)
+{
+    const char *name = NULL;
+    json_t *values = NULL;
+    json_object_foreach(json_object_get(rerun->results, "defines"), name, values) {
+        bool is_used = false;
+        ARRAY_EACH(id, arguments->values[OPTION_CASE])
+            is_used |= text_matches(phrase("*[%s=*", name).text, *id) ||
+                       text_matches(phrase("*,%s=*", name).text, *id);
+        if (!is_used || !json_is_string(values))
+            continue;
+        ARRAY_PUSH(rerun->definitions, text_format("%s=%s", name, json_string_value(values)));
+        ARRAY_PUSH(arguments->values[OPTION_DEFINE],
+                   rerun->definitions.items[rerun->definitions.count - 1]);
+    }
+}
+
+bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct error *error)
+{
+    if (option_value(arguments, OPTION_CASE) || option_value(arguments, OPTION_TAG) ||
+        option_value(arguments, OPTION_DEFINE))
+        return error_set(error, "--rerun selects the cases, so it cannot go with --case, -t or -D");
+    rerun->results = results_load(option_value(arguments, OPTION_RERUN), error);
+    rerun->only = json_object();
+    json_t *targets = arguments->operands.count ? NULL : json_array();
+    json_t *providers = json_array();
+    const json_t *result = NULL;
+    for (size_t i = 0; (result = json_array_get(json_object_get(rerun->results, "cases"), i)); i++)
+        if (text_equal(json_get_text(result, "verdict"), "fail"))
+            add_failure(rerun, arguments, result, targets);
+    add_definitions(rerun, arguments);
+    for (void *at = json_object_iter(rerun->only); at; at = json_object_iter_next(rerun->only, at))
+        json_add_text(providers, json_object_iter_key(at));
+    rerun->providers = json_join(providers, ",");
+    if (!option_value(arguments, OPTION_PROVIDER))
+        ARRAY_PUSH(arguments->values[OPTION_PROVIDER], rerun->providers);
+    json_decref(providers);
+    json_decref(targets);
+    return rerun->results != NULL;
+}
+
+void rerun_clear(struct rerun *rerun)
+{
+    ARRAY_EACH(definition, rerun->definitions)
+        free((char *)*definition);
+    free(rerun->definitions.items);
+    free(rerun->providers);
+    json_decref(rerun->only);
+    json_decref(rerun->results);
+}

@@ -1,0 +1,56 @@
+/* Earlier results that a run in progress is held against. */
+#include "changes.h"
+
+#include "fabdiag/util/memory.h"
+#include "fabdiag/util/text.h"
+#include "pairing.h"
+
+struct baseline {
+    json_t *results;
+    const char *name;
+    json_t *index;
+    json_t *pairs; /* NULL until the run's providers are known */
+};
+
+struct baseline *baseline_create(json_t *results, const char *name)
+{
+    struct baseline *baseline = NEW(struct baseline);
+    *baseline = (struct baseline){results, name, pairing_index(results), NULL};
+    return baseline;
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    if (!baseline)
+        return;
+    json_decref(baseline->results);
+    json_decref(baseline->index);
+    json_decref(baseline->pairs);
+    free(baseline);
+}
+
+void baseline_mark(struct baseline *baseline, const json_t *providers, json_t *result)
+{
+    if (!baseline->pairs) {
+        json_t *index = json_object();
+        json_t *entry = NULL;
+        for (size_t i = 0; (entry = json_array_get(providers, i)); i++)
+            json_object_set(index, json_get_text(entry, "provider"), entry);
+        baseline->pairs = pairing_make(baseline->index, index);
+        json_decref(index);
+    }
+    const json_t *partner = json_object_get(
+        baseline->index, json_get_text(baseline->pairs, json_get_text(result, "provider")));
+    const json_t *old =
+        json_object_get(json_object_get(partner, "cases"), json_get_text(result, "id"));
+    json_object_set(result, "baseline", json_object_get(old, "verdict"));
+    if (text_equal(json_get_text(result, "verdict"), "fail"))
+        json_object_set_new(result, "excused",
+                            json_boolean(!changes_is_regression(old, result, true)));
+}
+
+json_t *baseline_compare(const struct baseline *baseline, const json_t *results, double tolerance)
+{
+    return compare_results((struct compare_request){baseline->results, results, baseline->name,
+                                                    "this run", tolerance, true});
+}

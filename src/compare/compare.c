@@ -1,0 +1,139 @@
+/* Goes through two runs provider by provider, and adds what differs between them as wholes. */
+#include "changes.h"
+
+#include "fabdiag/util/hostlist.h"
+#include "fabdiag/util/memory.h"
+#include "pairing.h"
+
+static json_t *settings_of(const json_t *results)
+{
+    static const char *const plain[] = {"fabdiag", "libfabric", "library", "bootstrap"};
+    json_t *settings = json_object();
+    for (size_t i = 0; i < COUNT_OF(plain); i++)
+        json_object_set(settings, plain[i], json_object_get(results, plain[i]));
+    json_set_text(settings, "hosts", hostlist_phrase(json_object_get(results, "hosts")).text);
+    json_set_text(settings, "tasks", phrase("%d", (int)json_get_integer(results, "tasks")).text);
+    json_object_update(settings, json_object_get(results, "libfabric_parameters"));
+    return settings;
+}
+
+static void compare_settings(struct comparison *self)
+{
+    json_t *old = settings_of(self->request.old);
+    json_t *new = settings_of(self->request.new);
+    /* A parameter that one release lacks has not been changed by anybody. */
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(self->request.new, "parameters"), name, value)
+        if (json_object_set(
+                old, name,
+                json_object_get(json_object_get(self->request.old, "parameters"), name)) == 0)
+            json_object_set(new, name, value);
+    changes_of_settings(self, NULL, old, new);
+    json_decref(old);
+    json_decref(new);
+}
+
+/* Those of the first case that has its provider's defaults: it is one change, not hundreds. */
+static void compare_domain_values(struct comparison *self, json_t *old_cases, json_t *new_cases)
+{
+    const char *id = NULL;
+    json_t *result = NULL;
+    json_object_foreach(new_cases, id, result) {
+        json_t *before = json_object_get(json_object_get(old_cases, id), "domain_values");
+        if (before && json_object_get(result, "domain_values")) {
+            changes_of_settings(self, result, before, json_object_get(result, "domain_values"));
+            return;
+        }
+    }
+}
+
+static json_t *compare_provider(struct comparison *self, const char *old_name, json_t *old_cases,
+                                const char *new_name, json_t *new_cases)
+{
+    const char *id = NULL;
+    json_t *result = NULL;
+    size_t paired = 0;
+    json_object_foreach(new_cases, id, result) {
+        paired += json_object_get(old_cases, id) != NULL;
+        changes_of_case(self, json_object_get(old_cases, id), result);
+    }
+    compare_domain_values(self, old_cases, new_cases);
+    return json_pack("{ss?ss?sIsIsI}", "old", old_name, "new", new_name, "paired",
+                     (json_int_t)paired, "only_old",
+                     (json_int_t)(json_object_size(old_cases) - paired), "only_new",
+                     (json_int_t)(json_object_size(new_cases) - paired));
+}
+
+static json_t *cases_of(const json_t *index, const char *name)
+{
+    return name ? json_object_get(json_object_get(index, name), "cases") : NULL;
+}
+
+/* One that a run which was cut short has not reached is still among its providers. */
+static bool has_vanished(const struct comparison *self, const char *name)
+{
+    const json_t *new = self->request.new;
+    return !self->request.old_is_baseline && !json_object_get(new, "stopped") &&
+           !json_has_text(json_object_get(new, "providers"), name);
+}
+
+static json_t *compare_providers(struct comparison *self)
+{
+    json_t *old = pairing_index(self->request.old);
+    json_t *new = pairing_index(self->request.new);
+    json_t *pairs = pairing_make(old, new);
+    json_t *providers = json_array();
+    const char *name = NULL;
+    json_t *unused = NULL;
+    json_object_foreach(new, name, unused) {
+        const char *partner = json_string_value(json_object_get(pairs, name));
+        json_array_append_new(providers, compare_provider(self, partner, cases_of(old, partner),
+                                                          name, cases_of(new, name)));
+        if (partner)
+            json_object_del(old, partner);
+    }
+    json_object_foreach(old, name, unused) {
+        json_array_append_new(providers,
+                              compare_provider(self, name, cases_of(old, name), NULL, NULL));
+        if (has_vanished(self, name))
+            json_set_text(
+                changes_add(self, "vanished", NULL, true,
+                            phrase("%zu cases", json_object_size(cases_of(old, name))).text,
+                            "none"),
+                "provider", name);
+    }
+    json_decref(pairs);
+    json_decref(old);
+    json_decref(new);
+    return providers;
+}
+
+static json_t *describe_run(const json_t *results, const char *name)
+{
+    static const char *const fields[] = {"libfabric", "started", "summary", "stopped"};
+    json_t *run = json_pack("{so}", "file", json_text(name));
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_object_set(run, fields[i], json_object_get(results, fields[i]));
+    return run;
+}
+
+json_t *compare_results(struct compare_request request)
+{
+    struct comparison self = {request, .changes = json_array()};
+    compare_settings(&self);
+    json_t *providers = compare_providers(&self);
+    json_t *summary = json_object();
+    int64_t regressions = 0;
+    const json_t *change = NULL;
+    for (size_t i = 0; (change = json_array_get(self.changes, i)); i++) {
+        regressions += json_get_flag(change, "regression");
+        json_add_integer(summary, json_get_text(change, "kind"), 1);
+    }
+    return json_pack("{sssosososIsosIsIso}", "format", "fabdiag-compare/1", "old",
+                     describe_run(request.old, request.old_name), "new",
+                     describe_run(request.new, request.new_name), "providers", providers,
+                     "regressions", (json_int_t)regressions, "summary", summary, "speeds_compared",
+                     (json_int_t)self.speeds_compared, "speeds_without_noise",
+                     (json_int_t)self.speeds_without_noise, "changes", self.changes);
+}

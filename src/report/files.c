@@ -1,0 +1,82 @@
+/* Documents on their way to files, and results on their way back. */
+#include "reporter.h"
+
+#include "fabdiag/util/file.h"
+#include "fabdiag/util/memory.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define MOST_RESULT_BYTES ((size_t)1 << 30)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+bool report_write(report_form *form, const json_t *document, const char *path, struct error *error)
+{
+    if (text_equal(path, "-")) {
+        form(stdout, document);
+        return fflush(stdout) == 0 ||
+               error_set(error, "cannot write to standard output: %s", strerror(errno));
+    }
+    struct bytes text = {0};
+    FILE *stream = allocated(open_memstream(&text.data, &text.size));
+    form(stream, document);
+    fclose(stream);
+    bool ok = file_replace(path, text.data, error);
+    free(text.data);
+    return ok;
+}
+
+static void print_json(FILE *stream, const json_t *document)
+{
+    json_dumpf(document, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+    fputc('\n', stream);
+}
+
+const struct reporter json_reporter = {"json", .form = print_json};
+
+bool report_write_json(const json_t *document, const char *path, struct error *error)
+{
+    return report_write(print_json, document, path, error);
+}
+
+static bool check_results(const json_t *results, const char *path, struct error *error)
+{
+    static const char *const verdicts[] = {"pass", "fail", "skip", "known", NULL};
+    const char *format = json_get_text(results, "format");
+    const json_t *cases = json_object_get(results, "cases");
+    if (!text_equal(format, RESULTS_FORMAT))
+        return error_set(error, "%s: %s", path,
+                         text_starts_with(format, "fabdiag-results/")
+                             ? phrase("its format, %.50s, needs a newer fabdiag", format).text
+                             : "it is not what 'fabdiag run --json' writes");
+    if (!json_is_array(cases))
+        return error_set(error, "%s: it has no list of cases", path);
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *result = json_array_get(cases, i);
+        if (!*json_get_text(result, "id") || !*json_get_text(result, "provider") ||
+            text_index(verdicts, json_get_text(result, "verdict")) < 0)
+            return error_set(error, "%s: case %zu lacks an id, a provider or a verdict", path,
+                             i + 1);
+    }
+    return true;
+}
+
+json_t *results_load(const char *path, struct error *error)
+{
+    struct bytes source;
+    if (!file_read(path, MOST_RESULT_BYTES, &source, error))
+        return NULL;
+    size_t skipped = text_starts_with(source.data, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    json_error_t cause;
+    json_t *results =
+        json_loadb(source.data + skipped, source.size - skipped, JSON_REJECT_DUPLICATES, &cause);
+    free(source.data);
+    if (!results)
+        error_describe(error,
+                       &(struct position){path, LARGER(cause.line, 1), LARGER(cause.column, 1)},
+                       "these are no results in JSON: %s", cause.text);
+    if (results && check_results(results, path, error))
+        return results;
+    json_decref(results);
+    return NULL;
+}
