@@ -20,6 +20,7 @@ enum {
     WORD = sizeof(uint64_t),
     WORDS_IN_LANES = sizeof(lanes) / WORD,
     BLOCK = 8 * sizeof(lanes), /* compared between two tests for a difference */
+    PREFETCH_DISTANCE = 2048,  /* a CPU's own prefetcher stops at the end of each page */
 };
 
 #if defined(__x86_64__) && defined(__GLIBC__)
@@ -51,6 +52,7 @@ VECTORISED static size_t fill_blocks(uint8_t *memory, size_t size, uint64_t prod
     lanes products = (lanes){0, 1, 2, 3} * WORD_STEP + product;
     size -= size % BLOCK;
     for (size_t at = 0; at < size; at += sizeof(lanes)) {
+        __builtin_prefetch(memory + at + PREFETCH_DISTANCE, 1);
         lanes words = SCRAMBLE(products);
         memcpy(memory + at, &words, sizeof words);
         products += WORDS_IN_LANES * WORD_STEP;
@@ -65,6 +67,7 @@ VECTORISED static size_t match_blocks(const uint8_t *memory, size_t size, uint64
     for (; size - done >= BLOCK; done += BLOCK) {
         lanes differences = {0};
         for (size_t at = 0; at < BLOCK; at += sizeof(lanes)) {
+            __builtin_prefetch(memory + done + at + PREFETCH_DISTANCE);
             lanes words;
             memcpy(&words, memory + done + at, sizeof words);
             differences |= words ^ SCRAMBLE(products);

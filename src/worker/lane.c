@@ -147,7 +147,7 @@ bool lane_post(struct lane *lane, struct operation *operation)
     operation_count_start(lane->recorder, operation);
     if (result || (operation->transfer.inject && !operation->prefix)) {
         operation->outcome = (struct outcome){.status = (int)-result};
-        operation->state = OPERATION_ENDED;
+        atomic_store_explicit(&operation->state, OPERATION_ENDED, memory_order_relaxed);
         operation_count_end(lane->recorder, operation, (int)-result);
     }
     return true;

@@ -78,7 +78,12 @@ ssize_t operation_cancel(struct rank *rank, struct page_thread *recorder,
                          struct operation *operation);
 
 /* The bytes in front of every message that the provider demands, mostly none. */
-size_t prefix_size(const struct rank *rank);
+static inline size_t prefix_size(const struct rank *rank)
+{
+    const struct fi_info *info = rank->domain->info;
+    return info->mode & FI_MSG_PREFIX ? info->ep_attr->msg_prefix_size : 0;
+}
+
 /* Makes `prefixed` the operation's transfer with room for the prefix in front. */
 int prefix_attach(struct rank *rank, struct page_thread *recorder, struct operation *operation,
                   struct transfer *prefixed);

@@ -7,7 +7,8 @@
 
 enum {
     MOST_WARM_UP_ROUNDS = 100,
-    POLLS_PER_TURN = 256,
+    PASSES_PER_TURN = 256,
+    POLLS_PER_WAIT = 64,
     RECEIVE_SLOTS = 2,
     SEND_SLOT = RECEIVE_SLOTS,
 };
@@ -66,18 +67,21 @@ static bool take_receive(struct lane *lane, struct pingpong *self)
         (command->verify && !lane_verify(lane, self->ring, slot, command->size,
                                          2 * self->received + command->is_source, 0)))
         return false;
-    if (command->is_source) {
-        /* One reading a round: the end of one is the start of the next. */
-        int64_t now = clock_now_ns();
-        uint64_t round_trip = (uint64_t)(now - self->round_start_ns);
-        if (self->received >= self->warm_up) {
-            histogram_add(&self->round_trips, round_trip);
-            page_note_latency(lane->recorder, LATENCY_PINGPONG, round_trip / 2);
-        }
-        self->round_start_ns = now;
-    }
     self->received++;
     return true;
+}
+
+/* One reading a round, taken while the next ping is in flight: the end of one round is the start
+ * of the next. */
+static void time_round(struct lane *lane, struct pingpong *self)
+{
+    int64_t now = clock_now_ns();
+    uint64_t round_trip = (uint64_t)(now - self->round_start_ns);
+    if (self->received > self->warm_up) {
+        histogram_add(&self->round_trips, round_trip);
+        page_note_latency(lane->recorder, LATENCY_PINGPONG, round_trip / 2);
+    }
+    self->round_start_ns = now;
 }
 
 static bool take_send(struct lane *lane, struct pingpong *self)
@@ -90,7 +94,9 @@ static bool take_send(struct lane *lane, struct pingpong *self)
 
 static bool post_send(struct lane *lane, struct pingpong *self)
 {
-    bool is_my_turn = self->sent < self->received + lane->command->is_source;
+    const struct operation *next = self->receives[self->received % RECEIVE_SLOTS];
+    bool has_arrived = operation_has_ended(next) && !next->outcome.status;
+    bool is_my_turn = self->sent < self->received + has_arrived + lane->command->is_source;
     if (!is_my_turn || self->sent == self->rounds || self->send->state != OPERATION_IDLE)
         return false;
     if (self->sent == 0)
@@ -108,21 +114,34 @@ static bool post_receive(struct lane *lane, struct pingpong *self)
     return accepted;
 }
 
+/* Waiting any longer would hold up a peer that lives in the same process. */
+static bool await_completion(struct lane *lane)
+{
+    int polls = lane->rank->process->rank_count == 1 ? POLLS_PER_WAIT : 1;
+    while (polls--)
+        if (queue_progress(lane->rank, lane->recorder))
+            return true;
+    return false;
+}
+
 static enum lane_progress advance(struct lane *lane)
 {
     struct pingpong *self = lane->state;
     bool busy = false;
-    for (int poll = 0; poll < POLLS_PER_TURN && !lane_has_failed(lane); poll++) {
-        /* The answer goes first; reposting and refilling then overlap its flight. */
-        bool moved = take_receive(lane, self);
-        moved |= !lane_has_failed(lane) && post_send(lane, self);
+    for (int pass = 0; pass < PASSES_PER_TURN && !lane_has_failed(lane); pass++) {
+        /* The answer goes first; checking, reposting and refilling then overlap its flight. */
+        bool moved = post_send(lane, self);
+        bool has_received = take_receive(lane, self);
+        moved |= has_received;
+        if (has_received && lane->command->is_source)
+            time_round(lane, self);
         moved |= take_send(lane, self);
         moved |= post_receive(lane, self);
         if (self->received == self->rounds && self->sent == self->rounds &&
             self->send->state == OPERATION_IDLE)
             return LANE_FINISHED;
         busy |= moved;
-        if (!moved && !queue_progress(lane->rank, lane->recorder) && !busy)
+        if (!moved && !await_completion(lane))
             break;
     }
     return busy ? LANE_BUSY : LANE_IDLE;

@@ -10,12 +10,6 @@ struct prefix {
     char room[];
 };
 
-size_t prefix_size(const struct rank *rank)
-{
-    const struct fi_info *info = rank->domain->info;
-    return info->mode & FI_MSG_PREFIX ? info->ep_attr->msg_prefix_size : 0;
-}
-
 int prefix_attach(struct rank *rank, struct page_thread *recorder, struct operation *operation,
                   struct transfer *prefixed)
 {

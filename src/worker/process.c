@@ -24,6 +24,9 @@ enum {
     BULK_BYTES = 256 * 1024,
 };
 
+/* A system call takes as long as a small message, so traffic looks for commands only this often. */
+#define TRAFFIC_POLL_PERIOD_NS (200 * MICROSECOND)
+
 static bool drive(struct rank *rank)
 {
     bool busy = rank->endpoint && queue_progress(rank, rank->recorder);
@@ -171,6 +174,7 @@ static int64_t longest_nap_ns(const struct process *process)
 static _Noreturn void serve(struct process *process)
 {
     struct backoff backoff = {0};
+    int64_t polled_ns = 0;
     while (!process->channel->broken) {
         bool busy = obey_commands(process);
         bool has_traffic = false;
@@ -179,11 +183,14 @@ static _Noreturn void serve(struct process *process)
             busy |= drive(rank);
             has_traffic |= traffic_is_running(rank);
         }
-        struct timespec nap = clock_timespec(
-            backoff_next(&backoff, busy, has_traffic ? TRAFFIC_SPIN_NS : BRIEF_SPIN_NS,
-                         longest_nap_ns(process)));
+        int64_t nap_ns = backoff_next(&backoff, busy, has_traffic ? TRAFFIC_SPIN_NS : BRIEF_SPIN_NS,
+                                      longest_nap_ns(process));
+        if (has_traffic && !nap_ns && clock_now_ns() - polled_ns < TRAFFIC_POLL_PERIOD_NS)
+            continue;
+        struct timespec nap = clock_timespec(nap_ns);
         struct pollfd commands = {.fd = process->channel->descriptor, .events = POLLIN};
         process->channel->ready = ppoll(&commands, 1, &nap, NULL) > 0;
+        polled_ns = clock_now_ns();
     }
     _exit(EXIT_SUCCESS);
 }

@@ -182,7 +182,6 @@ int main(int count, char **words)
         fputs("usage: bare PROVIDER latency|stream SIZE COUNT\n", stderr);
         return 2;
     }
-    struct fi_info *info = find(words[1]);
     pid_t child = fork();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct side side = {child != 0, sockets[child != 0], .size = strtoul(words[3], NULL, 10)};
@@ -190,7 +189,7 @@ int main(int count, char **words)
     side.ring = mmap(NULL, WINDOW * side.size + 1, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memset(side.ring, 1, WINDOW * side.size);
-    open_endpoint(&side, info);
+    open_endpoint(&side, find(words[1]));
     pin(!side.is_source);
 
     bool is_latency = strcmp(words[2], "latency") == 0;

@@ -1,0 +1,87 @@
+#!/bin/bash
+# run --baseline, --repeat, --rerun, --junit and --html; size sweeps; and the examples around them.
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/lib.sh"
+export FABDIAG
+
+write_passing one.yaml
+write_failing two.yaml 'matrix: {n: [1, 2]}'
+fabdiag run -p shm --json baseline.json one.yaml two.yaml
+
+run_cases -p shm --baseline baseline.json --junit junit.xml one.yaml two.yaml
+exits "failures that the baseline has do not fail a run" 0
+results_are "but are still failures" '[.cases[] | [.verdict, .baseline, .excused]]' \
+    '[["pass","pass",null],["fail","fail",true],["fail","fail",true]]'
+contains "which a CI server shows as skipped" "$(<junit.xml)" 'tests="3" failures="0" errors="0" skipped="2"'
+run_cases -p shm --baseline baseline.json two.yaml -D n=3
+exits "one that it lacks does" 1
+write_failing one.yaml
+run_cases -p shm --baseline baseline.json --junit junit.xml one.yaml
+exits "and so does a pass that fails" 1
+contains "which is named" "$(<stdout)" "#   one on shm: pass -> fail"
+contains "and is a failure in JUnit" "$(<junit.xml)" 'type="wrong-result"'
+fabdiag run -p shm --baseline absent.json one.yaml
+exits "a missing baseline stops the run" 2 absent.json
+
+write_passing one.yaml
+fabdiag run -p shm,tcp --json earlier.json one.yaml two.yaml -D n=7,8
+jq '(.cases[] | select(.id == "two[n=7]" and .provider == "shm")).verdict = "pass"' earlier.json >edited.json
+run_cases --rerun edited.json
+results_are "a rerun has the failures, each on its provider and with its -D" \
+    '[.cases[] | "\(.id) \(.requested_provider)"] | sort | join(", ")' "two[n=7] tcp, two[n=8] shm, two[n=8] tcp"
+fabdiag run -p shm --json clean.json one.yaml
+fabdiag run --rerun clean.json
+exits "without failures there is nothing to do" 0 "nothing to rerun"
+
+# The branches start in a random order, so the cancel comes either before or after the message.
+cat >race.yaml <<'END'
+steps:
+  - recv: {rank: 1, id: in, size: 8, tag: 1}
+  - parallel:
+      - - cancel: in
+      - - send: {rank: 0, to: 1, size: 8, tag: 1}
+  - wait: {for: in, expect: FI_ECANCELED}
+END
+run_cases -p shm --repeat 60 race.yaml
+exits "a case that fails sometimes fails" 1
+results_are "and has its rate" '.cases[] | [.runs, .failures > 0, .failures < .runs]' '[60,true,true]'
+contains "in the report too" "$(<stdout)" "$(jq .cases[0].failures results.json) of 60 runs"
+fabdiag run --repeat 0 one.yaml
+exits "no rounds" 2 "--repeat takes a number"
+
+cat >sweep.yaml <<'END'
+matrix: {size: [8, 1KiB, 64KiB]}
+steps: [pingpong: {id: lat, between: [0, 1], size: $size, iterations: 50}]
+END
+run_cases -p shm --repeat 3 --format pretty --html report.html sweep.yaml two.yaml
+results_are "repeats measure the noise" '.cases[0].measures.lat.noise >= 0' true
+is "a sweep is a table, with the threshold in its place" \
+    "$(sed -n '/^sweep on shm/,/^$/p' stdout | awk 'NR > 2 && NF { print $1 }' | xargs)" "8 1 --- 64"
+contains "the page has its curve" "$(<report.html)" "<polyline"
+contains "and a failure's explanation" "$(<report.html)" FI_ECANCELED
+is "and loads nothing" "$(grep -Eci 'src=|<link|<script|url\(|href="[^#]' report.html)" 0
+if (($(nproc) > 1)); then
+    results_are "ranks that measure get a CPU each" '.cases[0].cpus | unique | length' 2
+else
+    skip "ranks that measure get a CPU each" "there is one CPU"
+fi
+cpu=$(taskset -cp $$ | grep -o '[0-9]*$')
+capture taskset -c "$cpu" "$FABDIAG" run -p shm --json results.json -D size=8 sweep.yaml
+results_are "or the result says that there were too few" '.cases[0] | [.cpus, .oversubscribed]' '[null,true]'
+
+library=$(dirname "$(jq -r .library clean.json)")
+capture "$TOP/examples/accept-upgrade.sh" "$library" -p shm one.yaml two.yaml
+is "an upgrade to the same library is accepted" "$status $(head -n 1 upgrade.md)" "0 # No regression"
+bisects() {
+    capture "$TOP/examples/bisect.sh" "$3" "$library" -p "$4" "$5"
+    exits "bisect: $1" "$2"
+}
+bisects good 0 true shm one.yaml
+bisects bad 1 true shm two.yaml
+bisects "a commit that does not build" 125 false shm one.yaml
+bisects "one without the provider" 125 true absent one.yaml
+bisects "a mistake ends the search" 128 true shm absent.yaml
+fabdiag lint "$TOP/examples"
+exits "the examples' scenarios are valid" 0
+
+done_testing
