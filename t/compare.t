@@ -6,7 +6,8 @@
 cp "$TOP/t/formats/results-1.yaml" .
 fabdiag run -p shm --json ran.json results-1.yaml
 # Its cases: 0 measures, 1 observes, 2 fails and 3 skips. The speeds are set, so that they are known.
-jq '.cases[0] |= (.oversubscribed = false | .measures.lat += {p50_us: 10, seconds: 1}
+jq '.cases[0] |= (.oversubscribed = false | .measures[] += {crossing_min_ns: 50, crossing_max_ns: 50}
+    | .measures.lat += {p50_us: 10, seconds: 1}
     | .measures.flow += {bytes_per_s: 1e9, messages_per_s: 1e6, seconds: 1})' ran.json >old.json
 
 # changes NAME FILTER CODE EXPECTED [OPTION]...: each change as its kind, with ! for a regression.
@@ -38,6 +39,7 @@ changes "nor are runs with nothing in common" '.cases |= [.[1] | .id = "other"]'
 
 changes "a latency within the assumed noise" '.cases[0].measures.lat.p50_us = 19' 0 ""
 changes "one beyond it" '.cases[0].measures.lat.p50_us = 21' 1 'slower!'
+changes "unless the CPUs have moved apart" '.cases[0].measures.lat += {p50_us: 21, crossing_max_ns: 99}' 0 ""
 changes "a lower bandwidth" '.cases[0].measures.flow.bytes_per_s = 4e8' 1 'slower!'
 changes "a higher one" '.cases[0].measures.flow.bytes_per_s = 3e9' 0 faster
 changes "a slowdown for want of CPUs" '.cases[0] |= (.oversubscribed = true | .measures.lat.p50_us = 50)' 0 slower

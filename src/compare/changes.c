@@ -1,12 +1,6 @@
 #include "changes.h"
 
-#include "fabdiag/protocol/speed.h"
-#include "fabdiag/util/memory.h"
-
-/* Where nothing was repeated, what one run is taken to differ from the next by. */
-#define ASSUMED_NOISE 0.2
-#define ASSUMED_NOISE_IF_BRIEF 1.0
-#define BRIEF_S 0.02
+#include "fabdiag/util/text.h"
 
 json_t *changes_add(struct comparison *self, const char *kind, const json_t *result,
                     bool is_regression, const char *old, const char *new)
@@ -112,42 +106,6 @@ static struct phrase threshold_text(const json_t *size)
                                  : phrase("none");
 }
 
-static double noise_of(const json_t *measures)
-{
-    if (json_is_number(json_object_get(measures, "noise")))
-        return json_get_real(measures, "noise");
-    bool is_brief =
-        json_object_get(measures, "seconds") && json_get_real(measures, "seconds") < BRIEF_S;
-    return is_brief ? ASSUMED_NOISE_IF_BRIEF : ASSUMED_NOISE;
-}
-
-static void compare_speeds(struct comparison *self, const json_t *result, const char *id,
-                           const json_t *old, const json_t *new)
-{
-    struct speed before = speed_of(old);
-    struct speed after = speed_of(new);
-    if (!text_equal(before.key, after.key))
-        return;
-    self->speeds_compared++;
-    self->speeds_without_noise += !json_object_get(old, "noise") || !json_object_get(new, "noise");
-    double limit = 1 + self->request.tolerance + 2 * (noise_of(old) + noise_of(new));
-    double slowdown = after.cost / before.cost;
-    if (slowdown <= limit && 1 / slowdown <= limit)
-        return;
-    /* Ranks that were short of CPUs have measured the machine's load. */
-    bool was_starved = json_get_flag(result, "oversubscribed");
-    json_t *change = changes_add(
-        self, slowdown > 1 ? "slower" : "faster", result, slowdown > 1 && !was_starved,
-        speed_text(before.key, before.value).text, speed_text(after.key, after.value).text);
-    json_set_text(change, "name", id);
-    json_set_real(change, "factor", LARGER(slowdown, 1 / slowdown));
-    json_set_real(change, "limit", limit);
-    json_set_text(change, "message",
-                  phrase("%.2f times, where noise explains %.2f%s", LARGER(slowdown, 1 / slowdown),
-                         limit, was_starved ? "; but the ranks were short of CPUs" : "")
-                      .text);
-}
-
 static void compare_measures(struct comparison *self, const json_t *old, const json_t *new)
 {
     const char *id = NULL;
@@ -159,7 +117,7 @@ static void compare_measures(struct comparison *self, const json_t *old, const j
         if (before && !text_equal(sizes[0].text, sizes[1].text))
             json_set_text(changes_add(self, "threshold", new, false, sizes[0].text, sizes[1].text),
                           "name", id);
-        compare_speeds(self, new, id, before, after);
+        speeds_compare(self, new, id, before, after);
     }
 }
 

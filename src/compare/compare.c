@@ -120,7 +120,9 @@ static json_t *describe_run(const json_t *results, const char *name)
 
 json_t *compare_results(struct compare_request request)
 {
-    struct comparison self = {request, .changes = json_array()};
+    struct comparison self = {request, json_array(),
+                              .old_least_noise = speeds_least_noise(request.old),
+                              .new_least_noise = speeds_least_noise(request.new)};
     compare_settings(&self);
     json_t *providers = compare_providers(&self);
     json_t *summary = json_object();

@@ -17,7 +17,7 @@ jq 'walk(if type == "object" and .properties and (has("additionalProperties") | 
 validate "$TOP/t/formats/results-1.json"
 exits "the stored sample fits the schema" 0
 run_cases -p shm -n 4 --repeat 3 --baseline "$TOP/t/formats/results-1.json" --junit junit.xml \
-    "$TOP/t/formats/results-1.yaml" "$SCENARIOS/defects/closed-sender.yaml" perf/latency cancel -D size=8
+    "$TOP/t/formats/results-1.yaml" "$SCENARIOS/defects/closed-sender.yaml" perf/latency cancel/posted-receive -D size=8
 validate results.json closed.json
 exits "today's results fit it, and have no field that it lacks" 0
 jq '.cases[0].verdict = "maybe"' results.json >wrong.json

@@ -28,6 +28,9 @@ struct phrase system_own_cpus(const char *procfs);
 /* Those CPUs, as an array in the order in which to hand them out: one of each core before any
  * second, and among equals those in the list `near` first. The caller owns it. */
 json_t *system_rank_cpus(const char *sysfs, const char *near);
+/* The time that a cache line takes from one CPU to the other, measured now; 0 if they are too busy.
+ * It blocks for 10 ms at most. */
+double system_crossing_ns(int one_cpu, int other_cpu);
 bool system_cpus_intersect(const char *one, const char *other);
 
 #endif

@@ -51,6 +51,23 @@ bool pinning_apply(struct strand *strand)
     return ok;
 }
 
+static const json_t *cpu_of(const struct trial *trial, int rank)
+{
+    size_t seat = trial->seats.count - 1;
+    while (seat && (int)trial->seats.items[seat].first_rank > rank)
+        seat--;
+    return json_array_get(json_object_get(trial->facts, "cpus"), seat);
+}
+
+double pinning_crossing_ns(const struct trial *trial, int one_rank, int other_rank)
+{
+    const json_t *one = cpu_of(trial, one_rank);
+    const json_t *other = cpu_of(trial, other_rank);
+    return json_is_integer(one) && json_is_integer(other) && one != other
+               ? system_crossing_ns((int)json_integer_value(one), (int)json_integer_value(other))
+               : 0;
+}
+
 void pinning_note_wait(struct trial *trial, const json_t *results)
 {
     double seconds = json_get_real(results, "seconds");

@@ -38,6 +38,8 @@ bool tuning_finish(struct strand *strand);
 /* pinning.c */
 /* At the end of set-up: gives each process of a local case that measures a CPU of its own. */
 bool pinning_apply(struct strand *strand);
+/* Between the CPUs of two ranks; 0 unless they have been pinned to different ones. */
+double pinning_crossing_ns(const struct trial *trial, int one_rank, int other_rank);
 /* Marks the case if these results of traffic show that its ranks were short of CPUs. */
 void pinning_note_wait(struct trial *trial, const json_t *results);
 

@@ -73,6 +73,14 @@ static void keep_results(const struct flow *flow, json_t *results, bool ok)
                        results, true);
 }
 
+static double crossing_ns(const struct flow *flow)
+{
+    return action_has(flow->action, FIELD_ID)
+               ? pinning_crossing_ns(flow->strand->trial, flow->sides[SOURCE].rank,
+                                     flow->sides[SINK].rank)
+               : 0;
+}
+
 bool perform_traffic(struct strand *strand, const struct action *action)
 {
     bool is_pair = action_has(action, FIELD_BETWEEN);
@@ -82,8 +90,16 @@ bool perform_traffic(struct strand *strand, const struct action *action)
         (int)(is_pair ? action->second_rank : action_number(action, FIELD_TO, 0));
     bool ok = check_rank(strand, action, flow.sides[SOURCE].rank) &&
               check_rank(strand, action, flow.sides[SINK].rank) &&
-              make_room(strand->trial, &flow.command, 1) && flows_run(&flow, 1);
-    keep_results(&flow, flow_take_results(&flow), ok);
+              make_room(strand->trial, &flow.command, 1);
+    double before_ns = ok ? crossing_ns(&flow) : 0;
+    ok = ok && flows_run(&flow, 1);
+    json_t *results = flow_take_results(&flow);
+    double after_ns = ok ? crossing_ns(&flow) : 0;
+    if (before_ns > 0 && after_ns > 0) {
+        json_set_real(results, "crossing_min_ns", SMALLER(before_ns, after_ns));
+        json_set_real(results, "crossing_max_ns", LARGER(before_ns, after_ns));
+    }
+    keep_results(&flow, results, ok);
     return ok;
 }
 
