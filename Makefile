@@ -4,6 +4,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 PROVE_FLAGS ?= -j3
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
@@ -33,10 +34,12 @@ DRIVER := $(call objects,compare doctor doctor/checks host job job/launch job/le
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
+TOOLS := $(BUILD)/t/bench/crowd $(BUILD)/t/bench/bare $(BUILD)/t/tools/schema
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard t/fuzz/*.c))
 C_FILES := $(shell find src include t -name '*.[ch]' | sort)
-SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples/*.sbatch)
+SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples/*.sbatch data/completion/*.bash)
 
-.PHONY: all deps demo test test-programs bench lint clean
+.PHONY: all deps demo test test-programs fuzzers fuzz-programs bench lint install uninstall dist clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -58,8 +61,10 @@ $(BUILD)/src/tui/terminal.o: src/tui/terminal.c src/tui/terminal_absent.c | $(AF
 	@$(COMPILE) $(CURSES_CFLAGS) $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c)
 
 $(BUILD)/base.a: $(BASE)
+$(BUILD)/driver.a: $(DRIVER)
+$(BUILD)/base.a $(BUILD)/driver.a:
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 $(BUILD)/fabdiag: $(call objects,cli) $(DRIVER) $(BUILD)/base.a
 	@echo "  LINK  $@"
@@ -75,11 +80,11 @@ $(BUILD)/share:
 	@mkdir -p $@
 	@ln -sfr scenarios data $@/
 
-$(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(DRIVER) $(BUILD)/base.a
+$(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(BUILD)/driver.a $(BUILD)/base.a
 	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
-$(BUILD)/t/bench/crowd: $(BUILD)/t/bench/crowd.o $(BUILD)/base.a
-	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(COMMON_LIBS))
+$(filter-out %/bare,$(TOOLS)) $(FUZZERS): %: %.o $(BUILD)/driver.a $(BUILD)/base.a
+	@$(CC) $(CFLAGS) $(if $(filter $@,$(FUZZERS)),-fsanitize=fuzzer) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
 $(BUILD)/t/bench/bare: $(BUILD)/t/bench/bare.o
 	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(FABRIC_LIBS))
@@ -92,7 +97,13 @@ deps:
 demo: all
 	$(BUILD)/fabdiag run --format pretty -p shm,tcp -t smoke
 
-test-programs: all doubles $(UNIT_TESTS) $(BUILD)/t/bench/crowd $(BUILD)/t/bench/bare
+test-programs: all doubles $(UNIT_TESTS) $(TOOLS)
+
+FUZZ_BUILD ?= $(BUILD)/fuzz
+fuzz-programs: $(FUZZERS)
+fuzzers:
+	@$(MAKE) -s fuzz-programs BUILD=$(FUZZ_BUILD) CC=clang \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 test: test-programs
 	BUILD=$(abspath $(BUILD)) prove --norc --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
@@ -107,7 +118,40 @@ lint:
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(C_OPTIONS)
 
+# The installed tree refers to itself by relative paths only, so it can be moved.
+VERSION := $(shell sed -n 's/.*FABDIAG_VERSION "\(.*\)"/\1/p' include/fabdiag/version.h)
+ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+man_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+# Each is SOURCE:PLACE.
+PROGRAMS = $(BUILD)/fabdiag:bin/fabdiag $(BUILD)/fabdiag-worker:libexec/fabdiag/fabdiag-worker
+LOOSE_FILES = $(foreach page,$(wildcard man/*),$(page):$(call man_path,$(page))) \
+	data/completion/fabdiag.bash:share/bash-completion/completions/fabdiag \
+	data/completion/fabdiag.zsh:share/zsh/site-functions/_fabdiag \
+	data/modulefile:share/modulefiles/fabdiag/$(VERSION)
+SHARED = scenarios examples docs README.md LICENSE data/known.yaml $(wildcard data/*.json)
+
+# It uninstalls first, or a scenario that a release has dropped would still run.
+install: all
+	@$(MAKE) -s uninstall
+	@for pair in $(PROGRAMS); do install -D "$${pair%:*}" "$(ROOT)/$${pair#*:}" || exit; done
+	@for pair in $(LOOSE_FILES); do install -D -m 644 "$${pair%:*}" "$(ROOT)/$${pair#*:}" || exit; done
+	@install -d "$(ROOT)/share/fabdiag"
+	@cp -R --parents $(SHARED) "$(ROOT)/share/fabdiag"
+	@chmod -R u+w,go-w,a+rX "$(ROOT)/share/fabdiag"
+	@echo "Installed $(ROOT)/bin/fabdiag"
+
+uninstall:
+	@for pair in $(PROGRAMS) $(LOOSE_FILES); do rm -f "$(ROOT)/$${pair#*:}" || exit; done
+	@for name in $(SHARED); do rm -rf "$(ROOT)/share/fabdiag/$$name" || exit; done
+	@for name in share/fabdiag/data share/fabdiag share/modulefiles/fabdiag libexec/fabdiag; do \
+		rmdir "$(ROOT)/$$name" 2>/dev/null || true; done
+
+DIST ?= fabdiag-$(VERSION).tar.gz
+dist:
+	tar -czf $(DIST) --sort=name --owner=0 --group=0 --transform 's,^,fabdiag-$(VERSION)/,S' \
+		Makefile README.md LICENSE .ci .clang-format .clang-tidy data docs examples include man scenarios src t
+
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/t/unit/*.d $(BUILD)/t/bench/*.d)
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(addsuffix /*.d,$(addprefix $(BUILD)/t/,unit bench fuzz tools)))

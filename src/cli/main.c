@@ -3,7 +3,10 @@
 #include "fabdiag/version.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct cli_command *const commands[] = {
     &triage_command,  &doctor_command, &run_command,  &links_command, &top_command,
@@ -51,8 +54,18 @@ static enum exit_code run(int count, char **words)
     return code;
 }
 
+/* A closed one would be taken by the next file or socket, which would then get the report. */
+static void occupy_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int count, char **words)
 {
+    occupy_standard_descriptors();
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file sizes is an error like a full disk */
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that the lines of many tasks stay whole */
     enum exit_code code = count < 2 ? EXIT_BAD_INPUT : EXIT_ALL_WELL;
     if (count < 2 || text_equal(words[1], "--help") || text_equal(words[1], "-h") ||
@@ -62,7 +75,7 @@ int main(int count, char **words)
         puts("fabdiag " FABDIAG_VERSION);
     else
         code = run(count, words);
-    if (fflush(stdout) != 0 && code == EXIT_ALL_WELL) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && code <= EXIT_FAILED) {
         fprintf(stderr, "fabdiag: cannot write to standard output: %s\n", strerror(errno));
         code = EXIT_COULD_NOT_RUN;
     }

@@ -77,6 +77,13 @@ static bool spawn(struct nursery *nursery, const char *program, int log)
     return nursery->id > 0;
 }
 
+static char *find_worker(void)
+{
+    char *in_build_folder = file_beside_program("fabdiag-worker");
+    return in_build_folder ? in_build_folder
+                           : file_beside_program("../libexec/fabdiag/fabdiag-worker");
+}
+
 struct nursery *nursery_start(const struct job_options *options, json_t *environment)
 {
     struct nursery *nursery = NEW(struct nursery);
@@ -84,12 +91,13 @@ struct nursery *nursery_start(const struct job_options *options, json_t *environ
     nursery->environment = json_incref(environment);
     nursery->socket = -1;
     nursery->started_ns = clock_now_ns();
-    char *program = file_beside_program("fabdiag-worker");
+    char *program = find_worker();
     int log = output_open(&nursery->log, options->echoes_logs);
     nursery->has_failed = !program || !spawn(nursery, program, log);
     if (nursery->has_failed)
         error_describe(&nursery->failure, NULL, "cannot start fabdiag-worker: %s",
-                       program ? strerror(errno) : "it is not in the same folder as fabdiag");
+                       program ? strerror(errno)
+                               : "it is neither beside fabdiag nor in ../libexec/fabdiag");
     if (log >= 0)
         close(log);
     free(program);

@@ -1,14 +1,13 @@
 /* Documents on their way to files, and results on their way back. */
 #include "reporter.h"
 
-#include "fabdiag/util/file.h"
+#include "fabdiag/util/document.h"
 #include "fabdiag/util/memory.h"
 
 #include <errno.h>
 #include <string.h>
 
 #define MOST_RESULT_BYTES ((size_t)1 << 30)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool report_write(report_form *form, const json_t *document, const char *path, struct error *error)
 {
@@ -66,11 +65,11 @@ json_t *results_load(const char *path, struct error *error)
     struct bytes source;
     if (!file_read(path, MOST_RESULT_BYTES, &source, error))
         return NULL;
-    size_t skipped = text_starts_with(source.data, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    json_error_t cause;
-    json_t *results =
-        json_loadb(source.data + skipped, source.size - skipped, JSON_REJECT_DUPLICATES, &cause);
+    char *text = document_text(source);
     free(source.data);
+    json_error_t cause;
+    json_t *results = json_loads(text, JSON_REJECT_DUPLICATES, &cause);
+    free(text);
     if (!results)
         error_describe(error,
                        &(struct position){path, LARGER(cause.line, 1), LARGER(cause.column, 1)},

@@ -2,20 +2,25 @@
  * flushed, so that a crash costs at most the last. */
 #include "reporter.h"
 
+#include "fabdiag/util/file.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct recorder {
     FILE *file;
-    int cause; /* of the first failure, after which nothing more is written */
+    bool has_failed; /* after which nothing more is written */
+    struct error failure;
 };
 
-static void write_line(struct recorder *recorder, const char *text)
+static void note_failure(const struct report_context *context)
 {
-    if (!recorder->cause &&
-        (fprintf(recorder->file, "%s\n", text) < 0 || fflush(recorder->file) != 0))
-        recorder->cause = errno;
+    struct recorder *recorder = context->state;
+    if (!recorder->has_failed)
+        error_describe(&recorder->failure, NULL, "cannot write %s: %s", context->path,
+                       strerror(errno));
+    recorder->has_failed = true;
 }
 
 static void record(struct report_context *context, const struct event *event)
@@ -23,22 +28,26 @@ static void record(struct report_context *context, const struct event *event)
     struct recorder *recorder = context->state;
     /* Not sooner, so that a run which never starts leaves an earlier recording alone. */
     if (event->kind == EVENT_RUN_STARTED) {
-        recorder->file = fopen(context->path, "we");
-        recorder->cause = recorder->file ? 0 : errno;
-        write_line(recorder, "{\"format\":\"" RECORDING_FORMAT "\"}");
+        recorder->file = file_begin(context->path, "{\"format\":\"" RECORDING_FORMAT "\"}\n",
+                                    &recorder->failure);
+        recorder->has_failed = !recorder->file;
     }
+    if (recorder->has_failed)
+        return;
     char *text = event_encode(event);
-    write_line(recorder, text);
+    if (fprintf(recorder->file, "%s\n", text) < 0 || fflush(recorder->file) != 0)
+        note_failure(context);
     free(text);
 }
 
 static bool finish(struct report_context *context, struct error *error)
 {
     struct recorder *recorder = context->state;
-    if (recorder->file && fclose(recorder->file) != 0 && !recorder->cause)
-        recorder->cause = errno;
-    return !recorder->cause ||
-           error_set(error, "cannot write %s: %s", context->path, strerror(recorder->cause));
+    if (recorder->file && fclose(recorder->file) != 0)
+        note_failure(context);
+    if (recorder->has_failed)
+        *error = recorder->failure;
+    return !recorder->has_failed;
 }
 
 const struct reporter recording_reporter = {"recording", sizeof(struct recorder), .print = record,

@@ -1,13 +1,9 @@
 #include "fabdiag/scenario/scenario.h"
 
+#include "fabdiag/scenario/keys.h"
+
 #include <ctype.h>
 #include <string.h>
-
-static const char *const scenario_keys[] = {
-    "version",   "name",     "about",    "rule",  "tags", "ranks",    "placement",
-    "providers", "needs",    "matrix",   "env",   "tune", "endpoint", "limits",
-    "timeout",   "watchdog", "question", "steps", NULL,
-};
 
 /* Comes first, since a newer language is the likely cause of any unknown key. */
 static bool check_version(const struct node *root, struct error *error)
@@ -124,6 +120,23 @@ static bool parse_matrix(struct arena *arena, struct scenario *scenario, const j
     return true;
 }
 
+/* Every case keeps its id, so a long one would be multiplied by the matrix. */
+static bool check_id_length(const struct scenario *scenario, struct error *error)
+{
+    size_t length = strlen(scenario->name);
+    for (size_t i = 0; i < scenario->variable_count; i++) {
+        const struct node *values = scenario->variables[i].values;
+        size_t longest = 0;
+        for (size_t k = 0; k < node_length(values); k++)
+            longest =
+                LARGER(longest, node_item(values, k)->text_bytes + node_item(values, k)->weight);
+        length += strlen(scenario->variables[i].name) + 1 + longest;
+    }
+    return length <= MAX_ID_BYTES ||
+           error_at(error, scenario->root->position,
+                    "the name and matrix values of a case exceed the limit of 1,000 bytes");
+}
+
 static bool parse_scenario(struct scenario_file *file, struct scenario *scenario,
                            const json_t *overrides, struct error *error)
 {
@@ -139,6 +152,7 @@ static bool parse_scenario(struct scenario_file *file, struct scenario *scenario
         return error_at(error, root->position, "a scenario needs 'steps'");
     return parse_description(file, scenario, error) &&
            parse_matrix(&file->arena, scenario, overrides, error) &&
+           check_id_length(scenario, error) &&
            step_list_parse(&file->arena, node_get(root, "steps"), &scenario->steps, error);
 }
 
@@ -152,11 +166,15 @@ static bool parse_scenarios(struct scenario_file *file, const json_t *overrides,
         return error_at(error, documents->position, "the file is empty; a scenario needs 'steps'");
     file->count = documents->count;
     file->scenarios = arena_allocate(&file->arena, file->count, sizeof *file->scenarios);
-    for (size_t i = 0; i < file->count; i++) {
+    for (size_t i = 0, cases = 0; i < file->count; i++) {
         file->scenarios[i] =
             (struct scenario){.file = file, .index = i, .root = documents->items[i]};
         if (!parse_scenario(file, &file->scenarios[i], overrides, error))
             return false;
+        cases += file->scenarios[i].case_count;
+        if (cases > MAX_FILE_CASES)
+            return error_at(error, documents->items[i]->position,
+                            "the file exceeds the limit of 100,000 cases");
     }
     return true;
 }
@@ -188,7 +206,7 @@ json_t *scenario_tags(const struct scenario *scenario)
     const struct node *tags = node_get(scenario->root, "tags");
     json_t *array = json_array();
     for (size_t i = 0; i < node_length(tags); i++)
-        json_add_text(array, node_item(tags, i)->text);
+        json_array_append_new(array, json_text(node_item(tags, i)->text));
     return array;
 }
 

@@ -14,15 +14,19 @@ struct loader {
     json_t *ids;       /* of the cases that were seen */
 };
 
+static void note_seen(json_t *seen, const char *word)
+{
+    json_object_set_new_nocheck(seen, word, json_true());
+}
+
 static bool is_selected(const struct loader *loader, const struct scenario *scenario)
 {
     const struct selection_request *request = loader->request;
     json_t *tags = scenario_tags(scenario);
     bool has_tag = false;
     for (size_t i = 0; i < json_array_size(tags); i++) {
-        const char *tag = json_string_value(json_array_get(tags, i));
-        json_add_text(loader->tags, tag);
-        has_tag |= json_has_text(request->tags, tag);
+        note_seen(loader->tags, json_item_text(tags, i));
+        has_tag |= json_has_text(request->tags, json_item_text(tags, i));
     }
     bool is_slow = json_has_text(tags, "slow") && !json_has_text(request->tags, "slow");
     json_decref(tags);
@@ -38,9 +42,9 @@ static bool is_wanted_case(const struct loader *loader, const struct scenario_ca
     const json_t *wanted = loader->request->case_ids;
     if (!json_array_size(wanted))
         return true;
-    json_array_append_new(loader->ids, json_text(point->id));
+    note_seen(loader->ids, point->id);
     if (point->index == 0)
-        json_array_append_new(loader->ids, json_text(point->scenario->name));
+        note_seen(loader->ids, point->scenario->name);
     return json_has_text(wanted, point->id) || json_has_text(wanted, point->scenario->name);
 }
 
@@ -90,7 +94,7 @@ static bool add_scenario(struct loader *loader, const struct scenario *scenario,
     if (!is_selected(loader, scenario))
         return true;
     for (size_t i = 0; i < scenario->variable_count; i++)
-        json_add_text(loader->variables, scenario->variables[i].name);
+        note_seen(loader->variables, scenario->variables[i].name);
     size_t cases_before = loader->selection->cases.count;
     bool ok = true;
     for (size_t i = 0; ok && i < scenario->case_count; i++) {
@@ -121,14 +125,13 @@ static bool add_file(struct loader *loader, const struct found_file *found, stru
     return true;
 }
 
-static bool require_seen(const char *word, const json_t *seen, const char *what,
-                         struct error *error)
+static bool require_seen(const char *word, json_t *seen, const char *what, struct error *error)
 {
-    if (json_has_text(seen, word))
+    if (json_object_get(seen, word))
         return true;
     struct suggestion suggestion = {.wrong = word};
-    for (size_t i = 0; i < json_array_size(seen); i++)
-        suggestion_offer(&suggestion, json_string_value(json_array_get(seen, i)));
+    for (void *at = json_object_iter(seen); at; at = json_object_iter_next(seen, at))
+        suggestion_offer(&suggestion, json_object_iter_key(at));
     return error_set(error, "none of the scenarios has the %s '%s'%s", what, word,
                      suggestion_text(&suggestion).text);
 }
@@ -155,8 +158,8 @@ static bool check_options_used(const struct loader *loader, struct error *error)
 bool selection_load(const struct selection_request *request, struct selection *selection)
 {
     *selection = (struct selection){0};
-    struct loader loader = {request,      selection,    json_object(),
-                            json_array(), json_array(), json_array()};
+    struct loader loader = {request,       selection,     json_object(),
+                            json_object(), json_object(), json_object()};
     struct finder finder = {.library = shipped_path("scenarios")};
     struct error error;
     for (size_t i = 0; i < LARGER(request->target_count, 1); i++)

@@ -1,20 +1,16 @@
 #include "fabdiag/scenario/setup.h"
 
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/scenario/keys.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-#define WORDS(...)                            \
-    TYPE_WORD, .words = (const char *const[]) \
-    {                                         \
-        __VA_ARGS__, NULL                     \
-    }
-
 struct evaluation {
     struct scope scope;
+    const struct node *root;
     const json_t *facts;
     struct value unknown;
     struct error *error;
@@ -57,8 +53,13 @@ static uint64_t take(struct evaluation *evaluation, const struct node *map, stru
     return evaluation->failed || operand.unknown ? otherwise : operand.number;
 }
 
-#define TAKE(map, otherwise, ...) \
-    take(evaluation, map, (struct field_spec){.name = __VA_ARGS__}, otherwise)
+static uint64_t take_key(struct evaluation *evaluation, enum setup_key key, uint64_t otherwise)
+{
+    const struct key_spec *spec = &key_specs[key];
+    const struct node *root = evaluation->root;
+    const struct node *map = spec->section ? node_get(root, spec->section) : root;
+    return take(evaluation, node_length(map) ? map : NULL, spec->field, otherwise);
+}
 
 static const struct node *section(struct evaluation *evaluation, const struct node *root,
                                   const char *key, const char *const *keys)
@@ -72,50 +73,49 @@ static const struct node *section(struct evaluation *evaluation, const struct no
     return evaluation->failed ? NULL : map;
 }
 
-static void evaluate_endpoint(struct evaluation *evaluation, const struct node *root,
-                              struct setup *setup)
+static const struct node *check_section(struct evaluation *evaluation, const char *name)
 {
-    static const char *const keys[] = {
-        "cq-size", "cqs",    "per-process", "domains",        "mr-local", "connect",
-        "hold",    "expect", "churn",       "reuse-contexts", NULL};
-    const struct node *map = section(evaluation, root, "endpoint", keys);
+    const char *keys[KEY_COUNT + 1] = {NULL};
+    for (int key = 0, count = 0; key < KEY_COUNT; key++)
+        if (text_equal(key_specs[key].section, name))
+            keys[count++] = key_specs[key].field.name;
+    return section(evaluation, evaluation->root, name, keys);
+}
+
+static void evaluate_endpoint(struct evaluation *evaluation, struct setup *setup)
+{
+    const struct node *map = check_section(evaluation, "endpoint");
     struct endpoint_options *options = &setup->endpoint;
-    options->cq_size = TAKE(map, 0, "cq-size", TYPE_NUMBER, .lowest = 1, .highest = 1 << 24);
-    options->separate_queues = TAKE(map, false, "cqs", WORDS("shared", "separate"));
-    options->separate_domains = TAKE(map, false, "domains", WORDS("shared", "separate"));
-    options->offer_mr_local = TAKE(map, false, "mr-local", TYPE_FLAG);
-    options->hold_kdreg = TAKE(map, false, "hold", WORDS("none", "kdreg"));
-    options->churn = TAKE(map, false, "churn", TYPE_FLAG);
-    options->reuses_contexts = TAKE(map, false, "reuse-contexts", TYPE_FLAG);
-    setup->lazy_connect = TAKE(map, false, "connect", WORDS("eager", "lazy"));
-    setup->ranks_per_process =
-        TAKE(map, 1, "per-process", TYPE_NUMBER, .lowest = 1, .highest = MAX_RANKS_PER_PROCESS);
+    options->cq_size = take_key(evaluation, KEY_CQ_SIZE, 0);
+    options->separate_queues = take_key(evaluation, KEY_CQS, false);
+    options->separate_domains = take_key(evaluation, KEY_DOMAINS, false);
+    options->offer_mr_local = take_key(evaluation, KEY_MR_LOCAL, false);
+    options->hold_kdreg = take_key(evaluation, KEY_HOLD, false);
+    options->churn = take_key(evaluation, KEY_CHURN, false);
+    options->reuses_contexts = take_key(evaluation, KEY_REUSE_CONTEXTS, false);
+    setup->lazy_connect = take_key(evaluation, KEY_CONNECT, false);
+    setup->ranks_per_process = take_key(evaluation, KEY_PER_PROCESS, 1);
     evaluation->failed =
         evaluation->failed || !expectation_parse(node_get(map, "expect"), &evaluation->scope,
                                                  &setup->open_expectation, evaluation->error);
 
-    map = section(evaluation, root, "limits", (const char *const[]){"memlock", "files", NULL});
-    options->memlock_limit = (int64_t)TAKE(map, NONE, "memlock", TYPE_NUMBER, .highest = INT64_MAX);
-    options->files_limit = (int64_t)TAKE(map, NONE, "files", TYPE_NUMBER, .highest = INT32_MAX);
+    check_section(evaluation, "limits");
+    options->memlock_limit = (int64_t)take_key(evaluation, KEY_MEMLOCK, NONE);
+    options->files_limit = (int64_t)take_key(evaluation, KEY_FILES, NONE);
 }
 
-static void evaluate_tune(struct evaluation *evaluation, const struct node *root, json_t *tune)
+static void evaluate_tune(struct evaluation *evaluation, json_t *tune)
 {
-    static const char *const caches[] = {"default", "off",      "on",    "memhooks", "userfaultfd",
-                                         "kdreg2",  "internal", "udreg", NULL};
-    const struct node *map = section(evaluation, root, "tune", setting_names);
+    const struct node *map = section(evaluation, evaluation->root, "tune", setting_names);
     for (int setting = 0; setting < SETTING_COUNT; setting++) {
-        const char *name = setting_names[setting];
-        if (!node_get(map, name))
+        struct field_spec spec = key_of_setting(setting);
+        if (!node_get(map, spec.name))
             continue;
-        if (setting == SETTING_MR_CACHE)
-            json_set_text(tune, name, caches[TAKE(map, 0, name, TYPE_WORD, .words = caches)]);
-        else if (setting == SETTING_LAZY_DEREGISTRATION)
-            json_set_text(tune, name, TAKE(map, false, name, TYPE_FLAG) ? "on" : "off");
+        uint64_t value = take(evaluation, map, spec, 0);
+        if (spec.type == TYPE_NUMBER)
+            json_set_text(tune, spec.name, phrase("%" PRIu64, value).text);
         else
-            json_set_text(
-                tune, name,
-                phrase("%" PRIu64, TAKE(map, 0, name, TYPE_NUMBER, .highest = INT64_MAX)).text);
+            json_set_text(tune, spec.name, spec.words ? spec.words[value] : value ? "on" : "off");
     }
 }
 
@@ -207,28 +207,28 @@ static uint32_t evaluate_ranks(struct evaluation *evaluation, const struct node 
     const struct node *ranks = node_get(root, "ranks");
     if (ranks && strcasecmp(scope_substitute(&evaluation->scope, ranks)->text, "all") == 0)
         return RANKS_ALL;
-    return TAKE(root, 2, "ranks", TYPE_NUMBER, .lowest = 1, .highest = MAX_RANKS);
+    return take_key(evaluation, KEY_RANKS, 2);
 }
 
 bool setup_evaluate(const struct scenario_case *point, const json_t *facts, struct setup *setup,
                     struct error *error)
 {
-    static const char *const needs[] = {"mr-cache", "rendezvous", "manual-progress", NULL};
-    struct evaluation state = {scenario_case_scope(point), facts, value_unknown(""), error, false};
+    const struct node *root = point->scenario->root;
+    struct evaluation state = {scenario_case_scope(point), root,  facts,
+                               value_unknown(""),          error, false};
     struct evaluation *evaluation = &state;
     state.scope.look_up = look_up;
     state.scope.context = evaluation;
 
-    const struct node *root = point->scenario->root;
     *setup = (struct setup){.environment = json_object(), .tune = json_object()};
     setup->ranks = evaluate_ranks(evaluation, root);
-    setup->within_node = TAKE(root, false, "placement", WORDS("across", "within"));
-    setup->is_question = TAKE(root, false, "question", TYPE_FLAG);
-    setup->needs = TAKE(root, 0, "needs", TYPE_WORDS, .words = needs);
-    setup->timeout_ns = (int64_t)TAKE(root, 0, "timeout", TYPE_TIME, .lowest = 1);
-    setup->watchdog_ns = (int64_t)TAKE(root, 0, "watchdog", TYPE_TIME, .lowest = 1);
-    evaluate_endpoint(evaluation, root, setup);
-    evaluate_tune(evaluation, root, setup->tune);
+    setup->within_node = take_key(evaluation, KEY_PLACEMENT, false);
+    setup->is_question = take_key(evaluation, KEY_QUESTION, false);
+    setup->needs = take_key(evaluation, KEY_NEEDS, 0);
+    setup->timeout_ns = (int64_t)take_key(evaluation, KEY_TIMEOUT, 0);
+    setup->watchdog_ns = (int64_t)take_key(evaluation, KEY_WATCHDOG, 0);
+    evaluate_endpoint(evaluation, setup);
+    evaluate_tune(evaluation, setup->tune);
     bool ok = evaluate_environment(evaluation, root, setup->environment);
     TEXT_SET(setup->unknown_variable, state.unknown.word);
     return ok;

@@ -32,6 +32,7 @@ static void note_pattern(struct surveyor *surveyor, const struct action *action)
         pattern_routes(action, surveyor->ranks, &routes);
     ARRAY_EACH(route, routes.all)
         note_pair(surveyor, route->from, route->to);
+    surveyor->steps_left -= SMALLER(surveyor->steps_left, routes.all.count);
     free(routes.all.items);
 }
 

@@ -1,5 +1,6 @@
 #include "recording.h"
 
+#include "fabdiag/util/document.h"
 #include "fabdiag/util/text.h"
 
 #include <errno.h>
@@ -98,13 +99,32 @@ static bool read_events(struct recording *recording, struct line *line, struct e
            error_at(error, line->position, "the recording lacks the start of its run");
 }
 
+/* Samples are found again by their offsets, so a file in UTF-16 is converted as a whole. */
+static bool open_as_text(struct recording *recording, const char *path, struct error *error)
+{
+    struct bytes source;
+    if (!file_read(path, 1, &source, error))
+        return false;
+    bool is_wide = document_is_wide(source);
+    free(source.data);
+    if (is_wide && !file_read(path, SIZE_MAX / 4, &source, error))
+        return false;
+    if (is_wide) {
+        recording->text = document_text(source);
+        free(source.data);
+    }
+    recording->file =
+        is_wide ? fmemopen(recording->text, strlen(recording->text), "r") : fopen(path, "re");
+    return recording->file || error_set(error, "cannot read %s: %s", path, strerror(errno));
+}
+
 bool recording_open(struct recording *recording, const char *path, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return error_set(error, "cannot replay %s: it is not a plain file", path);
-    if (!(recording->file = fopen(path, "re")))
-        return error_set(error, "cannot read %s: %s", path, strerror(errno));
+    if (!open_as_text(recording, path, error))
+        return false;
     struct line line = {.position = {path, 0, 1}};
     bool ok = check_format(recording->file, &line, error) && read_events(recording, &line, error);
     free(line.text);
@@ -118,6 +138,7 @@ void recording_close(struct recording *recording)
     ARRAY_EACH(entry, recording->events)
         json_decref(entry->event.data);
     free(recording->events.items);
+    free(recording->text);
 }
 
 json_t *recording_read_sample(struct recording *recording, const struct recorded_event *sample)

@@ -17,6 +17,7 @@ struct recorded_event {
 
 struct recording {
     FILE *file;
+    char *text;                          /* what `file` reads, if that had to be converted */
     ARRAY(struct recorded_event) events; /* never back in time */
 };
 

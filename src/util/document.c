@@ -15,6 +15,7 @@ struct reader {
     json_t *anchor_numbers; /* name to index in `anchored` */
     ARRAY(const struct node *) anchored;
     size_t nodes;
+    size_t text_bytes;
     struct error *error;
 };
 
@@ -95,6 +96,9 @@ static bool within_limits(struct reader *reader, size_t nodes, int depth, struct
     if (reader->nodes > DOCUMENT_MAX_NODES)
         return error_at(reader->error, position,
                         "the file exceeds the limit of 100,000 nodes, counting aliases in full");
+    if (reader->text_bytes > DOCUMENT_MAX_TEXT_BYTES)
+        return error_at(reader->error, position,
+                        "the file exceeds the limit of 4 MiB of text, counting aliases in full");
     return depth <= DOCUMENT_MAX_DEPTH ||
            error_at(reader->error, position, "nesting exceeds the limit of 32 levels");
 }
@@ -194,6 +198,7 @@ static bool read_scalar(struct reader *reader, const yaml_event_t *event, struct
     if (strlen(text) != event->data.scalar.length)
         return error_at(reader->error, node->position, "text must not contain a NUL character");
     node->text = arena_copy(reader->arena, text);
+    reader->text_bytes += event->data.scalar.length;
     node->is_empty = !*text && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     return true;
 }
@@ -206,6 +211,7 @@ static bool follow_alias(struct reader *reader, const yaml_event_t *event, int d
     if (!json_object_get(reader->anchor_numbers, name) || !reader->anchored.items)
         return error_at(reader->error, position, "no anchor '&%s' ends before this alias", name);
     *result = reader->anchored.items[json_get_integer(reader->anchor_numbers, name)];
+    reader->text_bytes += (*result)->text_bytes;
     return within_limits(reader, (*result)->weight, depth + (*result)->height, position);
 }
 
@@ -227,11 +233,13 @@ static bool build_node(struct reader *reader, const yaml_event_t *event, int dep
         anchor = event->data.mapping_start.anchor;
     }
     size_t nodes_before = reader->nodes;
+    size_t bytes_before = reader->text_bytes;
     if (!within_limits(reader, 1, depth, node->position) ||
         !(node->kind == NODE_SCALAR ? read_scalar(reader, event, node)
                                     : read_collection(reader, depth, node)))
         return false;
     node->weight = reader->nodes - nodes_before;
+    node->text_bytes = reader->text_bytes - bytes_before;
     if (anchor) {
         json_set_integer(reader->anchor_numbers, (const char *)anchor,
                          (int64_t)reader->anchored.count);
@@ -292,7 +300,7 @@ const struct node *document_parse(struct arena *arena, const char *file, struct 
     return ok ? documents : NULL;
 }
 
-char *document_text(struct bytes source)
+bool document_is_wide(struct bytes source)
 {
     yaml_parser_t parser;
     yaml_token_t start;
@@ -301,9 +309,14 @@ char *document_text(struct bytes source)
     bool is_wide =
         yaml_parser_scan(&parser, &start) && start.data.stream_start.encoding != YAML_UTF8_ENCODING;
     yaml_parser_delete(&parser);
+    return is_wide;
+}
+
+char *document_text(struct bytes source)
+{
     size_t room = 2 * source.size;
     char *text = allocate(room + 1, 1);
-    iconv_t converter = iconv_open("UTF-8", is_wide ? "UTF-16" : "UTF-8");
+    iconv_t converter = iconv_open("UTF-8", document_is_wide(source) ? "UTF-16" : "UTF-8");
     iconv(converter, &source.data, &source.size, &(char *){text}, &room);
     iconv_close(converter);
     if (text_starts_with(text, "\xef\xbb\xbf"))

@@ -6,7 +6,11 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT: clang's, which GCC before 14 lacks
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/common_interface_defs.h>
 #define START_SWITCH __sanitizer_start_switch_fiber
 #define FINISH_SWITCH __sanitizer_finish_switch_fiber

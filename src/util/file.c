@@ -14,16 +14,20 @@ bool file_read(const char *path, size_t limit, struct bytes *contents, struct er
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return error_set(error, "cannot read %s: %s", path, strerror(errno));
-    char *data = allocated(malloc(limit + 2));
-    size_t size = fread(data, 1, limit + 1, stream);
+    ARRAY(char) bytes = {0};
+    for (size_t got = 1; got; bytes.count += got) {
+        size_t wanted = SMALLER(LARGER(bytes.count, BUFSIZ), limit + 1 - bytes.count);
+        ARRAY_RESERVE(bytes, bytes.count + wanted + 1);
+        got = fread(bytes.items + bytes.count, 1, wanted, stream);
+    }
     int cause = ferror(stream) ? errno : 0;
     fclose(stream);
     if (cause) {
-        free(data);
+        free(bytes.items);
         return error_set(error, "cannot read %s: %s", path, strerror(cause));
     }
-    data[size] = '\0';
-    *contents = (struct bytes){allocated(realloc(data, size + 1)), size};
+    bytes.items[bytes.count] = '\0';
+    *contents = (struct bytes){bytes.items, bytes.count};
     return true;
 }
 
@@ -70,29 +74,31 @@ bool file_check_writable(const char *path, struct error *error)
     return !cause || error_set(error, "cannot write %s: %s", path, strerror(cause));
 }
 
-static bool write_text(const char *path, const char *mode, const char *text)
+FILE *file_begin(const char *path, const char *text, struct error *error)
 {
-    FILE *stream = fopen(path, mode);
-    if (!stream)
-        return false;
-    bool written = fputs(text, stream) >= 0 && fflush(stream) == 0 &&
-                   (fsync(fileno(stream)) == 0 || errno == EINVAL);
-    return fclose(stream) == 0 && written;
-}
-
-bool file_replace(const char *path, const char *text, struct error *error)
-{
+    bool is_direct = is_special(path);
     char *target = final_target(path);
     char *draft = text_format("%s.%d.tmp", target, (int)getpid());
-    bool written = is_special(path) ? write_text(path, "we", text)
-                                    : write_text(draft, "wxe", text) && rename(draft, target) == 0;
-    if (!written) {
+    FILE *stream = is_direct ? fopen(path, "we") : fopen(draft, "wxe");
+    if (!stream || fputs(text, stream) < 0 || fflush(stream) != 0 ||
+        (!is_direct &&
+         ((fsync(fileno(stream)) != 0 && errno != EINVAL) || rename(draft, target) != 0))) {
         error_describe(error, NULL, "cannot write %s: %s", path, strerror(errno));
+        if (stream)
+            fclose(stream);
+        stream = NULL;
         unlink(draft);
     }
     free(draft);
     free(target);
-    return written;
+    return stream;
+}
+
+bool file_replace(const char *path, const char *text, struct error *error)
+{
+    FILE *stream = file_begin(path, text, error);
+    return stream &&
+           (fclose(stream) == 0 || error_set(error, "cannot write %s: %s", path, strerror(errno)));
 }
 
 char *file_beside_program(const char *relative_path)

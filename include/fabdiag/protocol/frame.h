@@ -15,7 +15,7 @@ enum {
 };
 
 /* The number changes whenever a struct in protocol/ does, so that a stale program is refused. */
-#define BUILD_IDENTITY FABDIAG_VERSION "/4"
+#define BUILD_IDENTITY FABDIAG_VERSION "/5"
 
 #define TO_ALL_TASKS UINT32_MAX
 /* Probes are numbered like cases, which count from 0 and never get this far. */

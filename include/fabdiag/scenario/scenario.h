@@ -9,6 +9,8 @@
 enum {
     LANGUAGE_VERSION = 1,
     MAX_MATRIX_CASES = 10000,
+    MAX_FILE_CASES = 100000,
+    MAX_ID_BYTES = 1000,
 };
 
 struct matrix_variable {

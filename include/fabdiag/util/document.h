@@ -11,6 +11,7 @@ enum {
     DOCUMENT_MAX_BYTES = 1024 * 1024,
     DOCUMENT_MAX_DEPTH = 32,
     DOCUMENT_MAX_NODES = 100000,
+    DOCUMENT_MAX_TEXT_BYTES = 4 * 1024 * 1024,
 };
 
 enum node_kind {
@@ -28,7 +29,8 @@ struct node {
     size_t count;
     const struct node **keys; /* of a map: scalars */
     const struct node **items;
-    size_t weight; /* nodes in this subtree, with aliases expanded */
+    size_t weight;     /* nodes in this subtree, with aliases expanded */
+    size_t text_bytes; /* likewise */
     int height;
 };
 
@@ -36,7 +38,10 @@ struct node {
 const struct node *document_parse(struct arena *arena, const char *file, struct bytes source,
                                   struct error *error);
 
-/* A source that has been parsed, as UTF-8 without a byte-order mark. The caller frees it. */
+/* Whether a file that starts like this is in UTF-16. */
+bool document_is_wide(struct bytes source);
+/* A file as UTF-8 without a byte-order mark, up to any byte that is no text. The caller frees it.
+ */
 char *document_text(struct bytes source);
 
 /* The value under a map's key, or NULL. */

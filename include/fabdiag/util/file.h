@@ -5,6 +5,7 @@
 #include "fabdiag/util/error.h"
 
 #include <stddef.h>
+#include <stdio.h>
 
 struct bytes {
     char *data; /* followed by a NUL that size does not count */
@@ -20,6 +21,8 @@ bool file_check_writable(const char *path, struct error *error);
 
 /* The file ends up with all of the text or stays as it was. Devices and pipes are written to. */
 bool file_replace(const char *path, const char *text, struct error *error);
+/* The same, but it stays open for more. NULL after a failure. */
+FILE *file_begin(const char *path, const char *text, struct error *error);
 
 bool file_is_directory(const char *path);
 /* Makes it, and any missing above it, for its owner alone. False leaves the cause in errno. */
