@@ -6,7 +6,7 @@
 # Set OLD to a prefix to start from another libfabric, LAUNCH to such as "srun --mpi=pmi2 -N2", and
 # FABDIAG if fabdiag is not in PATH. For speeds, add: perf --repeat 5
 set -u
-(($#)) || { echo "usage: ${0##*/} NEW_PREFIX [OPTION | SCENARIO]..." >&2 && exit 2; }
+[[ -d ${1:-} ]] || { echo "usage: ${0##*/} NEW_PREFIX [OPTION | SCENARIO]..." >&2 && exit 2; }
 fabdiag=${FABDIAG:-fabdiag}
 read -ra launch <<<"${LAUNCH:-}"
 
@@ -17,7 +17,9 @@ run() {
     ((code <= 1)) || exit "$code"
 }
 
-run ${OLD:+--libfabric "$OLD"} --json old.json "${@:2}"
-run --libfabric "$1" --json new.json "${@:2}"
+rm -f upgrade.md
+# The new one goes first, since it is the likelier not to load. The last --libfabric counts.
+run "${@:2}" --json new.json --libfabric "$1"
+run "${@:2}" --json old.json ${OLD:+--libfabric "$OLD"}
 "$fabdiag" compare --format markdown old.json new.json >upgrade.md
 "$fabdiag" compare old.json new.json

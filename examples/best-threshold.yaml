@@ -1,7 +1,7 @@
 # Where should rendezvous start?
 #   fabdiag run -p tcp --repeat 3 --html threshold.html examples/best-threshold.yaml
-# The table has a column for each threshold. Read down to the size at which a column that has
-# switched to rendezvous overtakes those that have not: that is the place for the threshold.
+# The table has a column for each threshold, and needs three sizes or more. A column uses rendezvous
+# from its `from` on. The best threshold is the smallest size at which such columns beat the others.
 about: Bandwidth by size, under several rendezvous thresholds.
 matrix:
   from: [16KiB + 1, 64KiB + 1, 256KiB + 1]

@@ -11,9 +11,9 @@ ABORT=128
 (($# >= 3)) || { echo "usage: ${0##*/} BUILD_COMMAND LIBRARY_FOLDER OPTION..." >&2 && exit $ABORT; }
 
 sh -c "$1" || exit $UNTESTABLE
-[[ -e $2/libfabric.so.1 || -e $2/lib/libfabric.so.1 ]] || exit $UNTESTABLE
 # With --strict, a known defect is as bad as any other, and nothing but skips is not good.
-"${FABDIAG:-fabdiag}" run --strict --fail-fast --libfabric "$2" "${@:3}"
+# The last --libfabric counts, so one that came with the rerun line does no harm.
+"${FABDIAG:-fabdiag}" run --strict --fail-fast "${@:3}" --libfabric "$2"
 case $? in
 0) exit 0 ;;
 1) exit 1 ;;

@@ -36,6 +36,7 @@ changes "a parameter that only one release has" '.parameters["new.one"] = "1"' 0
 changes "fewer cases" 'del(.cases[1])' 0 ""
 changes "a run that was cut short is no answer" '.stopped = "interrupted"' 3 ""
 changes "nor are runs with nothing in common" '.cases |= [.[1] | .id = "other"]' 3 ""
+changes "or with nothing but skips" '.cases |= [.[3]]' 3 ""
 
 changes "a latency within the assumed noise" '.cases[0].measures.lat.p50_us = 19' 0 ""
 changes "one beyond it" '.cases[0].measures.lat.p50_us = 21' 1 'slower!'
@@ -67,6 +68,9 @@ contains "and keeps text as text" "$(<stdout)" '| a\|b \<i\> \[2J \# c |'
 
 fabdiag compare "$TOP/t/formats/results-1.json" ran.json --tolerance 100000
 exits "the stored sample of format 1 opens" 0
+jq '{format: "fabdiag-triage/1", smoke: .}' ran.json | sed 's/$/\r/' | iconv -t UTF-16 >triage.json
+fabdiag compare ran.json triage.json
+exits "a triage's results do, even in UTF-16 with CRLF" 0
 head -c 200 old.json >cut.json
 fabdiag compare cut.json old.json
 exits "half a file" 2 "cut.json:"

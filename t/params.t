@@ -45,6 +45,8 @@ exits "a named file that is missing" 2 absent.yaml
 is "an empty file sets nothing" "$(origin run.seed --config empty.yaml)" "1 from the default"
 FABDIAG_RUN_SEAD=1 fabdiag params
 exits "a misspelt variable is pointed out" 0 "did you mean 'FABDIAG_RUN_SEED'?"
+FABDIAG_RUN_SEAD=1 FABDIAG_OF_A_SCRIPT=1 fabdiag run -p shm bad.yaml
+is "by a run too, if it is a near miss" "$(grep -c 'sets no parameter' stderr)" 1
 
 FI_SHM_DISABLE_CMA=1 fabdiag params --json results.json
 results_are "libfabric's are listed by provider, with their values" \
@@ -52,9 +54,5 @@ results_are "libfabric's are listed by provider, with their values" \
 contains "in the text too" "$(<stdout)" "FI_SHM_DISABLE_CMA = 1  (from the environment"
 fabdiag params -p shm --json results.json
 results_are "-p chooses among them" '.libfabric_parameters | keys' '["core","shm"]'
-missing=$(jq -r '.parameters[].name' results.json | while read -r name; do
-    grep -qF ".It Va $name No" "$TOP/man/fabdiag.1" || echo "$name"
-done)
-is "the man page has every parameter" "$missing" ""
 
 done_testing

@@ -29,6 +29,9 @@ mv stdout clean
 { printf '\xef\xbb\xbf'; sed 's/$/\r/' old.jsonl; echo; } >saved.jsonl
 fabdiag top -b saved.jsonl
 is "a byte-order mark and CRLF change nothing" "$(<stdout)" "$(<clean)"
+iconv -f UTF-8 -t UTF-16 old.jsonl >wide.jsonl
+fabdiag top -b wide.jsonl
+is "nor does UTF-16" "$(<stdout)" "$(<clean)"
 sed '3i {"event":"from_a_later_version","t":0,"data":{}}' old.jsonl >later.jsonl
 fabdiag top -b later.jsonl
 is "nor does an unknown event" "$(<stdout)" "$(<clean)"

@@ -20,6 +20,15 @@ run_cases -p shm --baseline baseline.json --junit junit.xml one.yaml
 exits "and so does a pass that fails" 1
 contains "which is named" "$(<stdout)" "#   one on shm: pass -> fail"
 contains "and is a failure in JUnit" "$(<junit.xml)" 'type="wrong-result"'
+write_passing other.yaml
+fabdiag run -p shm --baseline baseline.json other.yaml
+exits "a baseline of other cases gives no answer" 3 "no case in common"
+fabdiag run -p shm --baseline baseline.json --strict two.yaml
+exits "--strict leaves the answer to the baseline" 0
+fabdiag run -p shm --baseline baseline.json --html ./baseline.json one.yaml
+exits "no output may replace it, by any name" 2 "would overwrite"
+fabdiag run -p shm --json new --junit "$PWD/new" one.yaml
+exits "or another output" 2 "named twice"
 fabdiag run -p shm --baseline absent.json one.yaml
 exits "a missing baseline stops the run" 2 absent.json
 
@@ -80,6 +89,8 @@ bisects good 0 true shm one.yaml
 bisects bad 1 true shm two.yaml
 bisects "a commit that does not build" 125 false shm one.yaml
 bisects "one without the provider" 125 true absent one.yaml
+capture "$TOP/examples/bisect.sh" true "$library" -p shm --libfabric absent one.yaml
+exits "bisect: a rerun line's own --libfabric is overruled" 0
 bisects "a mistake ends the search" 128 true shm absent.yaml
 fabdiag lint "$TOP/examples"
 exits "the examples' scenarios are valid" 0

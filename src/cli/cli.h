@@ -95,6 +95,8 @@ void option_repeat(const struct arguments *arguments, enum option_id option, cha
 void say_now(const char *text);
 /* Prints the error, unless it is empty, and returns the code. */
 enum exit_code complain(enum exit_code code, const struct error *error);
+/* FABDIAG_* variables that set no parameter. Scripts may have their own with that prefix. */
+void warn_of_misspelt_variables(bool only_near_misses);
 /* Loads what the operands, -t, --case and -D select, and prints any errors. `overrides` may be
  * NULL; otherwise the caller releases what it gets. Call selection_clear either way. */
 bool load_selection(const struct arguments *arguments, bool whole_library,
@@ -113,6 +115,8 @@ bool prints_text(const struct arguments *arguments);
 
 /* compare.c */
 
+/* Says why, if there is no answer. */
+enum exit_code code_of_comparison(const json_t *comparison);
 /* --tolerance, as a fraction. */
 bool parse_tolerance(const struct arguments *arguments, double *tolerance, struct error *error);
 

@@ -26,6 +26,27 @@ enum exit_code complain(enum exit_code code, const struct error *error)
     return code;
 }
 
+void warn_of_misspelt_variables(bool only_near_misses)
+{
+    for (char **entry = environ; *entry; entry++) {
+        struct phrase name = phrase("%.*s", (int)strcspn(*entry, "="), *entry);
+        struct phrase variables[PARAM_COUNT];
+        struct suggestion suggestion = {.wrong = name.text};
+        if (!text_starts_with(name.text, "FABDIAG_") || text_equal(name.text, "FABDIAG_CONFIG"))
+            continue;
+        for (int i = 0; i < PARAM_COUNT; i++) {
+            variables[i] = params_variable(i);
+            suggestion_offer(&suggestion, variables[i].text);
+        }
+        bool is_known = text_equal(suggestion.nearest, name.text);
+        bool is_near = strstr(suggestion_text(&suggestion).text, "did you mean") != NULL;
+        if (!is_known && (is_near || !only_near_misses))
+            say_now(phrase("%.100s sets no parameter%.200s", name.text,
+                           suggestion_text(&suggestion).text)
+                        .text);
+    }
+}
+
 static bool collect_overrides(const struct arguments *arguments, json_t *overrides,
                               struct error *error)
 {
@@ -102,7 +123,7 @@ bool make_job_options(const struct arguments *arguments, struct job_options *opt
         (struct job_options){&arguments->params, say_now, folder ? find_libfabric(folder) : NULL,
                              .echoes_logs = getenv("FI_LOG_LEVEL") != NULL};
     return !folder || options->libfabric ||
-           error_set(error, "there is no libfabric.so.1 in %s or %s/lib", folder, folder);
+           error_set(error, "there is no libfabric.so.1 in %s, or in its lib or lib64", folder);
 }
 
 bool check_json_writable(const struct arguments *arguments, struct error *error)

@@ -39,24 +39,18 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
     if (arguments->operands.count != 2)
         return error_set(error, "compare takes two files of results: the old, then the new");
     ARRAY_EACH(operand, arguments->operands)
-        if (text_equal(*operand, option_value(arguments, OPTION_JSON)))
+        if (file_is_same(*operand, option_value(arguments, OPTION_JSON)))
             return error_set(error, "--json would overwrite the results in %s", *operand);
     return check_json_writable(arguments, error);
 }
 
-/* Finding nothing worse means nothing unless the two runs have been held against each other whole.
- */
-static enum exit_code code_of(const json_t *comparison)
+enum exit_code code_of_comparison(const json_t *comparison)
 {
-    int64_t paired = 0;
-    const json_t *providers = json_object_get(comparison, "providers");
-    for (size_t i = 0; i < json_array_size(providers); i++)
-        paired += json_get_integer(json_array_get(providers, i), "paired");
     if (json_get_integer(comparison, "regressions"))
         return EXIT_FAILED;
-    if (paired && !json_object_get(json_object_get(comparison, "new"), "stopped"))
+    if (!json_object_get(comparison, "undecided"))
         return EXIT_ALL_WELL;
-    say_now(paired ? "the new run was cut short" : "the two runs have no case in common");
+    say_now(json_get_text(comparison, "undecided"));
     return EXIT_COULD_NOT_RUN;
 }
 
@@ -77,7 +71,7 @@ static enum exit_code compare(const struct arguments *arguments)
         json_t *comparison = compare_results(request);
         if (prints_text(arguments))
             form(stdout, comparison);
-        enum exit_code answer = code_of(comparison);
+        enum exit_code answer = code_of_comparison(comparison);
         code = write_json(arguments, comparison);
         code = code == EXIT_ALL_WELL ? answer : code;
     }

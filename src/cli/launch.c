@@ -23,20 +23,23 @@ static bool check_view(const struct launch *launch, struct error *error)
                      "--hold needs --tui or view.attach, or nothing could let the run go on");
 }
 
-/* Two outputs in one place would destroy each other. */
+/* An output would destroy another in the same place, or the results that are being read. */
 static bool check_outputs(const struct arguments *arguments, struct error *error)
 {
     static const enum option_id outputs[] = {OPTION_JSON, OPTION_JUNIT, OPTION_CSV, OPTION_HTML,
                                              OPTION_RECORD};
     if (text_equal(option_value(arguments, OPTION_RECORD), "-"))
         return error_set(error, "--record needs a file of its own, not '-'");
-    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        const char *path = option_value(arguments, outputs[i]);
+        if (file_is_same(path, option_value(arguments, OPTION_BASELINE)) ||
+            file_is_same(path, option_value(arguments, OPTION_RERUN)))
+            return error_set(error, "an output would overwrite the results in %s", path);
         for (size_t j = 0; j < i; j++)
-            if (text_equal(option_value(arguments, outputs[i]),
-                           option_value(arguments, outputs[j])))
-                return error_set(error,
-                                 "each output needs a file of its own, but '%s' is named twice",
-                                 option_value(arguments, outputs[i]));
+            if (file_is_same(path, option_value(arguments, outputs[j])))
+                return error_set(
+                    error, "each output needs a file of its own, but '%s' is named twice", path);
+    }
     return true;
 }
 
@@ -46,6 +49,7 @@ static void describe_launch(const struct launch *launch)
     for (size_t i = 0;
          option_value(launch->arguments, OPTION_VERBOSE) && i < json_array_size(reasons); i++)
         say_now(json_item_text(reasons, i));
+    warn_of_misspelt_variables(true);
     if (!job_lacks_launcher(launch->job))
         return;
     char *line = text_copy("srun --mpi=pmi2");

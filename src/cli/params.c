@@ -23,26 +23,6 @@ static json_t *list_own(const struct params *params)
     return rows;
 }
 
-static void warn_of_misspelt_variables(void)
-{
-    for (char **entry = environ; *entry; entry++) {
-        struct phrase name = phrase("%.*s", (int)strcspn(*entry, "="), *entry);
-        struct phrase variables[PARAM_COUNT];
-        struct suggestion suggestion = {.wrong = name.text};
-        if (!text_starts_with(name.text, "FABDIAG_") || text_equal(name.text, "FABDIAG_CONFIG"))
-            continue;
-        for (int i = 0; i < PARAM_COUNT; i++) {
-            variables[i] = params_variable(i);
-            suggestion_offer(&suggestion, variables[i].text);
-        }
-        bool is_known = text_equal(suggestion.nearest, name.text);
-        if (!is_known)
-            say_now(phrase("%.100s sets no parameter%.200s", name.text,
-                           suggestion_text(&suggestion).text)
-                        .text);
-    }
-}
-
 /* With -p, a provider's own, those of the layers over it, and the core's. */
 static bool is_asked_for(const char *owner, const json_t *providers)
 {
@@ -168,7 +148,7 @@ static enum exit_code params(const struct arguments *arguments)
     struct error error;
     json_t *report = json_pack("{ssso}", "format", "fabdiag-params/1", "parameters",
                                list_own(&arguments->params));
-    warn_of_misspelt_variables();
+    warn_of_misspelt_variables(false);
     bool has_libfabric = add_libfabric(arguments, report, &error);
     if (prints_text(arguments))
         print(report);

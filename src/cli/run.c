@@ -64,6 +64,8 @@ static bool parse_repeats(struct session *session)
 static bool load_baseline(struct session *session)
 {
     const char *path = option_value(session->arguments, OPTION_BASELINE);
+    if (!path && option_value(session->arguments, OPTION_TOLERANCE))
+        return error_set(&session->error, "--tolerance needs --baseline");
     json_t *results = path ? results_load(path, &session->error) : NULL;
     session->baseline = results ? baseline_create(results, path) : NULL;
     return (!path || results) &&
@@ -108,22 +110,24 @@ static bool check_memory(struct session *session)
     return true;
 }
 
-static bool is_worse_than_baseline(const struct session *session)
+static enum exit_code code_against_baseline(const struct session *session)
 {
     json_t *comparison =
         baseline_compare(session->baseline, reports_results(session->reports), session->tolerance);
     if (prints_text(session->arguments))
         comparison_print_regressions(stdout, comparison,
                                      text_equal(session->format, "tap") ? "# " : "");
-    bool is_worse = json_get_integer(comparison, "regressions") > 0;
+    enum exit_code code = code_of_comparison(comparison);
     json_decref(comparison);
-    return is_worse;
+    return code;
 }
 
 static enum exit_code code_of_results(const struct session *session)
 {
     const json_t *summary = json_object_get(reports_results(session->reports), "summary");
-    if (session->baseline ? is_worse_than_baseline(session) : json_get_integer(summary, "fail") > 0)
+    if (session->baseline)
+        return code_against_baseline(session);
+    if (json_get_integer(summary, "fail"))
         return EXIT_FAILED;
     return session->request.strict && !json_get_integer(summary, "pass") ? EXIT_COULD_NOT_RUN
                                                                          : EXIT_ALL_WELL;

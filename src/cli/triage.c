@@ -142,6 +142,9 @@ static enum exit_code conduct(struct session *session)
               (!is_worth_going_on(session) || run_smoke_set(session));
     session->triage.stopped = ok ? NULL : session->error.text;
     session->triage.lost_host = ok ? NULL : job_lost_host(session->launch->job);
+    if (session->triage.doctor && !session->providers && next_part(session))
+        puts("Links and smoke: not tested, since the node that leads the job lacks the provider.\n"
+             "Run triage again once that is mended, or without that node.");
     json_t *report = triage_conclude(&session->triage);
     if (next_part(session))
         triage_print_conclusion(stdout, report);

@@ -123,6 +123,7 @@ static void compare_measures(struct comparison *self, const json_t *old, const j
 
 void changes_of_case(struct comparison *self, const json_t *old, const json_t *new)
 {
+    self->cases_compared += old && !(has_verdict(old, "skip") && has_verdict(new, "skip"));
     compare_verdicts(self, old, new);
     if (!has_verdict(old, "pass") || !has_verdict(new, "pass") || is_unreliable(old) ||
         is_unreliable(new))

@@ -9,6 +9,7 @@ struct comparison {
     json_t *changes;
     double old_least_noise;
     double new_least_noise;
+    int64_t cases_compared; /* that either run has not skipped */
     int64_t speeds_compared;
     int64_t speeds_without_noise;
 };

@@ -118,6 +118,14 @@ static json_t *describe_run(const json_t *results, const char *name)
     return run;
 }
 
+/* Finding nothing worse means nothing unless something has been tested. NULL if it has. */
+static const char *why_undecided(const struct comparison *self)
+{
+    if (json_object_get(self->request.new, "stopped"))
+        return "the new run was cut short";
+    return self->cases_compared ? NULL : "the two runs have no case in common, other than skips";
+}
+
 json_t *compare_results(struct compare_request request)
 {
     struct comparison self = {request, json_array(),
@@ -132,10 +140,11 @@ json_t *compare_results(struct compare_request request)
         regressions += json_get_flag(change, "regression");
         json_add_integer(summary, json_get_text(change, "kind"), 1);
     }
-    return json_pack("{sssosososIsosIsIso}", "format", "fabdiag-compare/1", "old",
+    return json_pack("{sssosososIss*sosIsIso}", "format", "fabdiag-compare/1", "old",
                      describe_run(request.old, request.old_name), "new",
                      describe_run(request.new, request.new_name), "providers", providers,
-                     "regressions", (json_int_t)regressions, "summary", summary, "speeds_compared",
-                     (json_int_t)self.speeds_compared, "speeds_without_noise",
-                     (json_int_t)self.speeds_without_noise, "changes", self.changes);
+                     "regressions", (json_int_t)regressions, "undecided", why_undecided(&self),
+                     "summary", summary, "speeds_compared", (json_int_t)self.speeds_compared,
+                     "speeds_without_noise", (json_int_t)self.speeds_without_noise, "changes",
+                     self.changes);
 }

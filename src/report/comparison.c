@@ -135,8 +135,9 @@ static void print_section(FILE *stream, const json_t *comparison, const struct s
 static char *describe_run(const char *label, const json_t *run)
 {
     const char *stopped = json_get_text(run, "stopped");
-    return text_format("%s: %s, with libfabric %s%s%s", label, json_get_text(run, "file"),
-                       json_get_text(run, "libfabric"), *stopped ? "; cut short: " : "", stopped);
+    return text_format("%s: %s, of %s, with libfabric %s%s%s", label, json_get_text(run, "file"),
+                       json_get_text(run, "started"), json_get_text(run, "libfabric"),
+                       *stopped ? "; cut short: " : "", stopped);
 }
 
 static char *describe_pair(const json_t *pair)
@@ -147,7 +148,7 @@ static char *describe_pair(const json_t *pair)
     int only_new = (int)json_get_integer(pair, "only_new");
     if (!*old || !*new)
         return text_format("%s%s: only in the %s run", old, new, *old ? "old" : "new");
-    return text_format("%s%s%s: %d cases in both%s%s", old, text_equal(old, new) ? "" : " against ",
+    return text_format("%s%s%s: %d in both runs%s%s", old, text_equal(old, new) ? "" : " against ",
                        text_equal(old, new) ? "" : new, (int)json_get_integer(pair, "paired"),
                        only_old ? phrase(", %d only in the old run", only_old).text : "",
                        only_new ? phrase(", %d only in the new run", only_new).text : "");
@@ -175,9 +176,7 @@ static struct phrase answer_of(const json_t *comparison)
     int count = (int)json_get_integer(comparison, "regressions");
     if (count)
         return phrase("%d regression%s", count, count == 1 ? "" : "s");
-    return phrase(json_object_get(json_object_get(comparison, "new"), "stopped")
-                      ? "No regression as far as it got"
-                      : "No regression");
+    return phrase(json_object_get(comparison, "undecided") ? "No answer" : "No regression");
 }
 
 static void print_text(FILE *stream, const json_t *comparison, size_t most_harmless)

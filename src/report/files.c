@@ -54,8 +54,10 @@ static bool check_results(const json_t *results, const char *path, struct error 
         const json_t *result = json_array_get(cases, i);
         if (!*json_get_text(result, "id") || !*json_get_text(result, "provider") ||
             text_index(verdicts, json_get_text(result, "verdict")) < 0)
-            return error_set(error, "%s: case %zu lacks an id, a provider or a verdict", path,
-                             i + 1);
+            return error_set(
+                error,
+                "%s: case %zu needs an id, a provider, and the verdict pass, fail, skip or known",
+                path, i + 1);
     }
     return true;
 }
@@ -73,7 +75,13 @@ json_t *results_load(const char *path, struct error *error)
     if (!results)
         error_describe(error,
                        &(struct position){path, LARGER(cause.line, 1), LARGER(cause.column, 1)},
-                       "these are no results in JSON: %s", cause.text);
+                       "the results are damaged, or are not JSON: %s", cause.text);
+    if (text_equal(json_get_text(results, "format"), "fabdiag-triage/1") &&
+        json_is_object(json_object_get(results, "smoke"))) {
+        json_t *smoke = json_incref(json_object_get(results, "smoke"));
+        json_decref(results);
+        results = smoke;
+    }
     if (results && check_results(results, path, error))
         return results;
     json_decref(results);

@@ -61,6 +61,29 @@ static char *final_target(const char *path)
     return target ? target : text_copy(path);
 }
 
+static char *full_path(const char *path)
+{
+    char *target = final_target(path);
+    char *name = text_copy(target);
+    char *folder = final_target(dirname(target));
+    char *full = text_format("%s/%s", folder, basename(name));
+    free(folder);
+    free(name);
+    free(target);
+    return full;
+}
+
+bool file_is_same(const char *one, const char *other)
+{
+    if (!one || !other)
+        return false;
+    char *paths[] = {full_path(one), full_path(other)};
+    bool is_same = text_equal(paths[0], paths[1]);
+    free(paths[0]);
+    free(paths[1]);
+    return is_same;
+}
+
 bool file_check_writable(const char *path, struct error *error)
 {
     char *target = final_target(path);

@@ -37,6 +37,12 @@ struct tree {
     struct frame_queue sent;
 };
 
+uint32_t tree_task(const struct tree *tree)
+{
+    (void)tree;
+    return 0;
+}
+
 void tree_send(struct tree *tree, enum frame_type type, struct frame_address address,
                const void *body, size_t size)
 {

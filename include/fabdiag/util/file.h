@@ -24,6 +24,8 @@ bool file_replace(const char *path, const char *text, struct error *error);
 /* The same, but it stays open for more. NULL after a failure. */
 FILE *file_begin(const char *path, const char *text, struct error *error);
 
+/* Whether two paths lead to one place, whether or not a file is there yet. NULL leads nowhere. */
+bool file_is_same(const char *one, const char *other);
 bool file_is_directory(const char *path);
 /* Makes it, and any missing above it, for its owner alone. False leaves the cause in errno. */
 bool file_make_private_folder(const char *path);

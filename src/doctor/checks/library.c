@@ -10,8 +10,12 @@ void check_libfabric(const struct patient *patient, struct finding *finding)
     const json_t *checkup = patient->checkup;
     if (json_object_get(checkup, "error"))
         remark(finding, HEALTH_FAIL,
-               "Load libfabric's module, or set LD_LIBRARY_PATH; 'ldd fabdiag-worker' shows what "
-               "is missing.",
+               strstr(json_get_text(checkup, "error"), "did not get past")
+                   ? "If the node is only slow, raise deadline.setup. Else leave out the provider "
+                     "that hangs, with FI_PROVIDER=^NAME."
+                   : "Load libfabric's module, or set LD_LIBRARY_PATH; 'ldd fabdiag-worker' shows "
+                     "what "
+                     "is missing.",
                "%s", json_get_text(checkup, "error"));
     else
         remark(finding, HEALTH_OK, NULL, "libfabric %s, from %s",

@@ -1,0 +1,36 @@
+#compdef fabdiag
+# Completion for zsh. Commands, options and names come from the program, so they stay in step.
+
+local program=$words[1] command=$words[2]
+local -a choices
+
+if ((CURRENT == 2)) || [[ $command == help ]]; then
+    choices=(${(f)"$($program --help | sed -nE 's/^  ([a-z]+) +/\1:/p')"})
+    _describe command choices
+    return
+fi
+
+case $words[CURRENT-1]:$PREFIX in
+*:-*)
+    choices=(${(f)"$($program $command --help | sed -nE 's/^  .{4}(--[a-z-]+)( [^ ]+)? +/\1:/p')"})
+    _describe option choices
+    ;;
+-p:* | --provider:*)
+    compadd all ${(f)"$($program info --json - | grep -oP '"provider": "\K[^";]+')"}
+    ;;
+-t:* | --tag:*)
+    compadd ${(s:,:)"$($program list --json - | tr -d '\n "' | grep -oP 'tags:\[\K[^]]+' | tr '\n' ,)"}
+    ;;
+--set:*)
+    compadd -S = ${(f)"$($program params --json - | grep -oP '"name": "\K[a-z]+\.[^"]+')"}
+    ;;
+--format:*)
+    compadd ${(s:|:)"$($program $command --help | grep -oP -- '--format \K\S+')"}
+    ;;
+*)
+    if [[ $command == (run|list|lint) ]]; then
+        compadd ${(f)"$($program list --cases | sed 's/\[.*//; p; s,/.*,,')"}
+    fi
+    _files
+    ;;
+esac 2>/dev/null

@@ -1,0 +1,48 @@
+"""fabdiag for Spack. docs/install.md says how to use it."""
+
+from __future__ import annotations
+
+from spack.package import *
+
+
+class Fabdiag(MakefilePackage):
+    """Diagnostics and a test harness for libfabric.
+
+    On Cray's Aries, depend on libfabric ~kdreg. With +kdreg its gni provider opens /dev/kdreg,
+    which a process can open only once, and Cray MPICH has usually done so: fi_domain then fails
+    inside MPI programs. With ~kdreg nothing tells the provider of unmapped memory, so it does
+    without lazy deregistration. To diagnose an application, use the libfabric that it uses.
+    """
+
+    license("BSD-2-Clause")
+
+    # It is built from a checkout or an unpacked tarball, with `spack dev-build`.
+    has_code = False
+    version("0.1.0")
+
+    variant("curses", default=True, description="The live view")
+    variant("pmi2", default=False, description="Load PMI2 from Spack's Slurm, not from the system")
+    variant("pmix", default=False, description="Load Spack's PMIx, not the system's")
+
+    depends_on("c", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("libfabric@1.11:")
+    depends_on("libyaml")
+    depends_on("jansson@2.13:")
+    depends_on("ncurses", when="+curses")
+    depends_on("slurm", when="+pmi2", type="run")
+    depends_on("pmix", when="+pmix", type="run")
+
+    @property
+    def build_targets(self) -> list[str]:
+        return [] if self.spec.satisfies("+curses") else ["CURSES_LIBS="]
+
+    @property
+    def install_targets(self) -> list[str]:
+        return ["install", f"PREFIX={self.prefix}", *self.build_targets]
+
+    def setup_run_environment(self, env: EnvironmentModifications) -> None:
+        for variant_name, package in (("pmi2", "slurm"), ("pmix", "pmix")):
+            if self.spec.satisfies(f"+{variant_name}"):
+                library = find_libraries(f"lib{variant_name}", self.spec[package].prefix, recursive=True)
+                env.set(f"FABDIAG_BOOTSTRAP_{variant_name.upper()}_LIBRARY", library[0])

@@ -1,0 +1,21 @@
+#!/bin/bash
+# The worker builds against the oldest and the newest libfabric that fabdiag supports, and runs on
+# each. LIBFABRIC_OLD and LIBFABRIC_NEW are their prefixes, with headers.
+prefixes=("${LIBFABRIC_OLD:+$(realpath -m -- "$LIBFABRIC_OLD")}" "${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}")
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/../lib.sh"
+unset MAKEFLAGS
+
+for prefix in "${prefixes[@]}"; do
+    [[ -e $prefix/include/rdma/fabric.h ]] || missing_rig "set LIBFABRIC_OLD and LIBFABRIC_NEW"
+    rm -rf build
+    capture make -sC "$TOP" BUILD="$SCRATCH/build" CFLAGS=-O0 WERROR=-Werror FABRIC_CFLAGS="-I$prefix/include" \
+        FABRIC_LIBS="-L$prefix/lib -lfabric" "$SCRATCH"/build/{fabdiag-worker,share}
+    exits "it builds against ${prefix##*/}" 0
+    cp "$FABDIAG" build/
+    capture build/fabdiag run -p tcp cancel/posted-receive --strict --json results.json
+    exits "and passes a scenario" 0
+    contains "on that library" "$(jq -r .library results.json)" "$prefix/"
+done
+
+done_testing
