@@ -19,6 +19,7 @@ enum {
 
 static const char order[] =
     "{\"path\":\"file\",\"name\":\"name\",\"ranks\":2,\"tasks\":[0,0],\"hosts\":[\"n1\",\"n1\"],"
+    "\"environment\":{},"
     "\"provider\":{\"provider\":\"shm\",\"inject_size\":64,\"tag_mask\":-1}}\0"
     "endpoint: {connect: lazy}\n"
     "steps:\n"

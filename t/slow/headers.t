@@ -1,13 +1,14 @@
 #!/bin/bash
-# The worker builds against the oldest and the newest libfabric that fabdiag supports, and runs on
-# each. LIBFABRIC_OLD and LIBFABRIC_NEW are their prefixes, with headers.
-prefixes=("${LIBFABRIC_OLD:+$(realpath -m -- "$LIBFABRIC_OLD")}" "${LIBFABRIC_NEW:+$(realpath -m -- "$LIBFABRIC_NEW")}")
+# The worker builds against the headers of other libfabrics, and runs on each: those under the
+# prefixes that are given, or else under LIBFABRIC_OLD. conda-forge's 2.x comes without headers.
+(($#)) || set -- "${LIBFABRIC_OLD:-.}"
+mapfile -t prefixes < <(realpath -m -- "$@")
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/../lib.sh"
 unset MAKEFLAGS
 
 for prefix in "${prefixes[@]}"; do
-    [[ -e $prefix/include/rdma/fabric.h ]] || missing_rig "set LIBFABRIC_OLD and LIBFABRIC_NEW"
+    [[ -e $prefix/include/rdma/fabric.h ]] || missing_rig "set LIBFABRIC_OLD to a prefix with headers"
     rm -rf build
     capture make -sC "$TOP" BUILD="$SCRATCH/build" CFLAGS=-O0 WERROR=-Werror FABRIC_CFLAGS="-I$prefix/include" \
         FABRIC_LIBS="-L$prefix/lib -lfabric" "$SCRATCH"/build/{fabdiag-worker,share}

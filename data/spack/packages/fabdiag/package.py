@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from spack.package import *
 
 
@@ -16,8 +18,9 @@ class Fabdiag(MakefilePackage):
 
     license("BSD-2-Clause")
 
-    # It is built from a checkout or an unpacked tarball, with `spack dev-build`.
-    has_code = False
+    # The tarball that `make dist` writes, in the current folder.
+    url = f"file://{os.getcwd()}/fabdiag-0.1.0.tar.gz"
+    manual_download = True
     version("0.1.0")
 
     variant("curses", default=True, description="The live view")
