@@ -77,6 +77,9 @@ exits "half a file" 2 "cut.json:"
 jq '.format = "fabdiag-results/2"' old.json >later.json
 fabdiag compare old.json later.json
 exits "a later format" 2 "needs a newer fabdiag"
+jq '.cases[0].measures.lat.p50_us = "99"' old.json >quoted.json
+fabdiag compare old.json quoted.json
+exits "a measure in quotes" 2 "'p50_us' is text"
 fabdiag compare old.json
 exits "one file" 2 "two files"
 fabdiag compare old.json new.json --json old.json

@@ -5,7 +5,7 @@
 
 cat >hostile.yaml <<'END'
 name: "a # SKIP b \\# TODO c"
-steps: [check: 1 == 2]
+steps: [{send: {rank: 0, to: 1, size: 8, id: out}}, {wait: {for: out, expect: error}}]
 ---
 name: "line\nok 9 - forged\nBail out!"
 steps:
@@ -47,6 +47,7 @@ results_are "a YAML block carries the message exactly" '.blocks[1].message' \
     "$(jq -r '.cases[1].message' results.json)" parsed.json
 results_are "and the place" '.blocks[0] | [.kind, .file, .line]' \
     '["wrong-result","hostile.yaml","2"]' parsed.json
+results_are "and events that start like a key" '.blocks[0].ranks[0].events[0] | startswith("set-up: ")' true parsed.json
 results_are "and measures" '.blocks[4].measures["odd: id"].iterations' 2 parsed.json
 
 capture sh -c "$(jq -r '.blocks[2].rerun' parsed.json) --json again.json"

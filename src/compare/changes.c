@@ -102,8 +102,7 @@ void changes_of_settings(struct comparison *self, const json_t *result, json_t *
 
 static struct phrase threshold_text(const json_t *size)
 {
-    return json_is_integer(size) ? phrase("%lld bytes", (long long)json_integer_value(size))
-                                 : phrase("none");
+    return json_is_number(size) ? phrase("%.0f bytes", json_number_value(size)) : phrase("none");
 }
 
 static void compare_measures(struct comparison *self, const json_t *old, const json_t *new)

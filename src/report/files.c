@@ -38,6 +38,20 @@ bool report_write_json(const json_t *document, const char *path, struct error *e
     return report_write(print_json, document, path, error);
 }
 
+/* It would otherwise pass for a measure that is unknown. NULL if there is none. */
+static const char *find_quoted_measure(const json_t *result)
+{
+    const char *step = NULL;
+    const char *name = NULL;
+    json_t *measures = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(result, "measures"), step, measures)
+        json_object_foreach(measures, name, value)
+            if (json_is_string(value))
+                return name;
+    return NULL;
+}
+
 static bool check_results(const json_t *results, const char *path, struct error *error)
 {
     static const char *const verdicts[] = {"pass", "fail", "skip", "known", NULL};
@@ -58,6 +72,9 @@ static bool check_results(const json_t *results, const char *path, struct error 
                 error,
                 "%s: case %zu needs an id, a provider, and the verdict pass, fail, skip or known",
                 path, i + 1);
+        if (find_quoted_measure(result))
+            return error_set(error, "%s: in case %zu, the measure '%s' is text; remove its quotes",
+                             path, i + 1, find_quoted_measure(result));
     }
     return true;
 }

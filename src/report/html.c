@@ -11,6 +11,10 @@ void html_text(FILE *stream, const char *text)
         if (text_starts_with(text, "\xef\xbf\xbe") || text_starts_with(text, "\xef\xbf\xbf")) {
             fputc('?', stream);
             text += 2;
+        } else if (text[0] == '\xc2' && (unsigned char)text[1] >= 0x80 &&
+                   (unsigned char)text[1] < 0xa0) {
+            fputc('?', stream); /* a control character too */
+            text++;
         } else if (strchr("<>&\"'", *text))
             fprintf(stream, "&#%d;", *text);
         else

@@ -16,14 +16,19 @@ static void print_description(const char *text)
     free(escaped);
 }
 
-/* Double-quoted, with only the escapes that both YAML and prove's small reader know. */
+/* Double-quoted, with only the escapes that both YAML and prove's small reader know. That reader
+ * takes an item of a list for a key if a colon follows its first word, whatever the quotes. */
 static void print_quoted(const char *text)
 {
+    const char *after_word = text + strcspn(text, " ");
+    const char *false_key = after_word > text && after_word[-1] == ':'
+                                ? after_word - 1
+                                : after_word + strspn(after_word, " ");
     putchar('"');
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
             printf("\\x%02x", *++at);
-        else if (*at < 0x20 || *at == 0x7f)
+        else if (*at < 0x20 || *at == 0x7f || (*at == ':' && (const char *)at == false_key))
             printf("\\x%02x", *at);
         else
             printf(*at == '"' || *at == '\\' ? "\\%c" : "%c", *at);

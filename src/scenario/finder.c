@@ -27,19 +27,16 @@ static void add_file(struct finder *finder, const char *path)
     size_t root = finder->library ? strlen(finder->library) : 0;
     bool in_library = root && real && text_starts_with(real, finder->library) && real[root] == '/';
     const char *name = in_library ? real + root + 1 : basename(path);
-    struct found_file file = {
-        text_copy(path), text_format("%.*s", (int)(strlen(name) - extension_length(name)), name),
-        in_library};
+    const char *identity = in_library ? real : path;
+    finder->seen = finder->seen ? finder->seen : json_object();
+    if (!json_object_get(finder->seen, identity))
+        ARRAY_PUSH(finder->files,
+                   (struct found_file){
+                       text_copy(path),
+                       text_format("%.*s", (int)(strlen(name) - extension_length(name)), name),
+                       in_library});
+    json_object_set_new_nocheck(finder->seen, identity, json_true());
     free(real);
-    ARRAY_EACH(known, finder->files) {
-        if (text_equal(known->path, path) ||
-            (in_library && known->in_library && text_equal(known->name, file.name))) {
-            free(file.path);
-            free(file.name);
-            return;
-        }
-    }
-    ARRAY_PUSH(finder->files, file);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -125,4 +122,5 @@ void finder_clear(struct finder *finder)
     }
     free(finder->files.items);
     free(finder->library);
+    json_decref(finder->seen);
 }

@@ -3,6 +3,7 @@
 #define FABDIAG_SCENARIO_FINDER_H
 
 #include "fabdiag/util/error.h"
+#include "fabdiag/util/json.h"
 #include "fabdiag/util/memory.h"
 
 struct found_file {
@@ -14,6 +15,7 @@ struct found_file {
 struct finder {
     char *library; /* NULL if it is missing */
     ARRAY(struct found_file) files;
+    json_t *seen; /* their paths, as a set */
 };
 
 /* Adds a file, all the scenarios below a folder in order, or either by its name in the library.

@@ -5,7 +5,7 @@
 
 enum {
     /* Over all the cases of a scenario, so that checking stays quick. */
-    UNROLLED_STEPS = 400000
+    UNROLLED_STEPS = 100000
 };
 
 static void note_pair(struct surveyor *surveyor, int a, int b)

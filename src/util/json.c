@@ -53,7 +53,11 @@ const char *json_get_text(const json_t *object, const char *key)
 
 int64_t json_get_integer(const json_t *object, const char *key)
 {
-    return json_integer_value(json_object_get(object, key));
+    /* Other programs may write 1 back as 1.0. */
+    const json_t *value = json_object_get(object, key);
+    double real = json_real_value(value);
+    return real > -0x1p63 && real < 0x1p63 && json_is_real(value) ? (int64_t)real
+                                                                  : json_integer_value(value);
 }
 
 double json_get_real(const json_t *object, const char *key)

@@ -20,7 +20,9 @@ for name in $(printf '%s\n' "${!LIMIT_OF[@]}" | sort); do measure "$name" run -p
 echo "copies of the library (target: linear)"
 mkdir copies
 for copy in {1..100}; do
-    cp -R "$TOP/scenarios" "copies/$copy"
+    for folder in "$TOP"/scenarios/*/; do
+        tar -cC "$folder" . | tar -xC copies --transform "s,^\./\(.\),$copy-$(basename "$folder")-\1,"
+    done
     [[ $copy != 1 && $copy != 10 && $copy != 100 ]] || measure "$copy" lint copies
 done
 

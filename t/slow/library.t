@@ -17,6 +17,7 @@ run_library() {
     run_cases -p "$2" "${@:3}" "${part[@]}"
     echo "# $name: $(tail -n 1 stdout | cut -c 3-)"
     [[ -z $keep ]] || cp results.json "$keep/$1-${2//;/-}.json"
+    is "$name gives TAP that prove can read" "$(prove --norc --exec cat stdout 2>&1 | grep 'Parse errors')" ""
     has_no_unexplained_failure "$name" "${command[@]}"
     [[ $2 == shm || $2 == tcp ]] || return 0
 
