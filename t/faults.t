@@ -32,6 +32,7 @@ fabdiag run -p shm good.yaml --json disk
 exits "and so is a folder" 2 "Is a directory"
 
 # with_closed_pipe COMMAND...
+# shellcheck disable=SC2016 # for Perl
 with_closed_pipe() { capture perl -e 'pipe my $in, my $out; close $in; open STDOUT, ">&", $out; exec @ARGV' "$@"; }
 with_closed_pipe "$FABDIAG" run -p shm good.yaml --json results.json
 exits "a closed pipe" 3 "cannot write to standard output"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # LIMIT_OF is for the scripts
 # Files that try to exhaust the loader, after lib.sh. Each NAME.yaml is past a limit, whose words
 # are in LIMIT_OF[NAME].
 
@@ -7,7 +7,6 @@ declare -A LIMIT_OF
 # past NAME WORDS, with the file on standard input.
 past() {
     cat >"$1.yaml"
-    # shellcheck disable=SC2034 # for the scripts
     LIMIT_OF[$1]=$2
 }
 

@@ -32,7 +32,8 @@ void keys_assign(struct region *region)
 
     uint64_t start = (uintptr_t)region->range.iov_base;
     region->requested_key = SIGNATURE | (start > UINT32_MAX ? HIGH_ADDRESS : 0) |
-                            (strict->keys_made++ & SERIAL_MASK) << ADDRESS_BITS | (start & ADDRESS_MASK);
+                            (strict->keys_made++ & SERIAL_MASK) << ADDRESS_BITS |
+                            (start & ADDRESS_MASK);
 }
 
 /* What the target asked for is not known here, but peers tend to ask for the same keys. */
