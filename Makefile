@@ -19,6 +19,7 @@ COMMON_CFLAGS = $(call package,--cflags,yaml-0.1) $(call package,--cflags,jansso
 COMMON_LIBS = $(call package,--libs,yaml-0.1,-lyaml) $(call package,--libs,jansson,-ljansson) -ldl -lm
 CURSES_LIBS ?= $(call package,--libs,ncursesw)
 CURSES_CFLAGS = $(if $(CURSES_LIBS),$(call package,--cflags,ncursesw))
+PLAIN_CFLAGS = $(filter-out -fsanitize% -static-lib%,$(CFLAGS))
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -Iinclude $(COMMON_CFLAGS) $(FABRIC_CFLAGS) $(CPPFLAGS)
 
 # Library folders outside the system's become RUNPATH, which LD_LIBRARY_PATH overrides.
@@ -30,11 +31,12 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
 BASE := $(call objects,protocol providers params util)
-DRIVER := $(call objects,compare doctor doctor/checks host job job/launch job/leader job/live links scenario report tui)
+DRIVER := $(call objects,compare doctor doctor/checks host job job/launch job/leader job/live job/watch links scenario report tui)
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
-TOOLS := $(BUILD)/t/bench/crowd $(BUILD)/t/bench/bare $(BUILD)/t/tools/schema
+TOOLS := $(BUILD)/t/bench/crowd $(BUILD)/t/tools/schema
+FABRIC_PROGRAMS := $(BUILD)/t/bench/bare $(BUILD)/t/programs/pair
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard t/fuzz/*.c))
 C_FILES := $(shell find src include t -name '*.[ch]' | sort)
 SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples/*.sbatch data/completion/*.bash)
@@ -43,7 +45,7 @@ SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/fabdiag $(BUILD)/fabdiag-worker $(BUILD)/share
+all: $(BUILD)/fabdiag $(BUILD)/fabdiag-worker $(BUILD)/fabdiag-watch.so $(BUILD)/share
 
 # With `deps` among the goals, nothing compiles before it has finished, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
@@ -75,6 +77,14 @@ $(BUILD)/fabdiag-worker: $(call objects,worker) $(BUILD)/base.a
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) -pthread -rdynamic -o $@ $^ $(call link_with,$(FABRIC_LIBS) $(COMMON_LIBS))
 
+# It is loaded into other people's programs, so it links only libc and gets no sanitizer. Its dlsym
+# depends on the optimisation.
+$(BUILD)/fabdiag-watch.so: $(wildcard src/watch/* include/fabdiag/protocol/*.h) src/protocol/page_peers.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(C_OPTIONS) $(WARNINGS) $(PLAIN_CFLAGS) -O2 -fPIC -shared \
+		-fvisibility=hidden -pthread -o $@ $(filter %.c,$^) $(LDFLAGS) -Wl,-z,defs,-z,nodelete,-Bsymbolic -ldl
+
 # Where the program looks for its library while it runs from the build folder.
 $(BUILD)/share:
 	@mkdir -p $@
@@ -83,11 +93,13 @@ $(BUILD)/share:
 $(BUILD)/t/unit/%.t: $(BUILD)/t/unit/%.o $(BUILD)/driver.a $(BUILD)/base.a
 	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
-$(filter-out %/bare,$(TOOLS)) $(FUZZERS): %: %.o $(BUILD)/driver.a $(BUILD)/base.a
+$(TOOLS) $(FUZZERS): %: %.o $(BUILD)/driver.a $(BUILD)/base.a
 	@$(CC) $(CFLAGS) $(if $(filter $@,$(FUZZERS)),-fsanitize=fuzzer) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
-$(BUILD)/t/bench/bare: $(BUILD)/t/bench/bare.o
-	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(FABRIC_LIBS))
+# They stand for other people's programs, so they get no sanitizer.
+$(FABRIC_PROGRAMS): $(BUILD)/%: %.c t/programs/side.h | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@$(CC) $(C_OPTIONS) $(WARNINGS) $(PLAIN_CFLAGS) -pthread -o $@ $< $(call link_with,$(FABRIC_LIBS) -ldl)
 
 include t/doubles/doubles.mk
 
@@ -97,7 +109,7 @@ deps:
 demo: all
 	$(BUILD)/fabdiag run --format pretty -p shm,tcp -t smoke
 
-test-programs: all doubles $(UNIT_TESTS) $(TOOLS)
+test-programs: all doubles $(UNIT_TESTS) $(TOOLS) $(FABRIC_PROGRAMS)
 
 FUZZ_BUILD ?= $(BUILD)/fuzz
 fuzz-programs: $(FUZZERS)
@@ -116,14 +128,16 @@ lint:
 	shellcheck -x $(SCRIPTS)
 	mandoc -Tlint -W warning man/*
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(C_OPTIONS)
+		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(C_OPTIONS) \
+		$(patsubst -I%,-isystem %,$(call package,--cflags,ompi-c))
 
 # The installed tree refers to itself by relative paths only, so it can be moved.
 VERSION := $(shell sed -n 's/.*FABDIAG_VERSION "\(.*\)"/\1/p' include/fabdiag/version.h)
 ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 man_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 # Each is SOURCE:PLACE.
-PROGRAMS = $(BUILD)/fabdiag:bin/fabdiag $(BUILD)/fabdiag-worker:libexec/fabdiag/fabdiag-worker
+PROGRAMS = $(BUILD)/fabdiag:bin/fabdiag $(BUILD)/fabdiag-worker:libexec/fabdiag/fabdiag-worker \
+	$(BUILD)/fabdiag-watch.so:libexec/fabdiag/fabdiag-watch.so
 LOOSE_FILES = $(foreach page,$(wildcard man/*),$(page):$(call man_path,$(page))) \
 	data/completion/fabdiag.bash:share/bash-completion/completions/fabdiag \
 	data/completion/fabdiag.zsh:share/zsh/site-functions/_fabdiag \

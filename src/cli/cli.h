@@ -24,6 +24,7 @@ enum option_id {
     OPTION_SET,
     OPTION_CONFIG,
     OPTION_LIBFABRIC,
+    OPTION_LIKE,
     OPTION_TIME_SCALE,
     OPTION_KNOWN,
     OPTION_STRICT,
@@ -42,6 +43,8 @@ enum option_id {
     OPTION_MIN_BANDWIDTH,
     OPTION_MAX_LATENCY,
     OPTION_RECORD,
+    OPTION_STALL,
+    OPTION_ON_STALL,
     OPTION_TUI,
     OPTION_HOLD,
     OPTION_RUN,
@@ -60,6 +63,7 @@ struct arguments {
     char *command_line;                       /* from the command's name on */
     ARRAY(const char *) values[OPTION_COUNT]; /* in order; "" for an option that takes none */
     ARRAY(const char *) operands;
+    char *like_folder;    /* of the libfabric that --like has found */
     struct params params; /* with --set and --time-scale applied */
 };
 
@@ -73,7 +77,7 @@ struct cli_command {
 };
 
 extern const struct cli_command run_command, links_command, top_command, list_command, lint_command,
-    info_command, params_command, doctor_command, triage_command, compare_command;
+    info_command, params_command, doctor_command, triage_command, compare_command, watch_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
 bool arguments_parse(const struct cli_command *command, int count, char **words,

@@ -33,6 +33,6 @@ const struct cli_command doctor_command = {
     "and says what to do about each finding. Under a launcher it checks every node,\n"
     "and shows the odd one out.\n"
     "Exit codes: 0 no check failed, 1 one did, 2 bad input, 3 could not run.",
-    {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_TIME_SCALE,
-     OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
+    {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_LIKE,
+     OPTION_TIME_SCALE, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
     doctor};

@@ -126,9 +126,9 @@ json_t *launch_choose_providers(const struct launch *launch, const char *domain,
 
 char *launch_rerun_command(const struct launch *launch)
 {
-    static const enum option_id kept[] = {OPTION_DOMAIN,    OPTION_RANKS,      OPTION_SET,
-                                          OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN,
-                                          OPTION_STRICT};
+    static const enum option_id kept[] = {OPTION_DOMAIN,    OPTION_RANKS, OPTION_SET,
+                                          OPTION_LIBFABRIC, OPTION_LIKE,  OPTION_TIME_SCALE,
+                                          OPTION_KNOWN,     OPTION_STRICT};
     const struct arguments *arguments = launch->arguments;
     char *command = job_launch_command(launch->job);
     text_add_shell_word(&command, arguments->program);

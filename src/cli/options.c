@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "fabdiag/host/likeness.h"
+
 #include <getopt.h>
 #include <string.h>
 
@@ -22,6 +24,11 @@ static const struct option_spec {
     [OPTION_SET] = {"set", 0, "NAME=VALUE", "set a parameter (see 'fabdiag params')"},
     [OPTION_CONFIG] = {"config", 0, "FILE", "read parameters from this YAML file too"},
     [OPTION_LIBFABRIC] = {"libfabric", 0, "DIR", "use the libfabric.so.1 in DIR or DIR/lib"},
+    [OPTION_LIKE] = {"like", 0, "PID|NAME",
+                     "use the libfabric, settings and limits of that process"},
+    [OPTION_STALL] = {"stall", 0, "TIME", "without a completion, before it reports (default: 10s)"},
+    [OPTION_ON_STALL] = {"on-stall", 0, "report|exit",
+                         "whether to end the job then (default: report)"},
     [OPTION_TIME_SCALE] = {"time-scale", 0, "X", "multiply every deadline"},
     [OPTION_KNOWN] = {"known", 0, "FILE", "more known defects, such as a site's own"},
     [OPTION_STRICT] = {"strict", 0, NULL, "known defects fail, and so does skipping everything"},
@@ -104,6 +111,21 @@ static bool apply_parameters(struct arguments *arguments, struct error *error)
            params_set(&arguments->params, PARAM_DEADLINE_SCALE, scale, "--time-scale", error);
 }
 
+static bool apply_likeness(struct arguments *arguments, struct error *error)
+{
+    const char *which = option_value(arguments, OPTION_LIKE);
+    if (!which)
+        return true;
+    if (job_launched_task() >= 0 && !which[strspn(which, "0123456789")])
+        return error_set(
+            error, "--like: a process id is one node's; under a launcher, give the program's name");
+    if (!(arguments->like_folder = likeness_adopt(which, error)))
+        return error_set(error, "--like: %s", error->text);
+    if (!option_value(arguments, OPTION_LIBFABRIC))
+        ARRAY_PUSH(arguments->values[OPTION_LIBFABRIC], arguments->like_folder);
+    return true;
+}
+
 /* With its value forgotten, the option would overwrite the scenario that follows it. */
 static bool check_output(const struct arguments *arguments, enum option_id option,
                          struct error *error)
@@ -122,6 +144,8 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
         text_add_shell_word(&arguments->command_line, words[i]);
     /* Operands come back in place, and a missing value as ':'. */
     char letters[2 * OPTION_COUNT + 3] = "-:";
+    if (command == &watch_command)
+        letters[0] = '+'; /* the options after the program's name are its own */
     struct option long_options[OPTION_COUNT + 1] = {0};
     for (size_t i = 0; command->options[i]; i++) {
         const struct option_spec *spec = &specs[command->options[i]];
@@ -150,7 +174,8 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
     if (arguments->operands.count && !command->operands)
         return error_set(error, "%s takes no argument such as '%s'", command->name,
                          arguments->operands.items[0]);
-    return option_value(arguments, OPTION_HELP) || apply_parameters(arguments, error);
+    return option_value(arguments, OPTION_HELP) ||
+           (apply_parameters(arguments, error) && apply_likeness(arguments, error));
 }
 
 struct arguments arguments_copy(const struct arguments *arguments)
@@ -171,6 +196,7 @@ void arguments_clear(struct arguments *arguments)
         free(arguments->values[id].items);
     free(arguments->operands.items);
     free(arguments->command_line);
+    free(arguments->like_folder);
 }
 
 const char *option_value(const struct arguments *arguments, enum option_id option)

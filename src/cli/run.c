@@ -222,10 +222,10 @@ const struct cli_command run_command = {
     "Runs scenario files, folders of them, or library scenarios by name or folder.\n"
     "With none, it runs the whole library but perf/ and what is tagged slow.\n"
     "Exit codes: 0 nothing failed, 1 something did, 2 bad input, 3 could not run.",
-    {OPTION_PROVIDER,  OPTION_DOMAIN, OPTION_RANKS,     OPTION_TAG,       OPTION_CASE,
-     OPTION_DEFINE,    OPTION_SET,    OPTION_CONFIG,    OPTION_LIBFABRIC, OPTION_TIME_SCALE,
-     OPTION_KNOWN,     OPTION_STRICT, OPTION_FAIL_FAST, OPTION_REPEAT,    OPTION_BASELINE,
-     OPTION_TOLERANCE, OPTION_RERUN,  OPTION_FORMAT,    OPTION_JSON,      OPTION_JUNIT,
-     OPTION_HTML,      OPTION_RECORD, OPTION_TUI,       OPTION_HOLD,      OPTION_VERBOSE,
-     OPTION_HELP},
+    {OPTION_PROVIDER,   OPTION_DOMAIN,    OPTION_RANKS,  OPTION_TAG,       OPTION_CASE,
+     OPTION_DEFINE,     OPTION_SET,       OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_LIKE,
+     OPTION_TIME_SCALE, OPTION_KNOWN,     OPTION_STRICT, OPTION_FAIL_FAST, OPTION_REPEAT,
+     OPTION_BASELINE,   OPTION_TOLERANCE, OPTION_RERUN,  OPTION_FORMAT,    OPTION_JSON,
+     OPTION_JUNIT,      OPTION_HTML,      OPTION_RECORD, OPTION_TUI,       OPTION_HOLD,
+     OPTION_VERBOSE,    OPTION_HELP},
     run};

@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "fabdiag/host/nics.h"
+#include "fabdiag/job/nic_pool.h"
 #include "fabdiag/protocol/run_file.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/quantity.h"
@@ -18,9 +19,10 @@ struct top {
     struct error error;
 };
 
-static json_t *read_nics(const struct params *params, const json_t *before, double seconds)
+static json_t *read_nics(const struct tui_options *options, const json_t *before, double seconds)
 {
-    json_t *nics = nics_read(params_text(params, PARAM_HOST_SYSFS), NULL);
+    json_t *nics = options->pool ? nic_pool_read(options->pool)
+                                 : nics_read(params_text(options->params, PARAM_HOST_SYSFS), NULL);
     nics_compare(nics, before, seconds);
     return nics;
 }
@@ -150,12 +152,30 @@ static enum exit_code show(struct top *top)
     return signal_number ? EXIT_AFTER_SIGNAL + signal_number : EXIT_ALL_WELL;
 }
 
+static enum exit_code show_allocation(struct top *top)
+{
+    if (job_launched_task() > 0)
+        return nic_pool_serve(top->options.params, signals_take_over(), &top->error)
+                   ? EXIT_ALL_WELL
+                   : complain(EXIT_COULD_NOT_RUN, &top->error);
+    top->options.pool = nic_pool_open(top->options.params, &top->error);
+    enum exit_code code = top->options.pool ? show(top) : complain(EXIT_COULD_NOT_RUN, &top->error);
+    nic_pool_close(top->options.pool);
+    return code;
+}
+
 static enum exit_code run_top(const struct arguments *arguments)
 {
     struct top top = {arguments, make_tui_options(arguments),
                       .prints = option_value(arguments, OPTION_BATCH) != NULL};
+    bool is_everywhere = job_launched_task() >= 0 && !arguments->operands.count &&
+                         !option_value(arguments, OPTION_RUN);
+    /* Only `srun --pty` gives a terminal. */
+    top.prints |= is_everywhere && !tui_check_terminal(&top.error);
     if (!check_usage(&top))
         return complain(EXIT_BAD_INPUT, &top.error);
+    if (is_everywhere)
+        return show_allocation(&top);
     if (!top.prints && !tui_check_terminal(&top.error)) {
         error_describe(&top.error, NULL, "top cannot draw: %s; 'top --batch' prints plain text",
                        top.error.text);

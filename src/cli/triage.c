@@ -183,6 +183,6 @@ const struct cli_command triage_command = {
     "nodes to exclude, or the setting to change.\n"
     "Start it with a launcher: srun --mpi=pmi2 fabdiag triage\n"
     "Exit codes: 0 nothing is broken, 1 something is, 2 bad input, 3 could not run.",
-    {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_TIME_SCALE,
-     OPTION_KNOWN, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
+    {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_LIKE,
+     OPTION_TIME_SCALE, OPTION_KNOWN, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
     triage};

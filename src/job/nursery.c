@@ -77,13 +77,6 @@ static bool spawn(struct nursery *nursery, const char *program, int log)
     return nursery->id > 0;
 }
 
-static char *find_worker(void)
-{
-    char *in_build_folder = file_beside_program("fabdiag-worker");
-    return in_build_folder ? in_build_folder
-                           : file_beside_program("../libexec/fabdiag/fabdiag-worker");
-}
-
 struct nursery *nursery_start(const struct job_options *options, json_t *environment)
 {
     struct nursery *nursery = NEW(struct nursery);
@@ -91,7 +84,7 @@ struct nursery *nursery_start(const struct job_options *options, json_t *environ
     nursery->environment = json_incref(environment);
     nursery->socket = -1;
     nursery->started_ns = clock_now_ns();
-    char *program = find_worker();
+    char *program = file_of_own_program("fabdiag-worker");
     int log = output_open(&nursery->log, options->echoes_logs);
     nursery->has_failed = !program || !spawn(nursery, program, log);
     if (nursery->has_failed)

@@ -33,32 +33,12 @@ const char *page_call_name(uint64_t call)
     return call < CALL_COUNT ? call_names[call] : NULL;
 }
 
-/* The peer's entry or the free one that it would get; PAGE_PEERS if there is neither. */
-static size_t place_of(const struct page_thread *thread, int32_t peer)
+uint64_t page_call_count(const struct page *page)
 {
-    for (size_t step = 0; step < PAGE_PEERS; step++) {
-        size_t place = ((size_t)peer + step) % PAGE_PEERS;
-        if (thread->peers[place].key == (int64_t)peer + 1 || !thread->peers[place].key)
-            return place;
-    }
-    return PAGE_PEERS;
-}
-
-struct page_peer *page_add_peer(struct page_thread *thread, int32_t peer)
-{
-    size_t place = place_of(thread, peer);
-    if (place == PAGE_PEERS) {
-        thread->has_uncounted_peers = true;
-        return NULL;
-    }
-    atomic_store_explicit(&thread->peers[place].key, peer + 1, memory_order_relaxed);
-    return &thread->peers[place];
-}
-
-const struct page_peer *page_find_peer(const struct page_thread *thread, int32_t peer)
-{
-    size_t place = place_of(thread, peer);
-    return place < PAGE_PEERS && thread->peers[place].key ? &thread->peers[place] : NULL;
+    uint64_t count = 0;
+    PAGE_EACH_THREAD(thread, page)
+        count += page_load(&thread->call) / (UINT8_MAX + 1) / 2;
+    return count;
 }
 
 uint64_t page_peer_total(const struct page *page, enum counter counter, int32_t peer)
@@ -118,8 +98,10 @@ static struct phrase event_text(struct page_event event)
         return phrase("(overwritten)");
     struct phrase operation =
         operation_text(event.operation, event.size, event.peer, event.tagged, event.tag);
-    return phrase("%s: %s: %s%s", event.line ? phrase("line %" PRIu32, event.line).text : "set-up",
-                  operation.text, verbs[event.kind],
+    struct phrase place = event.line == NO_LINE ? (struct phrase){""}
+                          : event.line          ? phrase("line %" PRIu32 ": ", event.line)
+                                                : phrase("set-up: ");
+    return phrase("%s%s: %s%s", place.text, operation.text, verbs[event.kind],
                   event.kind >= PAGE_EVENT_ENDED ? status_name(event.status).text : "");
 }
 

@@ -84,6 +84,14 @@ json_t *sample_case(json_t *sample, int64_t case_number)
                              phrase("%" PRId64, case_number).text);
 }
 
+void sample_add_row(json_t *sample, json_t *row)
+{
+    json_add_integer(json_object_get(sample, "totals"), "ranks", 1);
+    json_add_integer(json_object_get(sample, "totals"), "troubled",
+                     state_is_trouble(row_state(row)));
+    json_array_append_new(json_object_get(sample, "ranks"), row);
+}
+
 static void add_numbers(json_t *sums, json_t *numbers)
 {
     const char *key = NULL;

@@ -121,7 +121,7 @@ const struct provider provider_rows[] = {
     {"verbs", .starts_cold = true, CORE_CACHE, .pins_memory = true,
      .hardware = WORDS("InfiniBand", "RoCE", "iWARP"), UVERBS, .traps = pinning_traps,
      .tunings = verbs_tunings},
-    {"cxi", .starts_cold = true, CORE_CACHE, .wants_huge_pages = true,
+    {"cxi", .starts_cold = true, .mpich_tag_bits = 20, CORE_CACHE, .wants_huge_pages = true,
      .hardware = WORDS("Slingshot"), .device = "cxi[0-9]*",
      .availability = "HPE's builds have it, and upstream's from 1.21", .traps = cxi_traps,
      .tunings = cxi_tunings},

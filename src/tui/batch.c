@@ -56,7 +56,7 @@ static void print_sample(struct batch *batch)
     if (batch->printed++)
         putchar('\n');
     print_part(view, OVERVIEW_WIDTH, OVERVIEW_HEIGHT, draw_overview);
-    print_part(view, WIDTH, (int)view->ranks.count + SPARE_ROWS,
+    print_part(view, WIDTH, (int)(view->ranks.count + 4 * json_array_size(view->nics)) + SPARE_ROWS,
                view->feed ? ranks_draw : nics_draw);
     if (*view->message.text) {
         text_print_safely(stdout, view->message.text);

@@ -4,7 +4,7 @@
 #include "fabdiag/util/sockets.h"
 
 enum {
-    WIDEST_NAME = 16,
+    WIDEST_NAME = 28,
     FIGURE_WIDTH = 7,
 };
 

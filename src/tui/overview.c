@@ -186,7 +186,9 @@ static void draw_monitor_title(const struct view *view, struct pen pen)
     else if (view->runs && !runs)
         pen_write_last(&pen, STYLE_PLAIN, "no run in progress");
     pen_write(&pen, STYLE_BOLD, "fabdiag ");
-    pen_write(&pen, STYLE_PLAIN, phrase("on %s", host_name().text).text);
+    pen_write(&pen, STYLE_PLAIN,
+              view->options->pool ? "on every node of the job step"
+                                  : phrase("on %s", host_name().text).text);
 }
 
 void overview_draw(const struct view *view, struct sheet *sheet)

@@ -51,7 +51,7 @@ static void look_around(struct view *view)
         (age_ns < SMALLER(options->delay_ns, SECOND) && (view->nics || !wants_nics) &&
          (view->runs || !wants_runs)))
         return;
-    json_t *nics = options->read_nics(options->params, view->nics, (double)age_ns / SECOND);
+    json_t *nics = options->read_nics(options, view->nics, (double)age_ns / SECOND);
     json_decref(view->nics);
     json_decref(view->runs);
     view->nics = nics;

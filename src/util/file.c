@@ -135,3 +135,10 @@ char *file_beside_program(const char *relative_path)
     free(program);
     return found;
 }
+
+char *file_of_own_program(const char *name)
+{
+    char *in_build_folder = file_beside_program(name);
+    return in_build_folder ? in_build_folder
+                           : file_beside_program(phrase("../libexec/fabdiag/%s", name).text);
+}

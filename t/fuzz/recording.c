@@ -10,9 +10,9 @@ enum {
     STOPS = 3
 };
 
-static json_t *read_no_nics(const struct params *params, const json_t *before, double seconds)
+static json_t *read_no_nics(const struct tui_options *options, const json_t *before, double seconds)
 {
-    (void)params, (void)before, (void)seconds;
+    (void)options, (void)before, (void)seconds;
     return json_array();
 }
 

@@ -27,7 +27,7 @@ echo "# $(tail -n 1 stdout | cut -c 3-)"
 has_no_unexplained_failure "verbs" in_guest
 
 is "the cache is proved, so its scenarios pass and do not skip" "$(verdicts_of mr-cache/reuse-)" pass
-is "eviction is seen at both limits" "$(verdicts_of -limit)" pass
+is "eviction is seen at both limits" "$(verdicts_of mr-cache/entry-limit) $(verdicts_of mr-cache/byte-limit)" "pass pass"
 is "memhooks sees libc's munmap" "$(verdicts_of monitor=memhooks,via=libc,how=munmap)" pass
 is "userfaultfd sees the system call" "$(verdicts_of monitor=userfaultfd,via=syscall,how=munmap)" pass
 is "nothing is stale with the cache off" "$(verdicts_of replaced-without-cache)" pass

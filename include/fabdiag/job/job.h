@@ -29,6 +29,8 @@ void job_dismiss(struct job *job);
  * kill them all, so everything must have been written by now. Accepts NULL. */
 void job_leave(struct job *job);
 
+/* From the environment alone: the number of this task, or -1 unless it is one of several. */
+int job_launched_task(void);
 uint32_t job_task_count(const struct job *job);
 bool job_is_coordinator(const struct job *job);
 /* For the other tasks: returns when the coordinator has left or is lost. */

@@ -10,7 +10,8 @@
 
 enum {
     ANY_PEER = -1,
-    NONE = -1, /* in place of a buffer's, region's or operation's number */
+    UNKNOWN_PEER = -2, /* only of a program that is watched, like OPERATION_ATOMIC */
+    NONE = -1,         /* in place of a buffer's, region's or operation's number */
     MAX_ADDRESS_BYTES = 256,
     MAX_RAW_KEY_BYTES = 64,
     MAX_PIECES = 64,
@@ -26,6 +27,7 @@ enum operation_kind {
     OPERATION_PEEK,
     OPERATION_READ,
     OPERATION_WRITE,
+    OPERATION_ATOMIC,
     OPERATION_KIND_COUNT,
 };
 

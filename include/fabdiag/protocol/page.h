@@ -20,7 +20,11 @@
     X(fi_tinject) X(fi_tinjectdata) X(fi_recv) X(fi_recvv) X(fi_recvmsg) X(fi_trecv) \
     X(fi_trecvv) X(fi_trecvmsg) X(fi_read) X(fi_readmsg) X(fi_writemsg) X(fi_inject_write) \
     X(fi_cancel) X(fi_cq_read) X(fi_cq_sread) X(fi_cq_readerr) X(free) X(remap) X(fork) \
-    X(fi_mr_regattr) X(fi_open_ops) X(set_val) X(get_val) X(flush_cache) X(cuInit)
+    X(fi_mr_regattr) X(fi_open_ops) X(set_val) X(get_val) X(flush_cache) X(cuInit) \
+    X(fi_control) X(fi_mr_regv) X(fi_readv) X(fi_write) X(fi_writev) X(fi_writedata) \
+    X(fi_inject_writedata) X(fi_atomic) X(fi_inject_atomic) X(fi_fetch_atomic) \
+    X(fi_compare_atomic) X(fi_cq_readfrom) X(fi_cq_sreadfrom) X(fi_cntr_open) X(fi_cntr_read) \
+    X(fi_cntr_wait)
 // clang-format on
 
 enum call {
@@ -58,6 +62,9 @@ enum page_event_kind {
     PAGE_EVENT_CANCELLED,
     PAGE_EVENT_KIND_COUNT,
 };
+
+/* In place of a step's line, in a program that is watched. */
+#define NO_LINE UINT32_MAX
 
 struct page_event {
     uint8_t kind;
@@ -246,6 +253,7 @@ static inline void page_record(struct page_thread *thread, struct page_event eve
 
 /* The name of the call in a thread's `call` word, or NULL if it is in none. */
 const char *page_call_name(uint64_t call);
+uint64_t page_call_count(const struct page *page);
 uint64_t page_total(const struct page *page, enum counter counter);
 uint64_t page_peer_total(const struct page *page, enum counter counter, int32_t peer);
 uint64_t page_pending(const struct page *page);

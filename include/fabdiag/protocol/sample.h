@@ -90,6 +90,7 @@ static inline bool state_is_trouble(enum row_state state)
 }
 
 json_t *sample_create(void);
+void sample_add_row(json_t *sample, json_t *row); /* takes over the row */
 /* What the sample says of a case as a whole, created if absent. Borrowed. */
 json_t *sample_case(json_t *sample, int64_t case_number);
 /* Sums the totals and the cases' latencies, and shares `other`'s rows. */

@@ -88,6 +88,7 @@ struct provider {
     bool exhaustion_looks_cancelled;
     /* As fi_version gives it. Before, FI_PEEK is taken for an ordinary receive, with no error. */
     uint32_t first_version_with_peek;
+    int mpich_tag_bits; /* where MPICH gives a program's tags fewer than its usual 31 */
     const char *stale_registration_advice;
     const char *helper;          /* another provider that it uses within a node */
     const char *const *hardware; /* the kinds of NIC that call for it (host/nics.h), then NULL */

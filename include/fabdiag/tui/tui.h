@@ -7,14 +7,15 @@
 
 struct tui_options {
     const struct params *params;
-    /* This node's NICs, compared with the reading `before`, as in host/nics.h. */
-    json_t *(*read_nics)(const struct params *params, const json_t *before, double seconds);
-    int signals;         /* from signals_take_over */
-    bool is_own;         /* the run is this command's, so the view opens with its first event */
-    bool looks_for_runs; /* when it has no feed */
-    const char *message; /* to show at first, or NULL */
-    int64_t delay_ns;    /* between printed samples */
-    int64_t iterations;  /* of them; 0 for no limit */
+    /* The NICs to show, compared with the reading `before`, as in host/nics.h. */
+    json_t *(*read_nics)(const struct tui_options *options, const json_t *before, double seconds);
+    struct nic_pool *pool; /* for that function; NULL if they are only this node's */
+    int signals;           /* from signals_take_over */
+    bool is_own;           /* the run is this command's, so the view opens with its first event */
+    bool looks_for_runs;   /* when it has no feed */
+    const char *message;   /* to show at first, or NULL */
+    int64_t delay_ns;      /* between printed samples */
+    int64_t iterations;    /* of them; 0 for no limit */
 };
 
 /* Whether standard input and output are a terminal that this build can draw on. */

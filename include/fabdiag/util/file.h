@@ -33,5 +33,7 @@ bool file_make_private_folder(const char *path);
 /* The real path of something named relative to this program's folder, or NULL if it does not
  * exist. The caller frees it. */
 char *file_beside_program(const char *relative_path);
+/* The same for another of fabdiag's programs, in a build folder or installed. */
+char *file_of_own_program(const char *name);
 
 #endif

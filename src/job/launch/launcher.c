@@ -1,30 +1,36 @@
 #include "launcher.h"
 
+#include "fabdiag/job/job.h"
+#include "fabdiag/util/file.h"
 #include "fabdiag/util/hostlist.h"
 #include "fabdiag/util/memory.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define SLURM_SIGN "SLURM_STEP_NUM_TASKS"
 
 /* Those that can run inside another come first. */
 static const struct launcher launchers[] = {
     {"Open MPI's mpirun", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "mpirun",
-     OFFERS_PMIX | FAKES_TERMINAL, NULL, "it needs PMIx; see 'fabdiag run -v'"},
+     OFFERS_PMIX | FAKES_TERMINAL, NULL, "it needs PMIx; see 'fabdiag run -v'",
+     "OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE"},
     {"Hydra", "MPI_LOCALNRANKS", "PMI_SIZE", "mpiexec", OFFERS_PMI2, NULL,
-     "it needs PMI2; see 'fabdiag run -v'"},
+     "it needs PMI2; see 'fabdiag run -v'", "PMI_RANK", NULL},
     {"Flux", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "flux run", OFFERS_PMI2 | OFFERS_PMIX | IS_DIRECT,
-     NULL, "start it with 'flux run -o pmi=simple'"},
+     NULL, "start it with 'flux run -o pmi=simple'", "FLUX_TASK_RANK", "FLUX_JOB_ID"},
     {"Cray PALS", "PALS_RANKID", "PMI_SIZE", "mpiexec",
      OFFERS_PMI2 | OFFERS_PMIX | HAS_OWN_CHANNEL | IS_DIRECT, NULL,
-     "load the module cray-pmi, or name its libpmi2 with --set bootstrap.pmi2.library=PATH"},
+     "load the module cray-pmi, or name its libpmi2 with --set bootstrap.pmi2.library=PATH",
+     "PALS_RANKID", "PALS_APID"},
     {"Cray ALPS", "ALPS_APP_PE", NULL, "aprun", OFFERS_PMI2 | HAS_OWN_CHANNEL | IS_DIRECT,
-     "libpmi.so.0", NULL},
+     "libpmi.so.0", NULL, "ALPS_APP_PE", "ALPS_APP_ID"},
     /* --mpi=cray_shasta */
     {"srun", "PMI_CONTROL_PORT", SLURM_SIGN, "srun", OFFERS_PMI2 | HAS_OWN_CHANNEL | IS_DIRECT,
-     NULL, "load the module cray-pmi, or start it with 'srun --mpi=pmi2'"},
+     NULL, "load the module cray-pmi, or start it with 'srun --mpi=pmi2'", "SLURM_PROCID",
+     "SLURM_JOB_ID"},
     {"srun", SLURM_SIGN, SLURM_SIGN, "srun", OFFERS_PMI2 | OFFERS_PMIX | IS_DIRECT, NULL,
-     "start it with 'srun --mpi=pmi2' or 'srun --mpi=pmix'"},
+     "start it with 'srun --mpi=pmi2' or 'srun --mpi=pmix'", "SLURM_PROCID", "SLURM_JOB_ID"},
 };
 
 const struct launcher *launcher_find(void)
@@ -49,6 +55,41 @@ long launcher_task_count(const struct launcher *launcher)
 static bool is_srun(const struct launcher *launcher)
 {
     return launcher && text_equal(launcher->command, "srun");
+}
+
+uint32_t launcher_task(const struct launcher *launcher)
+{
+    return launcher ? (uint32_t)number_in(launcher->task_variable) : 0;
+}
+
+int job_launched_task(void)
+{
+    const struct launcher *launcher = launcher_find();
+    return launcher_task_count(launcher) > 1 ? (int)launcher_task(launcher) : -1;
+}
+
+/* Hydra names no job, but each task's parent is told where to find its mpiexec. */
+static struct phrase hydra_address(void)
+{
+    struct bytes words = {0};
+    struct error none;
+    struct phrase address = {""};
+    file_read(phrase("/proc/%d/cmdline", (int)getppid()).text, BUFSIZ, &words, &none);
+    for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
+        if (text_equal(words.data + at, "--control-port") &&
+            at + sizeof "--control-port" < words.size)
+            address = phrase("%s", words.data + at + sizeof "--control-port");
+    free(words.data);
+    return address;
+}
+
+struct phrase launcher_job_name(const struct launcher *launcher)
+{
+    if (launcher && !launcher->job_variable)
+        return hydra_address();
+    const char *job = launcher ? getenv(launcher->job_variable) : NULL;
+    return job && is_srun(launcher) ? phrase("%s.%ld", job, number_in("SLURM_STEP_ID"))
+                                    : phrase("%s", job ? job : "");
 }
 
 /* Reads a list such as "2(x3),1", and returns the place of the task's node in it. */

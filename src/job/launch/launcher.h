@@ -23,12 +23,17 @@ struct launcher {
     unsigned traits;
     const char *pmi2_library;
     const char *advice; /* for tasks that cannot find each other */
+    const char *task_variable;
+    const char *job_variable; /* or NULL */
 };
 
 /* The innermost, since a task inherits the variables of all; NULL if none is known. */
 const struct launcher *launcher_find(void);
 /* 0 if that is not known. Accepts NULL. */
 long launcher_task_count(const struct launcher *launcher);
+uint32_t launcher_task(const struct launcher *launcher); /* 0 for NULL */
+/* What all tasks of this launch have in common, and no other; "" if that is not known. */
+struct phrase launcher_job_name(const struct launcher *launcher);
 /* Where a task has been started, if the launcher tells; else "". */
 struct phrase launcher_host_of(const struct launcher *launcher, uint32_t task);
 /* The start of a command line for a job like this one. The caller frees it. */

@@ -1,36 +1,14 @@
 #include "census.h"
 
 #include "details.h"
-#include "fabdiag/host/nics.h"
 #include "fabdiag/protocol/event.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 #include "fabdiag/util/sockets.h"
 
-/* Some drivers ask the firmware for each counter. */
-#define NIC_INTERVAL_NS SECOND
-
 enum {
     LOG_LINES = 24
 };
-
-static json_t *nics_behind(struct census *census, const struct params *params,
-                           const struct page *page)
-{
-    json_t *name = json_text(phrase("%.*s", (int)sizeof page->domain, page->domain).text);
-    const char *domain = json_string_value(name);
-    census->nics = census->nics ? census->nics : json_object();
-    json_t *last = json_child_object(census->nics, domain);
-    int64_t age_ns = clock_now_ns() - json_get_integer(last, "time_ns");
-    if (*domain && age_ns >= NIC_INTERVAL_NS) {
-        json_t *nics = nics_read(params_text(params, PARAM_HOST_SYSFS), domain);
-        nics_compare(nics, json_object_get(last, "nics"), (double)age_ns / SECOND);
-        json_object_set_new(last, "nics", nics);
-        json_set_integer(last, "time_ns", clock_now_ns());
-    }
-    json_decref(name);
-    return json_object_get(last, "nics");
-}
 
 /* What the agent knows better than the page does; STATE_COUNT if nothing. */
 static enum row_state imposed_state(const struct ward *ward)
@@ -60,7 +38,7 @@ static json_t *describe_rank(struct census *census, const struct params *params,
     json_t *details = details_of_page(page, terms.now_ms);
     json_set_integer(details, "pid", ward->id);
     json_object_set_new(details, "log", output_lines(&ward->log, LOG_LINES));
-    json_object_set(details, "nics", nics_behind(census, params, page));
+    json_object_set(details, "nics", details_nics(&census->nics, params, page));
     row_set(row, ROW_DETAILS, details);
     return row;
 }
@@ -70,11 +48,8 @@ static void add_ward(struct census *census, const struct params *params, struct 
 {
     for (int i = 0; ward->pages && !ward->is_replaced && i < ward->rank_count; i++) {
         json_t *row = describe_rank(census, params, ward, i, totals);
-        json_add_integer(json_object_get(sample, "totals"), "ranks", 1);
-        json_add_integer(json_object_get(sample, "totals"), "troubled",
-                         state_is_trouble(row_state(row)));
         details_add_latencies(&ward->pages[i], sample_case(sample, row_integer(row, ROW_CASE)));
-        json_array_append_new(json_object_get(sample, "ranks"), row);
+        sample_add_row(sample, row);
     }
 }
 
@@ -87,10 +62,7 @@ json_t *census_take(struct census *census, const struct params *params, const st
     if (!wards->first)
         sample_merge(sample, census->farewell);
     int64_t now = clock_now_ns();
-    json_t *sums = json_object_get(sample, "totals");
-    json_set_integer(sums, "bytes_per_s", per_second(totals.bytes, now - census->taken_ns));
-    json_set_integer(sums, "operations_per_s",
-                     per_second(totals.operations, now - census->taken_ns));
+    traffic_totals_store(totals, now - census->taken_ns, sample);
     census->taken_ns = now;
     census->retired = (struct traffic_totals){0};
     return sample;

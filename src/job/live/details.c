@@ -1,6 +1,12 @@
 #include "details.h"
 
+#include "fabdiag/host/nics.h"
+#include "fabdiag/util/clock.h"
+
 #include <inttypes.h>
+
+/* Some drivers ask the firmware for each counter. */
+#define NIC_INTERVAL_NS SECOND
 
 enum {
     MOST_OPERATIONS = 32,
@@ -27,8 +33,8 @@ void details_list_outstanding(const struct page *page, uint32_t now_ms,
                            (struct outstanding){
                                entry->kind % OPERATION_KIND_COUNT, entry->tagged != 0,
                                entry->is_acknowledgement != 0, state == PAGE_OPERATION_REFUSED,
-                               LARGER(entry->peer, ANY_PEER), entry->line, entry->size, entry->tag,
-                               page_age_ms(now_ms, entry->since_ms)});
+                               LARGER(entry->peer, UNKNOWN_PEER), entry->line, entry->size,
+                               entry->tag, page_age_ms(now_ms, entry->since_ms)});
         }
     }
     if (list->all.count)
@@ -70,6 +76,8 @@ struct phrase outstanding_text(const struct outstanding *operation)
         text_append(text.text, sizeof text.text, ", from any rank");
     if (operation->is_refused)
         text_append(text.text, sizeof text.text, ", refused with FI_EAGAIN");
+    if (operation->line == NO_LINE)
+        return text;
     return operation->line ? phrase("%s (line %" PRIu32 ")", text.text, operation->line)
                            : phrase("%s (set-up)", text.text);
 }
@@ -139,4 +147,21 @@ void details_add_latencies(const struct page *page, json_t *sampled_case)
             }
         }
     }
+}
+
+json_t *details_nics(json_t **readings, const struct params *params, const struct page *page)
+{
+    json_t *name = json_text(phrase("%.*s", (int)sizeof page->domain, page->domain).text);
+    const char *domain = json_string_value(name);
+    *readings = *readings ? *readings : json_object();
+    json_t *last = json_child_object(*readings, domain);
+    int64_t age_ns = clock_now_ns() - json_get_integer(last, "time_ns");
+    if (*domain && age_ns >= NIC_INTERVAL_NS) {
+        json_t *nics = nics_read(params_text(params, PARAM_HOST_SYSFS), domain);
+        nics_compare(nics, json_object_get(last, "nics"), (double)age_ns / SECOND);
+        json_object_set_new(last, "nics", nics);
+        json_set_integer(last, "time_ns", clock_now_ns());
+    }
+    json_decref(name);
+    return json_object_get(last, "nics");
 }

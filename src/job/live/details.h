@@ -3,6 +3,7 @@
 #ifndef FABDIAG_JOB_LIVE_DETAILS_H
 #define FABDIAG_JOB_LIVE_DETAILS_H
 
+#include "fabdiag/params/params.h"
 #include "fabdiag/protocol/page.h"
 #include "fabdiag/util/memory.h"
 
@@ -42,6 +43,8 @@ struct phrase outstanding_text(const struct outstanding *operation);
 
 /* A row's "details", as far as the page has them. */
 json_t *details_of_page(const struct page *page, uint32_t now_ms);
+/* The NICs behind the page's domain, borrowed from `readings`, which keeps the last by domain. */
+json_t *details_nics(json_t **readings, const struct params *params, const struct page *page);
 /* Adds to the histograms of a sample's case. */
 void details_add_latencies(const struct page *page, json_t *sampled_case);
 

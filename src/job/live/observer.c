@@ -14,6 +14,13 @@ int64_t per_second(uint64_t amount, int64_t span_ns)
                             1e15);
 }
 
+void traffic_totals_store(struct traffic_totals totals, int64_t span_ns, json_t *sample)
+{
+    json_t *sums = json_object_get(sample, "totals");
+    json_set_integer(sums, "bytes_per_s", per_second(totals.bytes, span_ns));
+    json_set_integer(sums, "operations_per_s", per_second(totals.operations, span_ns));
+}
+
 void observer_tick(struct observer *observer, struct page *page, uint32_t now_ms)
 {
     page->threads[0].now_ms = now_ms;
@@ -83,7 +90,7 @@ static void describe_wait(const struct page *page, struct observation_terms term
     }
     if (longest && longest_ms >= terms.stall_ms) {
         row_set(row, ROW_WAITS_FOR, json_text(outstanding_text(longest).text));
-        row_set(row, ROW_WAITS_ON, longest->peer == ANY_PEER ? NULL : json_integer(longest->peer));
+        row_set(row, ROW_WAITS_ON, longest->peer < 0 ? NULL : json_integer(longest->peer));
         row_set(row, ROW_WAITED_MS, json_integer(longest_ms));
     }
     free(list.all.items);

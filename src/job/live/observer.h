@@ -37,5 +37,7 @@ json_t *observer_describe(struct observer *observer, const struct page *page,
 void observer_clear(struct observer *observer);
 
 int64_t per_second(uint64_t amount, int64_t span_ns);
+/* As the sample's rates. */
+void traffic_totals_store(struct traffic_totals totals, int64_t span_ns, json_t *sample);
 
 #endif

@@ -1,0 +1,102 @@
+#include "cli.h"
+
+#include "fabdiag/job/watch.h"
+#include "fabdiag/report/watch.h"
+#include "fabdiag/util/clock.h"
+
+#define DEFAULT_STALL_NS (10 * SECOND)
+#define SHORTEST_STALL_NS (200 * MILLISECOND)
+
+struct session {
+    const struct arguments *arguments;
+    struct reports *recording;
+};
+
+static bool parse_options(const struct arguments *arguments, struct watch_request *request,
+                          struct error *error)
+{
+    static const char *const actions[] = {"report", "exit", NULL};
+    const char *stall = option_value(arguments, OPTION_STALL);
+    const char *action = option_value(arguments, OPTION_ON_STALL);
+    struct quantity time = {QUANTITY_TIME, .integer = DEFAULT_STALL_NS};
+    bool is_number = !stall || quantity_parse(stall, &time, error);
+    double stall_ns = quantity_as_real(&time) * (time.kind == QUANTITY_TIME ? 1 : SECOND);
+    if (!is_number || stall_ns < SHORTEST_STALL_NS || stall_ns > 1000 * 3600 * SECOND)
+        return error_set(error, "--stall takes a time from 200ms to 1000h, not '%s'", stall);
+    if (action && text_index(actions, action) < 0)
+        return error_set(error, "--on-stall cannot be '%s'%s", action,
+                         text_suggest(action, actions).text);
+    request->stall_ns = (int64_t)stall_ns;
+    request->exits_on_stall = text_equal(action, "exit");
+    return arguments->operands.count ||
+           error_set(error, "watch needs a program: fabdiag watch -- ./app");
+}
+
+static bool prepare_outputs(const struct session *session, struct error *error)
+{
+    const char *json = option_value(session->arguments, OPTION_JSON);
+    const char *recording = option_value(session->arguments, OPTION_RECORD);
+    if (text_equal(json, "-") || text_equal(recording, "-"))
+        return error_set(error,
+                         "standard output is the program's, so --json and --record need files");
+    if (file_is_same(json, recording))
+        return error_set(error, "each output needs a file of its own, but '%s' is named twice",
+                         json);
+    return check_json_writable(session->arguments, error) &&
+           (!recording || reports_add(session->recording, "recording", recording, error));
+}
+
+static bool record(void *context, const struct event *event)
+{
+    struct event_sink sink = reports_sink(((struct session *)context)->recording);
+    return sink.consume(sink.context, event);
+}
+
+static void report(void *context, const json_t *document)
+{
+    write_json(((struct session *)context)->arguments, json_incref((json_t *)document));
+    watch_print_text(stderr, document);
+}
+
+static void finish(void *context)
+{
+    struct error error;
+    if (!reports_finish(((struct session *)context)->recording, &error))
+        say_now(error.text);
+}
+
+static enum exit_code watch(const struct arguments *arguments)
+{
+    struct session session = {arguments, reports_create((struct report_options){0})};
+    const char **command = allocate(arguments->operands.count + 1, sizeof *command);
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        command[i] = arguments->operands.items[i];
+    struct watch_request request = {&arguments->params,
+                                    command,
+                                    arguments->command_line,
+                                    .records = option_value(arguments, OPTION_RECORD) != NULL,
+                                    .events = {record, &session},
+                                    .report = report,
+                                    .finish = finish,
+                                    .warn = say_now};
+    struct error error;
+    enum exit_code code =
+        parse_options(arguments, &request, &error) && prepare_outputs(&session, &error)
+            ? (enum exit_code)watch_run(&request)
+            : complain(EXIT_BAD_INPUT, &error);
+    finish(&session);
+    free(command);
+    return code;
+}
+
+const struct cli_command watch_command = {
+    "watch",
+    "-- PROGRAM [ARGUMENT]...",
+    "run a program, and say who waits for whom if it hangs",
+    "Runs an unmodified program, and follows its calls to libfabric. When nothing\n"
+    "has completed for a while, or a rank dies, it explains that on standard error.\n"
+    "Start it like the program: srun fabdiag watch -- ./app\n"
+    "It exits as the program does, or with 1 after --on-stall exit.",
+    {OPTION_STALL, OPTION_ON_STALL, OPTION_JSON, OPTION_RECORD, OPTION_SET, OPTION_CONFIG,
+     OPTION_HELP},
+    watch};

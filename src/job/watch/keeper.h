@@ -1,0 +1,29 @@
+/* keeper.h - what passes between the keeper, which is the program's parent, and the agent. */
+#ifndef FABDIAG_JOB_WATCH_KEEPER_H
+#define FABDIAG_JOB_WATCH_KEEPER_H
+
+#include "fabdiag/job/watch.h"
+
+#include <sys/types.h>
+
+enum memo_kind {
+    MEMO_SIGNAL,  /* the keeper has got this one. The answer is whether the agent has too. */
+    MEMO_ENDED,   /* the program has, with this wait status. The agent then ends too. */
+    MEMO_END_JOB, /* from the agent */
+};
+
+struct memo {
+    enum memo_kind kind;
+    int value;
+};
+
+struct agent_sockets {
+    int keeper;
+    int pages;
+    int signals; /* all that can be caught */
+};
+
+/* The life of the agent. */
+void lookout_run(const struct watch_request *request, struct agent_sockets sockets, pid_t program);
+
+#endif

@@ -1,0 +1,320 @@
+#include "ledger.h"
+
+static uint32_t now_ms(const struct thread *thread)
+{
+    return page_now_ms(thread->watched->page.threads);
+}
+
+static enum direction direction_of(enum operation_kind kind)
+{
+    return operation_is_receiving(kind) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT;
+}
+
+static size_t first_way(const void *context)
+{
+    return (size_t)annex_hash((uintptr_t)context) % (ANNEX_OPERATIONS / ANNEX_WAYS) * ANNEX_WAYS;
+}
+
+static struct annex_operation *find(struct watched_page *watched, const void *context)
+{
+    size_t first = first_way(context);
+    for (size_t place = first; place < first + ANNEX_WAYS; place++)
+        if (page_load(&watched->contexts[place]) == (uintptr_t)context + 1 &&
+            watched->operations[place].count)
+            return &watched->operations[place];
+    return NULL;
+}
+
+/* All but the count, whose store publishes the rest. */
+static void describe(struct annex_operation *entry, const struct posting *posting)
+{
+    entry->kind = posting->kind;
+    entry->is_tagged = posting->is_tagged;
+    entry->is_multi =
+        posting->kind == OPERATION_RECV && !posting->is_tagged && posting->flags & FI_MULTI_RECV;
+    entry->discards =
+        posting->is_tagged && operation_is_receiving(posting->kind) && posting->flags & FI_DISCARD;
+    entry->is_vague = false;
+    entry->peer = posting->peer;
+    entry->since_ms = now_ms(posting->thread);
+    entry->endpoint = posting->endpoint->serial;
+    entry->own_name = posting->endpoint->root->name;
+    entry->size = posting->size;
+    entry->tag = posting->tag;
+    entry->ignore = posting->ignore;
+}
+
+static bool is_alike(const struct annex_operation *entry, const struct posting *posting)
+{
+    return entry->kind == posting->kind && entry->peer == posting->peer &&
+           entry->tag == posting->tag && entry->size == posting->size &&
+           entry->ignore == posting->ignore && entry->endpoint == posting->endpoint->serial;
+}
+
+static struct annex_operation *enter(struct watched_page *watched, const struct posting *posting)
+{
+    struct annex_operation *entry = find(watched, posting->context);
+    for (uint32_t count = entry ? entry->count : 0; count;) {
+        if (atomic_compare_exchange_weak(&entry->count, &count, count + 1)) {
+            entry->is_vague |= !is_alike(entry, posting);
+            return entry;
+        }
+    }
+    size_t first = first_way(posting->context);
+    for (size_t place = first; place < first + ANNEX_WAYS; place++) {
+        uint64_t none = 0;
+        if (!page_load(&watched->contexts[place]) &&
+            atomic_compare_exchange_strong(&watched->contexts[place], &none,
+                                           (uintptr_t)posting->context + 1)) {
+            describe(&watched->operations[place], posting);
+            atomic_store_explicit(&watched->operations[place].count, 1, memory_order_release);
+            return &watched->operations[place];
+        }
+    }
+    watched->unlisted++;
+    return NULL;
+}
+
+static void release(struct watched_page *watched, struct annex_operation *entry)
+{
+    if (atomic_fetch_sub(&entry->count, 1) == 1)
+        atomic_store_explicit(&watched->contexts[entry - watched->operations], 0,
+                              memory_order_release);
+}
+
+static int32_t peer_of(const struct posting *posting)
+{
+    struct endpoint *endpoint = posting->endpoint;
+    if (endpoint->is_connected)
+        return endpoint_connected_peer(endpoint, posting->thread->watched);
+    if (operation_is_receiving(posting->kind) &&
+        (!endpoint->is_directed || posting->address == FI_ADDR_UNSPEC))
+        return ANY_PEER;
+    return vector_peer(endpoint->vector ? endpoint->vector : endpoint->root->vector,
+                       posting->thread->watched, posting->address);
+}
+
+/* The entry is made first, since another thread may read the completion before the call returns. */
+void ledger_before(struct posting *posting, struct endpoint *endpoint, enum call call)
+{
+    posting->thread = thread_enter(call);
+    posting->endpoint = endpoint;
+    if (!posting->thread || posting->form == FORM_INJECT)
+        return;
+    const struct side *side = &endpoint->sides[direction_of(posting->kind)];
+    if (posting->form == FORM_PLAIN)
+        posting->flags = side->default_flags;
+    posting->peer = peer_of(posting);
+    posting->is_reported =
+        side->has_queue && (!side->is_selective || posting->flags & FI_COMPLETION);
+    if (posting->is_reported)
+        posting->entry = enter(posting->thread->watched, posting);
+}
+
+static void record(struct thread *thread, const struct annex_operation *operation,
+                   enum page_event_kind kind, int status)
+{
+    page_record(thread->recorder,
+                (struct page_event){kind, operation->kind, operation->is_tagged, operation->peer,
+                                    status, NO_LINE, operation->size, operation->tag});
+}
+
+/* Returns whether it is a new one. */
+static bool note_attempt(struct thread *thread, const struct annex_operation *operation)
+{
+    struct annex_operation *earlier = &thread->attempt->operation;
+    bool is_new = !earlier->count || earlier->kind != operation->kind ||
+                  earlier->peer != operation->peer || earlier->tag != operation->tag ||
+                  now_ms(thread) - thread->attempt->last_ms > ANNEX_ATTEMPT_MS;
+    if (is_new) {
+        *earlier = *operation;
+        earlier->count = 1;
+    }
+    thread->attempt->last_ms = now_ms(thread);
+    return is_new;
+}
+
+static struct annex_sending *sending_of(struct watched_page *watched,
+                                        const struct annex_operation *send, bool *is_same)
+{
+    struct annex_sending *sending =
+        &watched->sendings[annex_hash(send->tag * ANNEX_PEERS + (uint32_t)send->peer) %
+                           ANNEX_SENDINGS];
+    *is_same = sending->count && sending->peer == send->peer && sending->tag == send->tag &&
+               sending->is_tagged == send->is_tagged && sending->own_name == send->own_name;
+    return sending;
+}
+
+static void count_sending(struct thread *thread, const struct annex_operation *send)
+{
+    bool is_same = false;
+    struct annex_sending *sending = sending_of(thread->watched, send, &is_same);
+    *sending = (struct annex_sending){
+        send->peer,     send->is_tagged, now_ms(thread), is_same ? sending->count + 1 : 1,
+        send->own_name, send->tag,       send->size};
+}
+
+static void count_receipt(struct thread *thread, const struct annex_operation *receive,
+                          const struct ending *ending)
+{
+    struct watched_page *watched = thread->watched;
+    if (receive->is_vague || (receive->is_tagged && receive->ignore && !ending->has_tag))
+        watched->has_uncounted_receipts = true;
+    else
+        watched
+            ->receipts[annex_receipt_slot(annex_name_of(watched, receive->peer), receive->is_tagged,
+                                          receive->ignore ? ending->tag : receive->tag)]++;
+}
+
+static void count_success(struct thread *thread, const struct annex_operation *operation,
+                          uint64_t length)
+{
+    struct page_thread *recorder = thread->recorder;
+    bool is_read = operation->kind == OPERATION_READ;
+    page_count(recorder, COUNTER_COMPLETED, operation->peer, 1);
+    if (operation->kind != OPERATION_PEEK)
+        page_count(recorder,
+                   is_read || operation->kind == OPERATION_RECV ? COUNTER_BYTES_RECEIVED
+                                                                : COUNTER_BYTES_SENT,
+                   operation->peer, length);
+    if (is_read)
+        page_count(recorder, COUNTER_BYTES_READ, operation->peer, length);
+    page_note_success(recorder, direction_of(operation->kind), operation->peer);
+}
+
+static void count_end(struct thread *thread, const struct annex_operation *operation, int status,
+                      uint64_t length)
+{
+    /* A peek that finds nothing is a way of waiting, and no progress. */
+    if (operation->kind == OPERATION_PEEK && status == FI_ENOMSG) {
+        page_count(thread->recorder, COUNTER_ABANDONED, operation->peer, 1);
+        note_attempt(thread, operation);
+        return;
+    }
+    if (status)
+        page_count(thread->recorder, COUNTER_ERRORS, operation->peer, 1);
+    else
+        count_success(thread, operation, length);
+    if (thread->part == NONE)
+        thread->watched->other_progress++;
+    record(thread, operation, PAGE_EVENT_ENDED, status);
+}
+
+static void note_accepted(const struct posting *posting, const struct annex_operation *operation)
+{
+    struct thread *thread = posting->thread;
+    if (operation->kind != OPERATION_PEEK) {
+        if (thread->attempt->operation.kind == operation->kind)
+            atomic_store_explicit(&thread->attempt->operation.count, 0, memory_order_relaxed);
+        record(thread, operation, PAGE_EVENT_POSTED, 0);
+    }
+    if (operation->kind == OPERATION_SEND)
+        count_sending(thread, operation);
+    if (posting->is_reported || posting->form == FORM_INJECT) {
+        page_count(thread->recorder, COUNTER_POSTED, operation->peer, 1);
+    } else {
+        thread->watched->unreported++;
+        thread->watched->other_progress++;
+    }
+    if (posting->form == FORM_INJECT)
+        count_end(thread, operation, 0, operation->size);
+    else if (operation_is_receiving(operation->kind) && !posting->entry)
+        thread->watched->has_uncounted_receipts = true;
+}
+
+ssize_t ledger_after(struct posting *posting, ssize_t result)
+{
+    struct thread *thread = posting->thread;
+    if (!thread)
+        return result;
+    struct annex_operation operation;
+    atomic_init(&operation.count, 1);
+    if (posting->form == FORM_INJECT)
+        posting->peer = peer_of(posting);
+    describe(&operation, posting);
+    if (result && posting->entry)
+        release(thread->watched, posting->entry);
+    else if (result && posting->is_reported)
+        thread->watched->unlisted--;
+
+    if (result == 0) {
+        note_accepted(posting, &operation);
+    } else if (result == -FI_EAGAIN) {
+        page_count(thread->recorder, COUNTER_RETRIES, operation.peer, 1);
+        if (note_attempt(thread, &operation))
+            record(thread, &operation, PAGE_EVENT_REFUSED, 0);
+    } else {
+        page_count(thread->recorder, COUNTER_POSTED, operation.peer, 1);
+        count_end(thread, &operation, (int)-result, 0);
+    }
+    return thread_leave(thread, result);
+}
+
+/* It is a remote write's, a suppressed operation's error, or of one that the table had no place
+ * for. */
+static void end_stranger(struct thread *thread, const struct ending *ending)
+{
+    struct watched_page *watched = thread->watched;
+    bool is_remote = ending->flags & (FI_REMOTE_WRITE | FI_REMOTE_READ);
+    uint64_t unlisted = is_remote ? 0 : watched->unlisted;
+    while (unlisted && !atomic_compare_exchange_weak(&watched->unlisted, &unlisted, unlisted - 1))
+        continue;
+    if (!unlisted && ending->status)
+        page_count(thread->recorder, COUNTER_POSTED, ANY_PEER, 1);
+    if (unlisted || ending->status)
+        page_count(thread->recorder, ending->status ? COUNTER_ERRORS : COUNTER_COMPLETED, ANY_PEER,
+                   1);
+    watched->other_progress++;
+}
+
+void ledger_end(struct thread *thread, const struct ending *ending)
+{
+    bool is_remote = ending->flags & (FI_REMOTE_WRITE | FI_REMOTE_READ) && !ending->context;
+    struct annex_operation *entry = is_remote ? NULL : find(thread->watched, ending->context);
+    if (!entry) {
+        end_stranger(thread, ending);
+        return;
+    }
+    struct annex_operation operation = *entry;
+    bool stays = operation.is_multi && ending->has_flags && !(ending->flags & FI_MULTI_RECV) &&
+                 ending->status != FI_ECANCELED;
+    if (stays)
+        page_count(thread->recorder, COUNTER_POSTED, operation.peer, 1);
+    else
+        release(thread->watched, entry);
+    if (operation.is_vague)
+        operation.peer = UNKNOWN_PEER;
+    bool takes = operation.kind == OPERATION_RECV || operation.discards || operation.is_vague;
+    if (takes && ending->status != FI_ECANCELED && ending->status != FI_ENOMSG)
+        count_receipt(thread, &operation, ending);
+    if (operation.kind == OPERATION_SEND && ending->status) {
+        bool is_same = false;
+        struct annex_sending *sending = sending_of(thread->watched, &operation, &is_same);
+        sending->count -= is_same;
+    }
+    if (operation.kind == OPERATION_RECV && ending->has_flags)
+        operation.size = ending->length;
+    count_end(thread, &operation, ending->status,
+              operation.kind == OPERATION_RECV && !ending->has_flags ? 0 : operation.size);
+}
+
+void ledger_note_cancel(struct thread *thread, const void *context, int result)
+{
+    const struct annex_operation *entry = find(thread->watched, context);
+    page_count(thread->recorder, COUNTER_CANCELS, ANY_PEER, 1);
+    if (entry)
+        record(thread, entry, PAGE_EVENT_CANCELLED, result);
+}
+
+void ledger_abandon(struct thread *thread, uint32_t endpoint)
+{
+    struct watched_page *watched = thread->watched;
+    for (size_t place = 0; place < ANNEX_OPERATIONS; place++) {
+        struct annex_operation *entry = &watched->operations[place];
+        if (!page_load(&watched->contexts[place]) || entry->endpoint != endpoint || !entry->count)
+            continue;
+        page_count(thread->recorder, COUNTER_ABANDONED, entry->peer,
+                   atomic_exchange(&entry->count, 0));
+        watched->contexts[place] = 0;
+    }
+}
