@@ -1,11 +1,10 @@
 /* The files that shm leaves in /dev/shm when its process is killed, named PID:UID:ENDPOINT. */
 #include "fabdiag/providers/providers.h"
 
+#include "fabdiag/util/proc.h"
 #include "fabdiag/util/text.h"
 
-#include <errno.h>
 #include <glob.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,7 +12,7 @@
 
 static bool is_gone(pid_t process)
 {
-    return process > 0 && kill(process, 0) != 0 && errno == ESRCH;
+    return process > 0 && proc_is_gone(process);
 }
 
 json_t *provider_count_leftovers(const char *folder)

@@ -1,10 +1,13 @@
 #include "fabdiag/util/proc.h"
 
+#include "fabdiag/util/file.h"
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 
 int64_t proc_field(const char *path, const char *field)
@@ -92,4 +95,25 @@ int proc_usable_cpus(void)
 {
     cpu_set_t cpus;
     return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
+
+char proc_state(pid_t process)
+{
+    struct bytes status = {0};
+    struct error none;
+    const char *name_end =
+        file_read(phrase("/proc/%d/stat", (int)process).text, BUFSIZ, &status, &none)
+            ? strrchr(status.data, ')')
+            : NULL;
+    char state = (char)(name_end && name_end[1]                   ? name_end[2]
+                        : kill(process, 0) == 0 || errno != ESRCH ? 'R'
+                                                                  : 'X');
+    free(status.data);
+    return state;
+}
+
+bool proc_is_gone(pid_t process)
+{
+    char state = proc_state(process);
+    return state == 'X' || state == 'Z';
 }

@@ -41,7 +41,8 @@ static void note_binding(struct endpoint *self, const struct fid *bound, uint64_
     for (int direction = 0; bound->fclass == FI_CLASS_CQ && direction < DIRECTION_COUNT;
          direction++) {
         if (flags & bits[direction]) {
-            self->sides[direction].has_queue = object_of(bound) != NULL;
+            self->sides[direction].salt =
+                object_of(bound) ? queue_salt(object_of(bound), direction) : 0;
             self->sides[direction].is_selective = (flags & FI_SELECTIVE_COMPLETION) != 0;
         }
     }
@@ -90,6 +91,7 @@ static int make_alias(struct endpoint *self, struct thread *thread, void *argume
     object_follow(&self->object, fid);
     if (thread && !result) {
         thread->watched->unreported++;
+        thread->watched->has_unreported_receives = true;
         thread->watched->has_uncounted_receipts = true;
     }
     return result;
@@ -114,7 +116,7 @@ static ssize_t cancel(fid_t fid, void *context)
     struct thread *thread = thread_enter(CALL_fi_cancel);
     ssize_t result = endpoint_of(fid)->ops.real->cancel(fid, context);
     if (thread)
-        ledger_note_cancel(thread, context, (int)result);
+        ledger_note_cancel(thread, endpoint_of(fid), context, (int)result);
     return thread_leave(thread, result);
 }
 

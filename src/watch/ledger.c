@@ -10,17 +10,16 @@ static enum direction direction_of(enum operation_kind kind)
     return operation_is_receiving(kind) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT;
 }
 
-static size_t first_way(const void *context)
+static size_t first_way(uint64_t key)
 {
-    return (size_t)annex_hash((uintptr_t)context) % (ANNEX_OPERATIONS / ANNEX_WAYS) * ANNEX_WAYS;
+    return (size_t)annex_hash(key) % (ANNEX_OPERATIONS / ANNEX_WAYS) * ANNEX_WAYS;
 }
 
-static struct annex_operation *find(struct watched_page *watched, const void *context)
+static struct annex_operation *find(struct watched_page *watched, uint64_t key)
 {
-    size_t first = first_way(context);
+    size_t first = first_way(key);
     for (size_t place = first; place < first + ANNEX_WAYS; place++)
-        if (page_load(&watched->contexts[place]) == (uintptr_t)context + 1 &&
-            watched->operations[place].count)
+        if (page_load(&watched->contexts[place]) == key && watched->operations[place].count)
             return &watched->operations[place];
     return NULL;
 }
@@ -53,19 +52,20 @@ static bool is_alike(const struct annex_operation *entry, const struct posting *
 
 static struct annex_operation *enter(struct watched_page *watched, const struct posting *posting)
 {
-    struct annex_operation *entry = find(watched, posting->context);
+    uint64_t key =
+        posting->endpoint->sides[direction_of(posting->kind)].salt + (uintptr_t)posting->context;
+    struct annex_operation *entry = find(watched, key);
     for (uint32_t count = entry ? entry->count : 0; count;) {
         if (atomic_compare_exchange_weak(&entry->count, &count, count + 1)) {
             entry->is_vague |= !is_alike(entry, posting);
             return entry;
         }
     }
-    size_t first = first_way(posting->context);
+    size_t first = first_way(key);
     for (size_t place = first; place < first + ANNEX_WAYS; place++) {
         uint64_t none = 0;
         if (!page_load(&watched->contexts[place]) &&
-            atomic_compare_exchange_strong(&watched->contexts[place], &none,
-                                           (uintptr_t)posting->context + 1)) {
+            atomic_compare_exchange_strong(&watched->contexts[place], &none, key)) {
             describe(&watched->operations[place], posting);
             atomic_store_explicit(&watched->operations[place].count, 1, memory_order_release);
             return &watched->operations[place];
@@ -105,8 +105,7 @@ void ledger_before(struct posting *posting, struct endpoint *endpoint, enum call
     if (posting->form == FORM_PLAIN)
         posting->flags = side->default_flags;
     posting->peer = peer_of(posting);
-    posting->is_reported =
-        side->has_queue && (!side->is_selective || posting->flags & FI_COMPLETION);
+    posting->is_reported = side->salt && (!side->is_selective || posting->flags & FI_COMPLETION);
     if (posting->is_reported)
         posting->entry = enter(posting->thread->watched, posting);
 }
@@ -214,6 +213,8 @@ static void note_accepted(const struct posting *posting, const struct annex_oper
         page_count(thread->recorder, COUNTER_POSTED, operation->peer, 1);
     } else {
         thread->watched->unreported++;
+        if (operation_is_receiving(operation->kind))
+            thread->watched->has_unreported_receives = true;
         thread->watched->other_progress++;
     }
     if (posting->form == FORM_INJECT)
@@ -270,7 +271,11 @@ static void end_stranger(struct thread *thread, const struct ending *ending)
 void ledger_end(struct thread *thread, const struct ending *ending)
 {
     bool is_remote = ending->flags & (FI_REMOTE_WRITE | FI_REMOTE_READ) && !ending->context;
-    struct annex_operation *entry = is_remote ? NULL : find(thread->watched, ending->context);
+    struct annex_operation *entry = NULL;
+    /* Some providers give an error no flags, so the other direction is tried too. */
+    for (int tries = 0; !is_remote && !entry && tries < DIRECTION_COUNT; tries++)
+        entry = find(thread->watched, ending->salts[((ending->flags & FI_RECV) != 0) ^ tries] +
+                                          (uintptr_t)ending->context);
     if (!entry) {
         end_stranger(thread, ending);
         return;
@@ -298,9 +303,12 @@ void ledger_end(struct thread *thread, const struct ending *ending)
               operation.kind == OPERATION_RECV && !ending->has_flags ? 0 : operation.size);
 }
 
-void ledger_note_cancel(struct thread *thread, const void *context, int result)
+void ledger_note_cancel(struct thread *thread, const struct endpoint *endpoint, const void *context,
+                        int result)
 {
-    const struct annex_operation *entry = find(thread->watched, context);
+    const struct annex_operation *entry = NULL;
+    for (int direction = 0; direction < DIRECTION_COUNT && !entry; direction++)
+        entry = find(thread->watched, endpoint->sides[direction].salt + (uintptr_t)context);
     page_count(thread->recorder, COUNTER_CANCELS, ANY_PEER, 1);
     if (entry)
         record(thread, entry, PAGE_EVENT_CANCELLED, result);

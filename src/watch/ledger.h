@@ -42,6 +42,7 @@ ssize_t ledger_after(struct posting *posting, ssize_t result);
 
 /* What an entry of a queue says, as far as its format goes. */
 struct ending {
+    const uint64_t *salts; /* of its queue */
     const void *context;
     int status;
     bool has_flags; /* and a length */
@@ -52,7 +53,8 @@ struct ending {
 };
 
 void ledger_end(struct thread *thread, const struct ending *ending);
-void ledger_note_cancel(struct thread *thread, const void *context, int result);
+void ledger_note_cancel(struct thread *thread, const struct endpoint *endpoint, const void *context,
+                        int result);
 /* For an endpoint that has closed. */
 void ledger_abandon(struct thread *thread, uint32_t endpoint);
 

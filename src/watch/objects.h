@@ -58,6 +58,9 @@ void fabric_follow(struct fid_fabric *fabric);
 void vector_follow(struct fid_av *vector, const struct fi_av_attr *attributes,
                    uint32_t address_format);
 void queue_follow(struct fid_cq *queue, enum fi_cq_format format);
+/* An operation is found by its context plus this, which is never 0. Programs use one context, or
+ * none, for operations that only their queue or their flags tell apart. */
+uint64_t queue_salt(const struct object *queue, enum direction direction);
 void counter_follow(struct fid_cntr *counter);
 
 /* addresses.c */
@@ -74,7 +77,7 @@ int32_t peer_add(struct watched_page *watched, uint64_t key, uint64_t name);
 /* endpoint.c */
 
 struct side {
-    bool has_queue;
+    uint64_t salt; /* of its queue; 0 without one */
     bool is_selective;
     uint64_t default_flags;
 };

@@ -7,6 +7,7 @@ struct queue {
     struct object object;
     TABLE(fi_ops_cq) ops;
     enum fi_cq_format format;
+    uint64_t salts[DIRECTION_COUNT];
 };
 
 struct counter_object {
@@ -33,7 +34,8 @@ static ssize_t take_entries(struct thread *thread, const struct queue *self, con
     };
     for (ssize_t i = 0; thread && i < count; i++) {
         const struct fi_cq_tagged_entry *entry = (const void *)(entries + i * sizes[self->format]);
-        struct ending ending = {entry->op_context, .has_flags = self->format >= FI_CQ_FORMAT_MSG,
+        struct ending ending = {self->salts, entry->op_context,
+                                .has_flags = self->format >= FI_CQ_FORMAT_MSG,
                                 .has_tag = self->format == FI_CQ_FORMAT_TAGGED};
         if (ending.has_flags) {
             ending.flags = entry->flags;
@@ -96,8 +98,9 @@ static ssize_t read_error(struct fid_cq *queue, struct fi_cq_err_entry *entry, u
     struct thread *thread = thread_enter(CALL_fi_cq_readerr);
     ssize_t result = queue_of(queue)->ops.real->readerr(queue, entry, flags);
     if (thread && result > 0)
-        ledger_end(thread, &(struct ending){entry->op_context, abs(entry->err), true, true,
-                                            entry->flags, entry->len, entry->tag});
+        ledger_end(thread,
+                   &(struct ending){queue_of(queue)->salts, entry->op_context, abs(entry->err),
+                                    true, true, entry->flags, entry->len, entry->tag});
     return thread_leave(thread, result);
 }
 
@@ -118,6 +121,11 @@ static void show_queue(struct object *object, struct fid *fid, bool copies)
     INSTALL(self->ops, queue->ops);
 }
 
+uint64_t queue_salt(const struct object *queue, enum direction direction)
+{
+    return ((const struct queue *)queue)->salts[direction];
+}
+
 void queue_follow(struct fid_cq *queue, enum fi_cq_format format)
 {
     struct queue *self = object_create(sizeof *self);
@@ -125,6 +133,9 @@ void queue_follow(struct fid_cq *queue, enum fi_cq_format format)
         return;
     self->object.show = show_queue;
     self->format = format > FI_CQ_FORMAT_TAGGED ? FI_CQ_FORMAT_UNSPEC : format;
+    self->salts[DIRECTION_TRANSMIT] = ((uint64_t)++this_thread.watched->serials * 4 + 1) << 48;
+    self->salts[DIRECTION_RECEIVE] =
+        self->salts[DIRECTION_TRANSMIT] + ((uint64_t)(self->format >= FI_CQ_FORMAT_MSG) << 49);
     object_follow(&self->object, &queue->fid);
 } // NOLINT(clang-analyzer-unix.Malloc): its tables keep it
 

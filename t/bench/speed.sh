@@ -1,6 +1,7 @@
 #!/bin/bash
-# What fabdiag's own loops cost, with counters and the event log on. Run it with `make bench` on an
-# idle machine, or with providers as arguments. ROUNDS sets how often each program runs.
+# What fabdiag's own loops cost, with counters and the event log on, and what `watch` adds to a
+# program's. Run it with `make bench` on an idle machine,
+# or with providers as arguments. ROUNDS sets how often each program runs.
 #
 # The limit is t/bench/bare.c. The peers are fi_pingpong and, if it is on PATH, fabtests'
 # fi_rdm_tagged_bw. Each round runs every program once, and a ratio is taken within a round, because
@@ -65,6 +66,7 @@ note() {
 
 # run_round PROVIDER SMALL_COUNT: the counts make each run last a few tenths of a second.
 run_round() {
+    note watched-latency "$FABDIAG" watch -- "$BUILD/t/bench/bare" "$1" latency 8 "$2"
     note bare-latency bare "$1" latency 8 "$2"
     note latency own_latency "$1" "$2"
     if command -v fi_pingpong >/dev/null; then note peer-latency peer_latency "$1" "$2"; fi
@@ -98,6 +100,7 @@ for provider; do
     echo "$provider"
     show "8-byte latency / bare" latency bare-latency us 1 "1.05 or less, or +0.05 us"
     show "8-byte latency / fi_pingpong" latency peer-latency us 1 "1.05 or less, or +0.05 us"
+    show "bare latency under watch / bare" watched-latency bare-latency us 1 "1.05 or less, or +0.1 us"
     show "8-byte rate / bare" rate bare-rate M/s 1e-6 0.95
     show "1 MiB unchecked / bare" unchecked bare-unchecked GB/s $MIB/1e9 0.95
     show "1 MiB checked / unchecked" checked unchecked GB/s $MIB/1e9 $kept

@@ -41,13 +41,15 @@ exits "the list of defects is valid" 0
 fabdiag params --config "$(grep -l '^control.interface' blocks/*)"
 exits "and so is the config file" 0
 cp blocks/fabdiag-scenario.5-01 my.yaml
+printf '#!/bin/sh\nexec %q tcp healthy\n' "$BUILD/t/programs/pair" >app && chmod +x app
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 cp "$TOP/t/formats/recording-1.jsonl" run.jsonl
 
 # A continuation line is indented.
 commands() {
     cat blocks/* | perl -0777 -pe 's/\n +\|/ |/g; s/^\$ //gm; s/ +# .*//g' |
         grep -E '^([A-Z_]+=\S+ )*(srun|(build/)?fabdiag|prove --ext|jq) ' |
-        sed -E "s/-p (verbs|all)/-p tcp/; s/ -d mlx5[^ ]*//; s/-N[0-9]+/-N2/; s,DIR|~/ofi,$library,; s/80Gbit/1Mbit/"
+        sed -E "s/-p (verbs|all)/-p tcp/; s/ -d mlx5[^ ]*//; s/-N[0-9]+/-N2/; s,DIR|~/ofi,$library,; s/80Gbit/1Mbit/; s/ mpirun / mpirun.openmpi /"
 }
 
 try_in_terminal() {
@@ -66,6 +68,7 @@ for line in "${lines[@]}"; do
         exits "$line" 3 4711
         continue
         ;;
+    *--overlap*) ;;
     *' top '*-b*) line="${line% &} -n 1" ;;
     *' top'* | *--tui*) try_in_terminal "$line" && continue ;;
     esac

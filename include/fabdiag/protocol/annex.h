@@ -79,13 +79,14 @@ struct watched_page {
     _Atomic uint8_t has_lost_track; /* completions have gone unseen, so `operations` is not true */
     _Atomic uint8_t has_uncounted_threads;
     _Atomic uint8_t has_uncounted_receipts;
+    _Atomic uint8_t has_unreported_receives;
     _Atomic uint64_t other_progress; /* that no counter of the page shows */
     _Atomic uint64_t unreported;     /* operations that get no entry in a queue */
     _Atomic uint64_t unlisted;       /* outstanding, but the table had no place */
     _Atomic uint32_t name_count;
     uint64_t names[ANNEX_NAMES]; /* the latest */
     struct annex_attempt attempts[PAGE_THREADS];
-    _Alignas(64) _Atomic uint64_t contexts[ANNEX_OPERATIONS]; /* each plus one; 0 while unused */
+    _Alignas(64) _Atomic uint64_t contexts[ANNEX_OPERATIONS]; /* salted; 0 while unused */
     struct annex_operation operations[ANNEX_OPERATIONS];
     struct annex_peer peers[ANNEX_PEERS];
     struct annex_sending sendings[ANNEX_SENDINGS];

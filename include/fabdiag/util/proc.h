@@ -2,6 +2,7 @@
 #ifndef FABDIAG_UTIL_PROC_H
 #define FABDIAG_UTIL_PROC_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -13,6 +14,10 @@ int64_t proc_own_status(const char *field);
 int64_t proc_open_files(void);
 int64_t proc_mappings(void);
 int64_t proc_available_memory_bytes(void);
+
+/* The letter that ps shows; 'X' if there is no such process. */
+char proc_state(pid_t process);
+bool proc_is_gone(pid_t process); /* a zombie is too */
 
 /* How long a thread has been ready to run but without a CPU, in all. */
 int64_t proc_cpu_wait_ns(pid_t process, pid_t thread);

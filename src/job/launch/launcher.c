@@ -6,7 +6,6 @@
 #include "fabdiag/util/memory.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define SLURM_SIGN "SLURM_STEP_NUM_TASKS"
 
@@ -69,12 +68,12 @@ int job_launched_task(void)
 }
 
 /* Hydra names no job, but each task's parent is told where to find its mpiexec. */
-static struct phrase hydra_address(void)
+static struct phrase hydra_address(pid_t parent)
 {
     struct bytes words = {0};
     struct error none;
     struct phrase address = {""};
-    file_read(phrase("/proc/%d/cmdline", (int)getppid()).text, BUFSIZ, &words, &none);
+    file_read(phrase("/proc/%d/cmdline", (int)parent).text, BUFSIZ, &words, &none);
     for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
         if (text_equal(words.data + at, "--control-port") &&
             at + sizeof "--control-port" < words.size)
@@ -83,10 +82,10 @@ static struct phrase hydra_address(void)
     return address;
 }
 
-struct phrase launcher_job_name(const struct launcher *launcher)
+struct phrase launcher_job_name(const struct launcher *launcher, pid_t parent)
 {
     if (launcher && !launcher->job_variable)
-        return hydra_address();
+        return hydra_address(parent);
     const char *job = launcher ? getenv(launcher->job_variable) : NULL;
     return job && is_srun(launcher) ? phrase("%s.%ld", job, number_in("SLURM_STEP_ID"))
                                     : phrase("%s", job ? job : "");
@@ -128,6 +127,11 @@ char *launcher_command(const struct launcher *launcher, const char *component, u
     return text_format("srun --mpi=%s -N%ld -n%u",
                        launcher->traits & HAS_OWN_CHANNEL ? "cray_shasta" : component,
                        number_in("SLURM_STEP_NUM_NODES"), tasks);
+}
+
+bool launcher_kills_with_program(const struct launcher *launcher)
+{
+    return is_srun(launcher) && getenv("PMIX_NAMESPACE");
 }
 
 /* salloc's shell may itself be a step, of one task. */

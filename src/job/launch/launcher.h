@@ -4,6 +4,8 @@
 
 #include "fabdiag/util/text.h"
 
+#include <sys/types.h>
+
 enum launcher_trait {
     OFFERS_PMI2 = 1 << 0,
     OFFERS_PMIX = 1 << 1,
@@ -33,11 +35,13 @@ const struct launcher *launcher_find(void);
 long launcher_task_count(const struct launcher *launcher);
 uint32_t launcher_task(const struct launcher *launcher); /* 0 for NULL */
 /* What all tasks of this launch have in common, and no other; "" if that is not known. */
-struct phrase launcher_job_name(const struct launcher *launcher);
+struct phrase launcher_job_name(const struct launcher *launcher, pid_t parent);
 /* Where a task has been started, if the launcher tells; else "". */
 struct phrase launcher_host_of(const struct launcher *launcher, uint32_t task);
 /* The start of a command line for a job like this one. The caller frees it. */
 char *launcher_command(const struct launcher *launcher, const char *component, uint32_t tasks);
+/* Whether it kills the whole job, with its own exit status, once an MPI program dies. */
+bool launcher_kills_with_program(const struct launcher *launcher);
 /* Whether this is in an allocation, but was not started by a launcher. */
 bool launcher_is_missing(void);
 

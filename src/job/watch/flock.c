@@ -1,7 +1,8 @@
 #include "flock.h"
 
+#include "fabdiag/providers/providers.h"
 #include "fabdiag/util/clock.h"
-#include "fabdiag/util/file.h"
+#include "fabdiag/util/proc.h"
 
 #include <signal.h>
 #include <string.h>
@@ -68,19 +69,6 @@ void flock_admit(struct flock *flock, int socket)
     }
 }
 
-/* The letter that ps shows; 'X' if there is no such process. */
-static char state_of(pid_t id)
-{
-    struct bytes status = {0};
-    struct error none;
-    const char *name_end = file_read(phrase("/proc/%d/stat", (int)id).text, BUFSIZ, &status, &none)
-                               ? strrchr(status.data, ')')
-                               : NULL;
-    char state = (char)(name_end && name_end[1] ? name_end[2] : kill(id, 0) == 0 ? 'R' : 'X');
-    free(status.data);
-    return state;
-}
-
 static void note_gone(const struct flock *flock, struct process *process)
 {
     bool was_in_order = process->watched->has_exited || !process->watched->open_endpoints;
@@ -103,7 +91,7 @@ void flock_tick(struct flock *flock)
     ARRAY_EACH(process, flock->processes) {
         if (fate_is_gone(process->fate))
             continue;
-        char state = state_of(process->id);
+        char state = proc_state(process->id);
         process->now_ms = (uint32_t)((clock_now_ns() - process->started_ns) / MILLISECOND);
         observer_tick(&process->observer, &process->watched->page, process->now_ms);
         count_calls(process);
@@ -144,4 +132,16 @@ void flock_signal(const struct flock *flock, int number)
     ARRAY_EACH(process, flock->processes)
         if (!fate_is_gone(process->fate))
             kill(process->id, number);
+}
+
+void flock_remove_leftovers(const struct flock *flock)
+{
+    int64_t deadline = clock_now_ns() + SECOND;
+    ARRAY_EACH(process, flock->processes) {
+        if (fate_is_gone(process->fate) && process->fate != FATE_TERMINATED)
+            continue;
+        while (!proc_is_gone(process->id) && clock_now_ns() < deadline)
+            clock_sleep(MILLISECOND);
+        provider_remove_leftovers(process->id);
+    }
 }

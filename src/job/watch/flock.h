@@ -53,6 +53,8 @@ void flock_tick(struct flock *flock);
 void flock_note_end(struct flock *flock, pid_t id, int status);
 void flock_note_termination(struct flock *flock);
 void flock_signal(const struct flock *flock, int number);
+/* For a job that fabdiag has ended: what providers leave of a process that is killed. */
+void flock_remove_leftovers(const struct flock *flock);
 
 /* state.c */
 

@@ -12,6 +12,7 @@
 #define LINGER_NS SECOND
 /* A job that has been suspended as a whole has not stalled. */
 #define LONGEST_STEP_NS SECOND
+#define ECHO_NS (5 * SECOND)
 #define USURPER_CHECK_NS (2 * SECOND)
 
 struct member {
@@ -40,8 +41,8 @@ struct hub {
     int64_t stalled_ns;
     int64_t next_inquest_ns; /* by stalled_ns */
     const char *alarm;       /* that is yet to be reported, or NULL */
-    bool has_told_stall;     /* these two since the last progress */
-    bool has_told_alarm;
+    int64_t alarmed_ns;      /* when the last was reported, or 0 */
+    bool has_told_stall;     /* since the last progress */
     bool has_ended_job;
 };
 
@@ -60,7 +61,7 @@ struct hub *hub_create(const struct watch_request *request, struct meeting *meet
                         .advanced_ns = clock_now_ns(),
                         .stalled_ns = json_get_integer(inheritance, "stalled_ns"),
                         .has_told_stall = json_get_flag(inheritance, "told_stall"),
-                        .has_told_alarm = json_get_flag(inheritance, "told_alarm"),
+                        .alarmed_ns = json_get_flag(inheritance, "told_alarm") ? clock_now_ns() : 0,
                         .has_ended_job = json_get_flag(inheritance, "ended_job")};
     ARRAY_PUSH(hub->members,
                (struct member){channel_open(ends[1]), meeting->task, .has_answered = true});
@@ -103,7 +104,7 @@ static void report_alarm(struct hub *hub)
     if (json_object_size(roster_states(hub->roster)))
         tell(hub, report);
     json_decref(report);
-    hub->has_told_alarm = true;
+    hub->alarmed_ns = clock_now_ns();
     hub->alarm = NULL;
 }
 
@@ -115,7 +116,7 @@ static bool is_stall_due(const struct hub *hub)
 
 static void note_progress(struct hub *hub)
 {
-    if (hub->has_told_stall && !hub->has_ended_job && !hub->has_told_alarm)
+    if (hub->has_told_stall && !hub->has_ended_job && !hub->alarmed_ns)
         hub->request->warn(
             phrase("progress again, after %s", text_duration(hub->stalled_ns).text).text);
     hub->stalled_ns = hub->next_inquest_ns = 0;
@@ -125,16 +126,18 @@ static void note_progress(struct hub *hub)
 static void take_answer(struct hub *hub, struct member *member, json_t *answer)
 {
     const char *alarm = json_get_text(answer, "alarm");
-    if (!(hub->alarm && member->has_spoken_up) || text_equal(alarm, "crash"))
-        if (roster_update(hub->roster, member->task, hub->meeting->task_count,
-                          json_object_get(answer, "states")) &&
-            !hub->has_ended_job)
-            note_progress(hub);
-    if (*alarm && !hub->has_ended_job &&
-        !(hub->has_told_alarm && hub->stalled_ns < hub->request->stall_ns + LINGER_NS &&
-          !text_equal(alarm, "crash")) &&
-        !hub->alarm)
-        hub->alarm = text_equal(alarm, "crash") ? "crash" : "signal";
+    bool is_crash = text_equal(alarm, "crash");
+    bool is_kept = hub->alarm && member->has_spoken_up && !is_crash;
+    if (!is_kept &&
+        roster_update(hub->roster, member->task, hub->meeting->task_count,
+                      json_object_get(answer, "states")) &&
+        !hub->has_ended_job)
+        note_progress(hub);
+    /* One death or signal brings on others, which are no news. */
+    bool is_echo =
+        hub->has_ended_job || (hub->alarmed_ns && clock_now_ns() - hub->alarmed_ns < ECHO_NS);
+    if (*alarm && !is_echo && !hub->alarm)
+        hub->alarm = is_crash ? "crash" : "signal";
     member->has_spoken_up |= hub->alarm && *alarm;
     member->has_left |= json_get_flag(answer, "leaving");
     member->has_answered |= member->has_left || json_get_integer(answer, "round") == hub->round;
@@ -148,9 +151,12 @@ static void take_answer(struct hub *hub, struct member *member, json_t *answer)
 
 static void listen_to_members(struct hub *hub)
 {
-    for (struct arrival arrival; gate_admit(hub->meeting->gate, &arrival);)
+    for (struct arrival arrival; gate_admit(hub->meeting->gate, &arrival);) {
         ARRAY_PUSH(hub->members,
                    (struct member){arrival.channel, arrival.task, .has_answered = true});
+        if (hub->members.count == hub->meeting->task_count)
+            meeting_withdraw_notice(hub->meeting);
+    }
     ARRAY_EACH(member, hub->members) {
         for (struct frame frame; channel_receive(member->channel, &frame);) {
             json_t *answer = frame_json(&frame, 0);
@@ -262,7 +268,7 @@ static void bequeath(const struct hub *hub, struct channel *heir)
     channel_send_json(heir, FRAME_ORDER,
                       json_pack("{sOsIsbsbsb}", "roster", hub->roster, "stalled_ns",
                                 (json_int_t)hub->stalled_ns, "told_stall", hub->has_told_stall,
-                                "told_alarm", hub->has_told_alarm, "ended_job",
+                                "told_alarm", hub->alarmed_ns != 0, "ended_job",
                                 hub->has_ended_job));
     /* It closes the connection once it has taken over. */
     struct poller poller = {0};
@@ -282,7 +288,7 @@ void hub_free(struct hub *hub, bool is_final)
     if (!hub)
         return;
     struct member *heir = is_final ? find_heir(hub) : NULL;
-    bool has_told = hub->has_told_stall || hub->has_told_alarm || hub->has_ended_job;
+    bool has_told = hub->has_told_stall || hub->alarmed_ns != 0 || hub->has_ended_job;
     if (is_final)
         end_round(hub);
     if (heir) {

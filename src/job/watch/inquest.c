@@ -208,12 +208,16 @@ static void remark_on_absence(struct inquest *self, const struct party *party, b
 
 static void remark_on_unknown(struct inquest *self, const struct party *party)
 {
-    const char *cause =
-        json_get_integer(party->state, "unlisted")
-            ? "some outstanding operations could not be followed"
-        : json_get_integer(party->state, "unreported") && party->activity == ACTIVITY_WAITING
-            ? "some operations get no completion in a queue"
-            : NULL;
+    bool has_wait = false;
+    ARRAY_EACH(claim, party->claims)
+        has_wait |= is_wait(claim);
+    bool may_await_unreported = json_get_integer(party->state, "unreported") &&
+                                party->activity == ACTIVITY_WAITING &&
+                                !(party_is_known(party) && has_wait);
+    const char *cause = json_get_integer(party->state, "unlisted")
+                            ? "some outstanding operations could not be followed"
+                        : may_await_unreported ? "some operations get no completion in a queue"
+                                               : NULL;
     if (!cause || !is_in_play(party))
         return;
     self->anyone_waits |= party_calls(party);

@@ -2,6 +2,7 @@
  * program ends. All else is left to the agent, so that the program runs on if that dies. */
 #include "keeper.h"
 
+#include "../launch/launcher.h"
 #include "fabdiag/protocol/annex.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/file.h"
@@ -37,6 +38,8 @@ struct keeper {
     pid_t agent;
     pid_t program;
     int64_t kill_at_ns; /* 0 unless the job is being ended */
+    /* It ends before its program, since the job's status would otherwise be the launcher's. */
+    bool leaves_program;
 };
 
 /* The kernel picks a name, which is all hexadecimal digits. */
@@ -139,7 +142,8 @@ static bool hear(struct keeper *self, int patience_ms, struct memo *memo)
     }
     if (memo->kind == MEMO_END_JOB && !self->kill_at_ns) {
         self->kill_at_ns = clock_now_ns() + GRACE_NS;
-        if (self->program)
+        self->leaves_program = launcher_kills_with_program(launcher_find());
+        if (self->program && !self->leaves_program)
             kill(self->program, SIGTERM);
     }
     return true;
@@ -161,7 +165,7 @@ static int await_program(struct keeper *self)
 {
     struct poller poller = {0};
     int status = 0;
-    while (waitpid(self->program, &status, WNOHANG) == 0) {
+    while (!self->leaves_program && waitpid(self->program, &status, WNOHANG) == 0) {
         poller_watch(&poller, self->signals, POLLIN, &(bool){false});
         poller_watch(&poller, self->agent_socket, POLLIN, &(bool){false});
         poller_wake_at(&poller,
@@ -188,6 +192,18 @@ static void dismiss_agent(struct keeper *self, int status)
         kill(self->agent, SIGKILL);
         waitpid(self->agent, NULL, 0);
     }
+}
+
+/* All tasks leave at one moment, and their programs are killed just after. */
+static void leave_before(pid_t program, int64_t moment_ns)
+{
+    pid_t victim = getpgrp() == getpid() ? -getpid() : program;
+    clock_sleep(moment_ns - clock_now_ns());
+    if (fork() != 0)
+        return;
+    clock_sleep(SECOND / 2);
+    kill(victim, SIGKILL);
+    _exit(EXIT_SUCCESS);
 }
 
 static void die_of(int number)
@@ -225,8 +241,11 @@ int watch_run(const struct watch_request *request)
         become_program(&self, self.program ? "" : socket_name.text);
     let_go_of_programs_files();
     start_agent(&self, pages);
+    pid_t program = self.program;
     int status = await_program(&self);
     dismiss_agent(&self, status);
+    if (self.leaves_program)
+        leave_before(program, self.kill_at_ns - GRACE_NS + SECOND);
     if (self.kill_at_ns)
         return EXIT_STALLED;
     if (WIFSIGNALED(status))

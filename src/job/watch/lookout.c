@@ -2,6 +2,7 @@
  * It talks to its own hub through a socket like any other task. */
 #include "keeper.h"
 
+#include "../launch/launcher.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/signals.h"
 #include "flock.h"
@@ -10,6 +11,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #define TICK_NS (50 * MILLISECOND)
 /* A death may turn out to be the first sign that the whole job is being ended. */
@@ -28,6 +30,7 @@ struct lookout {
     struct meeting meeting;
     struct hub *hub;         /* if this task is that */
     struct channel *channel; /* to the hub */
+    bool has_lost_hub;
     int64_t next_try_ns;
     int64_t host_after_ns;
     size_t deaths_told;
@@ -77,7 +80,10 @@ static void find_hub(struct lookout *self)
         return;
     self->next_try_ns = now + 2 * TICK_NS;
     self->channel = meeting_join(&self->meeting);
-    if (self->channel || (self->meeting.path && now < self->host_after_ns && !is_out_of_time))
+    /* The job is ending, and a report of this task alone would only replace a better one. */
+    bool is_straggler = self->has_lost_hub && (self->ended_ns || self->flock.terminated_ns);
+    if (self->channel || is_straggler ||
+        (self->meeting.path && now < self->host_after_ns && !is_out_of_time))
         return;
     if (self->meeting.task_count != 1 && !meeting_host(&self->meeting, false, &error) &&
         !*error.text && now - self->host_after_ns < FIRST_HUB_PATIENCE_NS && !is_out_of_time)
@@ -91,6 +97,7 @@ static void lose_hub(struct lookout *self)
 {
     channel_close(self->channel);
     self->channel = NULL;
+    self->has_lost_hub = true;
     json_decref(self->flock.ranks);
     self->flock.ranks = NULL;
     /* An heir needs a moment, and otherwise the lowest task should come first. */
@@ -111,7 +118,8 @@ static void answer_poll(struct lookout *self, const json_t *poll)
 static void end_job(struct lookout *self)
 {
     send(self->sockets.keeper, &(struct memo){MEMO_END_JOB, 0}, sizeof(struct memo), MSG_NOSIGNAL);
-    self->kill_at_ns = clock_now_ns() + GRACE_NS;
+    if (!launcher_kills_with_program(launcher_find()))
+        self->kill_at_ns = clock_now_ns() + GRACE_NS;
     flock_note_termination(&self->flock);
 }
 
@@ -205,7 +213,7 @@ static bool is_done(const struct lookout *self)
 {
     if (self->hub)
         return self->has_said_goodbye && hub_may_leave(self->hub);
-    return self->ended_ns && ((self->has_said_goodbye && !self->channel) ||
+    return self->ended_ns && ((self->has_lost_hub && !self->channel) ||
                               clock_now_ns() - self->ended_ns > 2 * PARTING_PATIENCE_NS);
 }
 
@@ -223,7 +231,7 @@ void lookout_run(const struct watch_request *request, struct agent_sockets socke
     struct lookout self = {request, sockets, .program = program};
     struct poller poller = {0};
     prctl(PR_SET_NAME, "watch-agent"); /* so that `pkill fabdiag` is a signal for the program */
-    meeting_init(&self.meeting, request->params, "watch");
+    meeting_init(&self.meeting, request->params, "watch", getppid());
     self.host_after_ns = clock_now_ns() + (self.meeting.task ? FIRST_HUB_PATIENCE_NS : 0);
     for (int64_t ticked_ns = 0; find_hub(&self), raise_alarms(&self), !is_done(&self);) {
         await_news(&self, &poller);
@@ -241,6 +249,8 @@ void lookout_run(const struct watch_request *request, struct agent_sockets socke
         tend_hub(&self);
     }
     hub_free(self.hub, true);
+    if (self.kill_at_ns)
+        flock_remove_leftovers(&self.flock);
     channel_close(self.channel);
     meeting_clear(&self.meeting);
     flock_clear(&self.flock);

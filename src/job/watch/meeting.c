@@ -4,6 +4,7 @@
 #include "fabdiag/protocol/run_file.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/file.h"
+#include "fabdiag/util/proc.h"
 #include "fabdiag/util/sockets.h"
 
 #include <errno.h>
@@ -12,14 +13,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-void meeting_init(struct meeting *meeting, const struct params *params, const char *purpose)
+void meeting_init(struct meeting *meeting, const struct params *params, const char *purpose,
+                  pid_t task_process)
 {
     const struct launcher *launcher = launcher_find();
     *meeting =
         (struct meeting){params, .task = launcher_task(launcher),
                          .task_count = launcher ? (uint32_t)launcher_task_count(launcher) : 1};
     char *folder = meeting->task_count == 1 ? NULL : run_file_folder(params);
-    struct phrase job = launcher_job_name(launcher);
+    struct phrase job = launcher_job_name(launcher, (pid_t)proc_status(task_process, "PPid"));
     for (char *slash; (slash = strchr(job.text, '/'));)
         *slash = '_';
     if (folder && *job.text)
@@ -109,10 +111,15 @@ bool meeting_is_usurped(const struct meeting *meeting)
            !has_token(meeting->path, meeting->token.text);
 }
 
-void meeting_adjourn(struct meeting *meeting)
+void meeting_withdraw_notice(const struct meeting *meeting)
 {
     if (meeting->gate && has_token(meeting->path, meeting->token.text))
         unlink(meeting->path);
+}
+
+void meeting_adjourn(struct meeting *meeting)
+{
+    meeting_withdraw_notice(meeting);
     gate_close(meeting->gate);
     meeting->gate = NULL;
 }

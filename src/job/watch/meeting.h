@@ -7,6 +7,8 @@
 #include "../gate.h"
 #include "fabdiag/params/params.h"
 
+#include <sys/types.h>
+
 struct meeting {
     const struct params *params;
     uint32_t task;
@@ -17,7 +19,8 @@ struct meeting {
 };
 
 /* `purpose` keeps apart the meetings of one job. */
-void meeting_init(struct meeting *meeting, const struct params *params, const char *purpose);
+void meeting_init(struct meeting *meeting, const struct params *params, const char *purpose,
+                  pid_t task_process);
 void meeting_clear(struct meeting *meeting);
 
 /* A channel to the hub, or NULL. */
@@ -27,6 +30,8 @@ struct channel *meeting_join(struct meeting *meeting);
 bool meeting_host(struct meeting *meeting, bool succeeds, struct error *error);
 /* Whether another hub has put its file in this one's place. */
 bool meeting_is_usurped(const struct meeting *meeting);
+/* Removes the file, which would be left if the job were killed. For when all have joined. */
+void meeting_withdraw_notice(const struct meeting *meeting);
 /* Stops being the hub. */
 void meeting_adjourn(struct meeting *meeting);
 

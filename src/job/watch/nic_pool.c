@@ -5,6 +5,8 @@
 #include "fabdiag/util/sockets.h"
 #include "meeting.h"
 
+#include <unistd.h>
+
 #define GATHERING_PATIENCE_NS (5 * SECOND)
 #define ANSWER_PATIENCE_NS (300 * MILLISECOND)
 #define RETRY_NS (100 * MILLISECOND)
@@ -31,7 +33,7 @@ static json_t *read_node(const struct params *params)
 bool nic_pool_serve(const struct params *params, int signals, struct error *error)
 {
     struct meeting meeting;
-    meeting_init(&meeting, params, "top");
+    meeting_init(&meeting, params, "top", getpid());
     struct poller poller = {0};
     struct channel *hub = NULL;
     bool has_signal = false;
@@ -83,7 +85,7 @@ static void take_turn(struct nic_pool *pool, int64_t deadline_ns)
 struct nic_pool *nic_pool_open(const struct params *params, struct error *error)
 {
     struct nic_pool *pool = NEW(struct nic_pool);
-    meeting_init(&pool->meeting, params, "top");
+    meeting_init(&pool->meeting, params, "top", getpid());
     if (!meeting_host(&pool->meeting, true, error)) {
         nic_pool_close(pool);
         return NULL;

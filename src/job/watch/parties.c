@@ -32,7 +32,8 @@ static int oldest_first(const void *left, const void *right)
     const struct claim *b = right;
     return a->has_completed != b->has_completed ? b->has_completed - a->has_completed
            : a->age_ms != b->age_ms             ? COMPARE(b->age_ms, a->age_ms)
-                                                : COMPARE(a->tag, b->tag);
+           : a->tag != b->tag                   ? COMPARE(a->tag, b->tag)
+                                                : COMPARE(a->kind, b->kind);
 }
 
 static struct claim read_claim(const struct parties *parties, const json_t *roster,
@@ -157,7 +158,7 @@ void parties_free(struct parties *parties)
 bool party_is_known(const struct party *party)
 {
     return party->fate != FATE_SILENT && !json_get_integer(party->state, "unlisted") &&
-           !json_get_integer(party->state, "unreported");
+           !json_get_flag(party->state, "unreported_receives");
 }
 
 bool claim_is_standing(const struct claim *claim)

@@ -58,7 +58,7 @@ static inline bool party_calls(const struct party *party)
     return party->activity <= ACTIVITY_POLLING;
 }
 
-/* Whether all of its outstanding operations are among its claims. */
+/* Whether all of its posted receives are among its claims. */
 bool party_is_known(const struct party *party);
 /* A receive that stands ready for whatever comes, which need not be a wait. */
 bool claim_is_standing(const struct claim *claim);

@@ -62,6 +62,8 @@ static void add_outstanding(const struct process *process, json_t *state)
             json_array_append_new(list, describe_operation(process, operation));
     }
     json_set_integer(state, "unlisted", unlisted);
+    json_object_set_new(state, "unreported_receives",
+                        json_boolean(watched->has_unreported_receives));
     json_set_integer(state, "unreported", (int64_t)(watched->unreported & INT64_MAX));
 }
 
@@ -125,8 +127,6 @@ static void add_calls(const struct process *process, json_t *state)
         state, "calls_per_s",
         per_second(page_call_count(page) - process->calls_before[0],
                    page_age_ms(process->now_ms, process->counted_ms[0]) * INT64_C(1000000)));
-    json_object_set_new(state, "uncounted_threads",
-                        json_boolean(process->watched->has_uncounted_threads));
 }
 
 json_t *process_state(const struct process *process, bool in_full)

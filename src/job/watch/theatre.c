@@ -5,6 +5,8 @@
 #include "fabdiag/util/clock.h"
 #include "roster.h"
 
+#include <unistd.h>
+
 struct theatre {
     const struct watch_request *request;
     const struct meeting *meeting;
@@ -41,6 +43,8 @@ static void invite(struct theatre *self)
     json_t *description =
         json_pack("{sososI}", "command", json_text(self->request->command_line), "job",
                   json_text(job ? job : ""), "started", (json_int_t)time(NULL));
+    json_set_integer(description, "pid",
+                     getppid()); /* the keeper's, which is the one that people know */
     struct error error;
     if (params_integer(self->request->params, PARAM_VIEW_ATTACH) &&
         !audience_invite(self->audience, self->meeting->task_count != 1, description, &error))
