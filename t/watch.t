@@ -22,7 +22,7 @@ contains "the text says it too" "$(<stderr)" "rank 1 ($HOSTNAME) waits for tag 8
 results_are "the JSON has the operations" '[.ranks[] | .rank, .state, (.outstanding[] | .op, .peer, .tag, .size, .age_s >= 1)]' \
     '[0,"waiting","send",1,7777,1048576,true,1,"waiting","recv",0,8888,1048576,true]'
 mapfile -t pids < <(jq '.ranks[].pid' results.json)
-is "no rank or file of shm is left" "$(ps -o stat= "${pids[@]}" | grep -v ^Z)$(shm_files /dev/shm "${pids[@]}")" ""
+is "no rank or file of shm is left" "$(ps -o stat= "${pids[@]}" | sed /^Z/d)$(shm_files /dev/shm "${pids[@]}")" ""
 fields() { jq -r 'paths | map(strings) | join(".")' "$1" | sort -u; }
 is "it has the fields of the stored sample" "$(comm -13 <(fields results.json) <(fields "$TOP/t/formats/watch-1.json"))" ""
 

@@ -43,8 +43,8 @@ eventually grep -q bouncing stdout
 job=$(running_job)
 rig exec srun --overlap --jobid "$job" -N2 "$FABDIAG" top -n 1 >nics 2>&1
 is "beside a job, top shows every node's NICs" "$(awk '$2 == "fab0" && $7 > 0 { print $1 }' nics | xargs)" "n1 n2"
-rig exec srun --overlap --jobid "$job" --mpi=pmi2 -N2 env -u FI_TCP_IFACE "$FABDIAG" doctor -p tcp --like app >doctor 2>&1
-contains "and doctor takes on its settings" "$(<doctor)" FI_TCP_IFACE=fab0
+rig exec srun --overlap --jobid "$job" --mpi=pmi2 -N2 env -u FI_TCP_IFACE "$FABDIAG" doctor -p tcp --like app >checks 2>&1
+contains "and doctor takes on its settings" "$(<checks)" FI_TCP_IFACE=fab0
 rig cut n1 n2
 wait $!
 status=$?

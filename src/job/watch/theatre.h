@@ -9,13 +9,13 @@ struct theatre;
 
 struct theatre *theatre_create(const struct watch_request *request, const struct meeting *meeting);
 /* Ends the run. If the job `goes_on`, another task shows the rest. */
-void theatre_free(struct theatre *theatre, const json_t *roster, bool goes_on, bool has_trouble);
+void theatre_free(struct theatre *self, const json_t *roster, bool goes_on, bool has_trouble);
 
-void theatre_watch(struct theatre *theatre, struct poller *poller);
-void theatre_pump(struct theatre *theatre);
-bool theatre_has_audience(const struct theatre *theatre);
+void theatre_watch(struct theatre *self, struct poller *poller);
+void theatre_pump(struct theatre *self);
+bool theatre_has_audience(const struct theatre *self);
 /* Takes over the sample. The run starts once a process has an endpoint, and so a provider. */
-void theatre_show(struct theatre *theatre, const json_t *roster, json_t *sample);
-void theatre_note(struct theatre *theatre, const json_t *report);
+void theatre_show(struct theatre *self, const json_t *roster, json_t *sample);
+void theatre_note(struct theatre *self, const json_t *report);
 
 #endif
