@@ -41,8 +41,8 @@ refuses "a list for a value" 'run.seed: [1]\n' "wrong.yaml:1:11:"
 refuses "a file that is no map" 'run.seed=1\n' "wrong.yaml:1:1:"
 fabdiag params --config absent.yaml
 exits "a named file that is missing" 2 absent.yaml
-: >empty.yaml
-is "an empty file sets nothing" "$(origin run.seed --config empty.yaml)" "1 from the default"
+printf 'view:\n  # stall: 5s\n' >empty.yaml
+is "an empty section sets nothing" "$(origin run.seed --config empty.yaml)" "1 from the default"
 FABDIAG_RUN_SEAD=1 fabdiag params
 exits "a misspelt variable is pointed out" 0 "did you mean 'FABDIAG_RUN_SEED'?"
 FABDIAG_RUN_SEAD=1 FABDIAG_OF_A_SCRIPT=1 fabdiag run -p shm bad.yaml

@@ -16,7 +16,7 @@ is "it has the same signals and files" "$(<stdout)" "$(sh -c "$state")"
 SHELL=$BASH capture script -qec "$(printf '%q ' "$FABDIAG" watch -- sh -c 'test -t 0 -a -t 1 && echo has one')" /dev/null </dev/null
 contains "and its terminal" "$(<stdout)" "has one"
 fabdiag watch -- ./absent
-exits "a missing program" 127 "cannot run ./absent"
+is "a missing program" "$status $(<stderr)" "127 fabdiag: cannot run ./absent: No such file or directory"
 for wrong in '--stall soon' '--on-stall quit' '--json -' '--record absent/x'; do
     # shellcheck disable=SC2086 # an option and its value
     fabdiag watch $wrong -- touch ran
@@ -74,7 +74,7 @@ write_passing good.yaml
 FI_SHM_RX_SIZE=256 run_cases -p shm --like $job good.yaml
 results_are "--like takes the library and the settings, in place of its own" '[.library, .libfabric_parameters]' \
     "[\"$(realpath other/libfabric.so.1)\",{\"FI_SHM_TX_SIZE\":\"512\"}]"
-fabdiag doctor -p shm --like "job$$"
+fabdiag doctor -p shm --like "./job$$"
 contains "and the limits, also by name" "$(<stdout)" "memlock is 1 MiB"
 fabdiag info --like $$
 exits "a process without libfabric" 2 "has not loaded libfabric"

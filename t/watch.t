@@ -5,6 +5,7 @@
 
 export IPATH_NO_BACKTRACE=1 # or a library of Debian's libfabric turns SIGTERM into exit 1
 PAIR=$BUILD/t/programs/pair
+IDLES="polls with nothing outstanding; it may be waiting outside libfabric, as in MPI_Finalize"
 findings() { jq -r '.findings[] | "\(.kind): \(.message)"' results.json | sed -E "s/ \($HOSTNAME\)//; s/[0-9.]+ m?s\b/T/"; }
 
 # explains PROVIDER WAY FINDING...
@@ -27,15 +28,17 @@ fields() { jq -r 'paths | map(strings) | join(".")' "$1" | sort -u; }
 is "it has the fields of the stored sample" "$(comm -13 <(fields results.json) <(fields "$TOP/t/formats/watch-1.json"))" ""
 
 explains tcp small-wrong-tag "waiting: rank 1 waits for tag 2 from rank 0, 8 bytes, posted T ago" \
-    "unmatched: rank 0 has sent 8 bytes with tag 1 to rank 1, which no posted receive allows: only the tag differs"
+    "unmatched: rank 0 has sent 8 bytes with tag 1 to rank 1, which no posted receive allows: only the tag differs" "quiet: rank 0 $IDLES"
 explains tcp wrong-endpoint "waiting: rank 1 waits for tag 5 from any rank, 1 MiB, posted T ago" \
     "unmatched: rank 0 has sent 1 MiB with tag 5 to rank 1, which no posted receive allows: only the endpoint differs"
 explains tcp facing "unmatched: rank 0 has sent 1 MiB with tag 3 to rank 1, which no posted receive allows" \
     "unmatched: rank 1 has sent 1 MiB with tag 3 to rank 0, which no posted receive allows" \
     "cycle: ranks 0-1 wait for each other in a cycle: 0 -> 1 -> 0"
+fabdiag watch --stall 1s --on-stall exit -- "$PAIR" tcp testing
+contains "ranks that poll now and then are no proof of a cycle" "$(<stderr)" "so they may just be computing"
 explains tcp killed "died: rank 1 has died" "waiting: rank 0 waits for tag 4 from rank 1, 8 bytes, posted T ago"
 contains "a death is reported at once" "$(head -n 1 stderr)" "a rank has died"
-explains tcp probing "waiting: rank 1 probes for tag 6 from any rank, first T ago"
+explains tcp probing "waiting: rank 1 probes for tag 6 from any rank, first T ago" "quiet: rank 0 $IDLES"
 explains tcp suppressed "unknown: ranks 0-1 may wait for something unknown: some operations get no completion in a queue"
 explains tcp one-sided "waiting: rank 0 waits for a read of 64 bytes at rank 1, posted T ago" \
     "waiting: rank 0 waits for an atomic of 16 bytes at rank 1, posted T ago" \
@@ -45,7 +48,7 @@ fabdiag watch --stall 1s --on-stall exit --json results.json -- "$PAIR" shm stuc
 is "a call that does not return" "$(findings | head -n 1)" "stuck: rank 0 is stuck in fi_tsend, which has not returned for T"
 fabdiag watch --stall 1s --on-stall exit --json results.json -- "$PAIR" tcp crowded
 results_are "what is not listed is counted, and said to be unknown" \
-    '[(.ranks[1] | .unlisted + (.outstanding | length)), .findings[-1].kind]' '[400,"unknown"]'
+    '[(.ranks[1] | .unlisted + (.outstanding | length)), any(.findings[]; .kind == "unknown")]' '[400,true]'
 
 fabdiag watch --stall 500ms --json results.json -- "$PAIR" tcp computing
 exits "a rank that computes is waited for" 0 "it may just be computing"

@@ -24,8 +24,12 @@ case $words[CURRENT-1]:$PREFIX in
 --set:*)
     compadd -S = ${(f)"$($program params --json - | grep -oP '"name": "\K[a-z]+\.[^"]+')"}
     ;;
---format:*)
-    compadd ${(s:|:)"$($program $command --help | grep -oP -- '--format \K\S+')"}
+--format:* | --on-stall:*)
+    compadd ${(s:|:)"$($program $command --help | grep -oP -- "  $words[CURRENT-1] \K\S+")"}
+    ;;
+--:*)
+    _command_names -e
+    _files
     ;;
 *)
     if [[ $command == (run|list|lint) ]]; then

@@ -4,6 +4,8 @@
 #include "fabdiag/report/watch.h"
 #include "fabdiag/util/clock.h"
 
+#include <string.h>
+
 #define DEFAULT_STALL_NS (10 * SECOND)
 #define SHORTEST_STALL_NS (200 * MILLISECOND)
 
@@ -21,11 +23,20 @@ static bool parse_options(const struct arguments *arguments, struct watch_reques
     struct quantity time = {QUANTITY_TIME, .integer = DEFAULT_STALL_NS};
     bool is_number = !stall || quantity_parse(stall, &time, error);
     double stall_ns = quantity_as_real(&time) * (time.kind == QUANTITY_TIME ? 1 : SECOND);
-    if (!is_number || stall_ns < SHORTEST_STALL_NS || stall_ns > 1000 * 3600 * SECOND)
+    if (!is_number)
+        return error_set(error, "--stall: %s", error->text);
+    if (stall_ns < SHORTEST_STALL_NS || stall_ns > 1000 * 3600 * SECOND)
         return error_set(error, "--stall takes a time from 200ms to 1000h, not '%s'", stall);
     if (action && text_index(actions, action) < 0)
         return error_set(error, "--on-stall cannot be '%s'%s", action,
                          text_suggest(action, actions).text);
+    const char *program = arguments->operands.count ? basename(arguments->operands.items[0]) : "";
+    if (text_equal(program, "srun") || text_equal(program, "aprun"))
+        say_now(
+            phrase(
+                "only ranks on this node will be seen; for all, run: %s fabdiag watch -- PROGRAM",
+                program)
+                .text);
     request->stall_ns = (int64_t)stall_ns;
     request->exits_on_stall = text_equal(action, "exit");
     return arguments->operands.count ||

@@ -135,8 +135,8 @@ static bool adopt_limits(pid_t process, struct error *error)
 char *likeness_adopt(const char *which, struct error *error)
 {
     bool is_number = *which && !which[strspn(which, "0123456789")];
-    pid_t process =
-        is_number ? (pid_t)SMALLER(strtoul(which, NULL, 10), INT32_MAX) : find_by_name(which);
+    pid_t process = is_number ? (pid_t)SMALLER(strtoul(which, NULL, 10), INT32_MAX)
+                              : find_by_name(strrchr(which, '/') ? strrchr(which, '/') + 1 : which);
     if (!process || !is_own(process)) {
         error_describe(error, NULL,
                        is_number

@@ -34,10 +34,20 @@ static bool take_value(struct reader *reader, const char *name, const struct nod
     return true;
 }
 
+static bool is_section(const char *name)
+{
+    for (int param = 0; param < PARAM_COUNT; param++)
+        if (text_starts_with(param_specs[param].name, phrase("%s.", name).text))
+            return true;
+    return false;
+}
+
 static bool take_map(struct reader *reader, const char *prefix, const struct node *map)
 {
     for (size_t i = 0; i < map->count; i++) {
         struct phrase name = phrase("%s%s%s", prefix, *prefix ? "." : "", map->keys[i]->text);
+        if (map->items[i]->is_empty && is_section(name.text))
+            continue; /* all below it is commented out */
         if (!(map->items[i]->kind == NODE_MAP
                   ? take_map(reader, name.text, map->items[i])
                   : take_value(reader, name.text, map->keys[i], map->items[i])))
@@ -56,7 +66,10 @@ static bool load_file(struct params *params, const char *path, struct error *err
     const struct node *documents = document_parse(&arena, path, source, error);
     bool ok = documents != NULL;
     for (size_t i = 0; ok && i < documents->count; i++)
-        ok = node_require(documents->items[i], NODE_MAP, "a config file", error) &&
+        ok = (documents->items[i]->kind == NODE_MAP ||
+              error_at(error, documents->items[i]->position,
+                       "a config file has lines such as 'deadline.wait: 10s', with a colon and a "
+                       "space")) &&
              take_map(&reader, "", documents->items[i]);
     arena_free(&arena);
     free(source.data);

@@ -17,6 +17,9 @@ char *run_file_folder(const struct params *params)
     const char *chosen = params_text(params, PARAM_VIEW_FOLDER);
     const char *state = getenv("XDG_STATE_HOME");
     const char *home = getenv("HOME");
+    /* No shell expands these in a config file, or after --set. */
+    if (home && (text_starts_with(chosen, "~/") || text_starts_with(chosen, "$HOME/")))
+        return text_format("%s%s", home, strchr(chosen, '/'));
     return *chosen           ? text_copy(chosen)
            : state && *state ? text_format("%s/fabdiag", state)
            : home && *home   ? text_format("%s/.local/state/fabdiag", home)

@@ -26,7 +26,8 @@ void watch_print_text(FILE *stream, const json_t *report)
     int unreached = (int)json_get_integer(report, "unreached_tasks");
     if (text_equal(json_get_text(report, "reason"), "end")) {
         if (!json_array_size(json_object_get(report, "ranks")))
-            fputs("fabdiag: the program never opened libfabric, so there was nothing to watch; see "
+            fputs("fabdiag: the program never opened libfabric here, so there was nothing to "
+                  "watch; see "
                   "fabdiag-watch(1)\n",
                   stream);
         return;

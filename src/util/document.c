@@ -144,6 +144,10 @@ static bool accept_key(struct reader *reader, const struct node *key, json_t *se
 {
     if (key->kind != NODE_SCALAR)
         return error_at(reader->error, key->position, "a key must be a word, not a list or map");
+    if (strstr(key->text, "\u00a0"))
+        return error_at(reader->error, key->position,
+                        "there is a no-break space here, as in text copied from a web page; YAML "
+                        "needs plain spaces");
     if (json_object_get(seen, key->text))
         return error_at(reader->error, key->position, "duplicate key '%s', first given on line %d",
                         key->text, (int)json_get_integer(seen, key->text));

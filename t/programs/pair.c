@@ -108,7 +108,15 @@ static void wrong_endpoint(struct side *side)
 static void facing(struct side *side)
 {
     transmit(side, LARGE, 3);
-    poll_for_ever(side);
+    for (;;)
+        fi_cq_read(side->end.queue, NULL, 0);
+}
+
+static void testing(struct side *side)
+{
+    receive(side, 8, 3);
+    for (;; usleep(2000))
+        progress(side);
 }
 
 static void computing(struct side *side)
@@ -227,6 +235,7 @@ static const struct way {
     {"threads", threads, 0},
     {"suppressed", suppressed, 0},
     {"one-sided", one_sided, FI_RMA | FI_ATOMIC},
+    {"testing", testing, 0},
     {NULL, NULL, 0},
 };
 

@@ -36,6 +36,7 @@ across 4 "${watch[@]}" ./app killed
 says "a killed rank, whose agent was the hub" "rank 0 (n1) has died of SIGKILL" "ranks 1-3 (n[2-4]) wait for tag 4 from rank 0"
 across 3 "$FABDIAG" watch --stall 1s --json results.json -- ./app healthy
 exits "a long computation ends well" 0 "rank 0 (n1) has not called libfabric"
+contains "and the collective is named" "$(<stderr)" "wait for MPI_Bcast's tag from rank 0"
 is "and is not called a deadlock" "$(grep -ciE 'cycle|deadlock|points at' stderr) $(jq -c '[.reason, (.ranks | length)]' results.json)" '0 ["end",3]'
 
 rig exec timeout 60 srun --mpi=pmix -N2 "${watch[@]}" ./app bounce >stdout 2>stderr &

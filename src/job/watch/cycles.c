@@ -2,7 +2,9 @@
 #include "findings.h"
 
 enum {
-    MOST_NAMED = 12
+    MOST_NAMED = 12,
+    /* With fewer, there is time for work between two of them. */
+    FEWEST_CALLS_TO_SPIN = 2000,
 };
 
 enum mark {
@@ -36,6 +38,15 @@ static void add_cycle(struct search *search, const struct party *first, struct f
                     search->path.items[start + i].party->rank);
     text_append(words.text, sizeof words.text, "%s%d", length > MOST_NAMED ? "... -> " : "",
                 first->rank);
+    bool all_spin = true;
+    for (size_t i = start; i < search->path.count; i++) {
+        const json_t *state = search->path.items[i].party->state;
+        all_spin &= json_get_flag(state, "blocks") ||
+                    json_get_integer(state, "calls_per_s") >= FEWEST_CALLS_TO_SPIN;
+    }
+    if (!all_spin)
+        text_append(words.text, sizeof words.text,
+                    "; but not all poll without pause, so they may just be computing");
     for (size_t i = start; i < search->path.count; i++) {
         findings_add(findings,
                      (struct remark){"cycle", search->path.items[i].party, .predicate = words});

@@ -101,10 +101,11 @@ static void report_stall(struct hub *hub)
 static void report_alarm(struct hub *hub)
 {
     json_t *report = hold_inquest(hub, hub->alarm);
-    if (json_object_size(roster_states(hub->roster)))
+    if (json_object_size(roster_states(hub->roster))) {
         tell(hub, report);
+        hub->alarmed_ns = clock_now_ns();
+    }
     json_decref(report);
-    hub->alarmed_ns = clock_now_ns();
     hub->alarm = NULL;
 }
 

@@ -10,7 +10,8 @@
 #define SETTLING_NS (2 * SECOND)
 
 enum {
-    MOST_REMARKS_A_RANK = 8
+    MOST_REMARKS_A_RANK = 8,
+    SAME_MOMENT_MS = 100,
 };
 
 struct inquest {
@@ -18,6 +19,8 @@ struct inquest {
     struct findings findings;
     bool has_settled;
     bool anyone_waits;
+    int64_t first_death_ms;
+    int first_deaths;
 };
 
 static bool is_in_play(const struct party *party)
@@ -35,6 +38,14 @@ static bool is_wait(const struct claim *claim)
             return false;
     return !claim_is_standing(claim) ||
            (claim->owner->activity == ACTIVITY_WAITING && !claim->is_multi);
+}
+
+static bool has_wait(const struct party *party)
+{
+    ARRAY_EACH(claim, party->claims)
+        if (is_wait(claim))
+            return true;
+    return false;
 }
 
 static struct phrase peer_text(const struct claim *claim)
@@ -65,7 +76,10 @@ static const char *near_miss(const struct claim *send)
             return receive->is_tagged != send->is_tagged ? "only one of the two is tagged"
                    : own_tag_fits                        ? "only the communicator differs"
                                                          : "only the tag differs";
-        if (claim_allows_tag(receive, send) && !claim_allows_source(receive, send))
+        /* A collective uses one tag between all, so there a message that is early looks the same.
+         */
+        if (claim_allows_tag(receive, send) && !claim_allows_source(receive, send) &&
+            !(send->tag & send->owner->scheme.internal_bit))
             nearest = receive->own_name && receive->own_name != send->peer_name
                           ? "only the endpoint differs"
                           : "only the source differs";
@@ -165,16 +179,39 @@ static void remark_on_claims(struct inquest *self, bool of_receives)
     }
 }
 
-static void remark_on_trouble(struct inquest *self, const struct party *party)
+/* A launcher answers one death by killing the rest, so what matters is who went first. */
+static struct phrase death_text(const struct inquest *self, const struct party *party)
 {
     int signal_number = (int)json_get_integer(party->state, "signal");
+    const char *call = json_get_text(party->state, "call");
+    if (json_get_integer(party->state, "died_ms") > self->first_death_ms + SAME_MOMENT_MS)
+        return phrase(HAS " died since, perhaps killed by the launcher");
+    if (self->first_deaths > 1 && !signal_number)
+        return phrase(HAS " died at one moment, as when a launcher ends a job");
+    return phrase(HAS " died%s%s%s%s", signal_number ? " of " : "",
+                  signal_number ? text_signal(signal_number).text : "", *call ? " in " : "", call);
+}
+
+static void find_first_deaths(struct inquest *self)
+{
+    self->first_death_ms = INT64_MAX - SAME_MOMENT_MS;
+    ARRAY_EACH(party, self->parties.all)
+        if (party->fate == FATE_DIED)
+            self->first_death_ms =
+                SMALLER(self->first_death_ms, json_get_integer(party->state, "died_ms"));
+    ARRAY_EACH(party, self->parties.all)
+        self->first_deaths +=
+            party->fate == FATE_DIED &&
+            json_get_integer(party->state, "died_ms") <= self->first_death_ms + SAME_MOMENT_MS;
+}
+
+static void remark_on_trouble(struct inquest *self, const struct party *party)
+{
     const char *call = json_get_text(party->state, "call");
     struct remark remark = {fate_names[party->fate], party,
                             .age_ms = json_get_integer(party->state, "call_ms")};
     if (party->fate == FATE_DIED) {
-        remark.predicate =
-            phrase(HAS " died%s%s%s%s", signal_number ? " of " : "",
-                   signal_number ? text_signal(signal_number).text : "", *call ? " in " : "", call);
+        remark.predicate = death_text(self, party);
     } else if (party->fate == FATE_STOPPED) {
         remark.predicate = phrase(IS " stopped, by a signal or a debugger");
     } else if (party->activity == ACTIVITY_STUCK) {
@@ -201,6 +238,10 @@ static void remark_on_absence(struct inquest *self, const struct party *party, b
     } else if (party->activity == ACTIVITY_POLLING && self->has_settled && matters) {
         remark.predicate =
             phrase("call" VERB_S " libfabric only now and then; " IT " may just be computing");
+    } else if (party->activity == ACTIVITY_WAITING && matters && party_is_known(party) &&
+               !has_wait(party)) {
+        remark.predicate = phrase("poll" VERB_S " with nothing outstanding; " IT
+                                  " may be waiting outside libfabric, as in MPI_Finalize");
     }
     if (*remark.predicate.text)
         findings_add(&self->findings, remark);
@@ -208,12 +249,9 @@ static void remark_on_absence(struct inquest *self, const struct party *party, b
 
 static void remark_on_unknown(struct inquest *self, const struct party *party)
 {
-    bool has_wait = false;
-    ARRAY_EACH(claim, party->claims)
-        has_wait |= is_wait(claim);
     bool may_await_unreported = json_get_integer(party->state, "unreported") &&
                                 party->activity == ACTIVITY_WAITING &&
-                                !(party_is_known(party) && has_wait);
+                                !(party_is_known(party) && self->anyone_waits);
     const char *cause = json_get_integer(party->state, "unlisted")
                             ? "some outstanding operations could not be followed"
                         : may_await_unreported ? "some operations get no completion in a queue"
@@ -240,6 +278,7 @@ static const struct party *awaited_by(const struct claim *claim)
 static json_t *explain(struct inquest *self, bool only_if_waiting)
 {
     bool any_may_send = false;
+    find_first_deaths(self);
     ARRAY_EACH(party, self->parties.all) {
         remark_on_trouble(self, party);
         self->anyone_waits |= party->activity == ACTIVITY_STUCK;
@@ -259,46 +298,6 @@ static json_t *explain(struct inquest *self, bool only_if_waiting)
     return findings_fold(&self->findings);
 }
 
-static json_t *describe_claim(const struct claim *claim)
-{
-    static const char *const kinds[OPERATION_KIND_COUNT] = {"send", "recv",  "peek",
-                                                            "read", "write", "atomic"};
-    struct tag_scheme scheme = claim->owner->scheme;
-    uint64_t tag = claim->tag & scheme.own_bits;
-    bool has_tag = claim->is_tagged && tag <= INT64_MAX &&
-                   (claim->ignore & scheme.own_bits & INT32_MAX) != (scheme.own_bits & INT32_MAX);
-    json_t *entry = json_pack(
-        "{ssso?sbso?sIsfsIsb}", "op", kinds[claim->kind], "peer",
-        claim->peer ? json_integer(claim->peer->rank) : NULL, "any_peer", claim->any_peer, "tag",
-        has_tag ? json_integer(scheme.own_bits == UINT32_MAX ? (int32_t)tag : (json_int_t)tag)
-                : NULL,
-        "size", (json_int_t)claim->size, "age_s", (double)claim->age_ms / 1000, "count",
-        (json_int_t)claim->count, "refused", claim->is_refused);
-    if (claim->is_tagged) {
-        json_set_text(entry, "raw_tag", phrase("0x%" PRIx64, claim->tag).text);
-        json_set_text(entry, "raw_ignore", phrase("0x%" PRIx64, claim->ignore).text);
-    }
-    return entry;
-}
-
-static json_t *describe_party(const struct party *party)
-{
-    static const char *const activities[] = {"waiting", "polling", "quiet", "stuck"};
-    static const char *const copied[] = {"host", "pid",      "provider",  "libfabric",
-                                         "call", "unlisted", "unreported"};
-    json_t *entry = json_pack("{sisss[]}", "rank", party->rank, "state",
-                              party->activity == ACTIVITY_NONE ? fate_names[party->fate]
-                                                               : activities[party->activity],
-                              "outstanding");
-    for (size_t i = 0; i < COUNT_OF(copied); i++)
-        json_object_set(entry, copied[i], json_object_get(party->state, copied[i]));
-    json_object_set(entry, "completions", json_object_get(party->state, "progress"));
-    ARRAY_EACH(claim, party->claims)
-        if (!claim->has_completed)
-            json_array_append_new(json_object_get(entry, "outstanding"), describe_claim(claim));
-    return entry;
-}
-
 json_t *inquest_hold(const json_t *roster, struct inquest_terms terms)
 {
     int64_t settling_ns = SMALLER(SETTLING_NS, terms.stall_ns);
@@ -308,7 +307,7 @@ json_t *inquest_hold(const json_t *roster, struct inquest_terms terms)
     int64_t unreached = LARGER((int64_t)terms.task_count - (int64_t)roster_task_count(roster), 0);
     bool is_complete = !unreached;
     ARRAY_EACH(party, self.parties.all) {
-        json_array_append_new(ranks, describe_party(party));
+        json_array_append_new(ranks, party_describe(party));
         is_complete &= party->fate != FATE_SILENT;
     }
     json_t *findings = text_equal(terms.reason, "end")

@@ -64,7 +64,8 @@ static void add_to_variable(const char *name, const char *addition)
     free(value);
 }
 
-static void arrange_preloading(const struct keeper *self, const char *socket_name)
+/* False if the program has to run unwatched. */
+static bool arrange_preloading(const struct watch_request *request, const char *socket_name)
 {
     char *library = file_of_own_program("fabdiag-watch.so");
     const char *obstacle = !library ? "fabdiag-watch.so is missing"
@@ -73,7 +74,7 @@ static void arrange_preloading(const struct keeper *self, const char *socket_nam
                            : !*socket_name ? "no socket can be opened"
                                            : NULL;
     if (obstacle) {
-        self->request->warn(phrase("the program runs unwatched: %s", obstacle).text);
+        request->warn(phrase("the program runs unwatched: %s", obstacle).text);
     } else {
         add_to_variable("LD_PRELOAD", library);
         /* Or a program that is built with it would refuse to start. */
@@ -81,18 +82,35 @@ static void arrange_preloading(const struct keeper *self, const char *socket_nam
         setenv(ANNEX_SOCKET_VARIABLE, socket_name, true);
     }
     free(library);
+    return !obstacle;
 }
 
-static _Noreturn void become_program(const struct keeper *self, const char *socket_name)
+/* If that fails, it writes a byte to `failures`. */
+static _Noreturn void become_program(const struct keeper *self, int failures)
 {
     const char *const *command = self->request->command;
-    arrange_preloading(self, socket_name);
     signal(SIGXFSZ, SIG_DFL);
     sigprocmask(SIG_SETMASK, &self->earlier_mask, NULL);
     execvp(command[0], (char *const *)command);
     int cause = errno;
     self->request->warn(phrase("cannot run %s: %s", command[0], strerror(cause)).text);
+    send(failures, "", 1, MSG_NOSIGNAL);
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+}
+
+/* Returns whether it runs. Where it cannot be watched, this process becomes the program. */
+static bool start_program(struct keeper *self, const char *socket_name)
+{
+    int ends[2] = {-1, -1};
+    bool can_watch =
+        self->signals >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+    self->program = arrange_preloading(self->request, can_watch ? socket_name : "") ? fork() : -1;
+    if (self->program <= 0)
+        become_program(self, ends[1]);
+    close(ends[1]);
+    bool has_failed = recv(ends[0], &(char){0}, 1, 0) == 1;
+    close(ends[0]);
+    return !has_failed;
 }
 
 /* Whoever is at their other ends waits until all copies have closed. */
@@ -236,11 +254,10 @@ int watch_run(const struct watch_request *request)
     struct phrase socket_name = {""};
     int pages = open_page_socket(&socket_name);
     self.signals = take_over_signals(&self.earlier_mask);
-    self.program = self.signals < 0 ? -1 : fork();
-    if (self.program <= 0)
-        become_program(&self, self.program ? "" : socket_name.text);
+    bool runs = start_program(&self, socket_name.text);
     let_go_of_programs_files();
-    start_agent(&self, pages);
+    if (runs)
+        start_agent(&self, pages);
     pid_t program = self.program;
     int status = await_program(&self);
     dismiss_agent(&self, status);

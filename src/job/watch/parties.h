@@ -58,6 +58,8 @@ static inline bool party_calls(const struct party *party)
     return party->activity <= ACTIVITY_POLLING;
 }
 
+/* Its entry in a report's "ranks". */
+json_t *party_describe(const struct party *party);
 /* Whether all of its posted receives are among its claims. */
 bool party_is_known(const struct party *party);
 /* A receive that stands ready for whatever comes, which need not be a wait. */

@@ -1,5 +1,6 @@
 #include "roster.h"
 
+#include "fabdiag/util/clock.h"
 #include "flock.h"
 
 json_t *roster_create(void)
@@ -35,6 +36,18 @@ static int64_t choose_rank(json_t *roster, const json_t *state, uint32_t task_co
     return rank;
 }
 
+/* By the calendar, since a later hub is on another node. */
+static void date_death(json_t *state, const json_t *earlier)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (json_object_get(state, "dead_for_ms") &&
+        json_object_set(state, "died_ms", json_object_get(earlier, "died_ms")) != 0)
+        json_set_integer(state, "died_ms",
+                         now.tv_sec * 1000 + now.tv_nsec / MILLISECOND -
+                             json_get_integer(state, "dead_for_ms"));
+}
+
 bool roster_update(json_t *roster, uint32_t task, uint32_t task_count, const json_t *states)
 {
     json_t *ranks = json_object_get(roster, "ranks");
@@ -48,6 +61,7 @@ bool roster_update(json_t *roster, uint32_t task, uint32_t task_count, const jso
             earlier ? json_get_integer(earlier, "rank") : choose_rank(roster, state, task_count);
         has_progressed |= !earlier || json_get_integer(earlier, "progress") !=
                                           json_get_integer(state, "progress");
+        date_death(state, earlier);
         json_set_integer(state, "rank", rank);
         json_set_integer(state, "task", task);
         json_set_integer(ranks, key, rank);

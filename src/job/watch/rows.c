@@ -26,10 +26,15 @@ static int32_t rank_of_peer(struct flock *flock, const struct watched_page *watc
                             : rank_for(flock, name_key(annex_name_of(watched, peer)).text);
 }
 
+static struct tag_scheme scheme_of(const struct watched_page *watched)
+{
+    return tag_scheme_of(watched->tag_layout,
+                         phrase("%.*s", (int)sizeof watched->provider, watched->provider).text);
+}
+
 static uint64_t shown_tag(const struct watched_page *watched, uint64_t tag)
 {
-    struct phrase provider = phrase("%.*s", (int)sizeof watched->provider, watched->provider);
-    return tag & tag_scheme_of(watched->tag_layout, provider.text).own_bits;
+    return tag & scheme_of(watched).own_bits;
 }
 
 static void translate_thread(struct flock *flock, const struct watched_page *watched,
@@ -61,14 +66,17 @@ static void list_operation(struct flock *flock, const struct watched_page *watch
                                        ? page_free_operation(copy->threads)
                                        : NULL;
     if (entry)
-        *entry = (struct page_operation){state,
-                                         operation->kind,
-                                         operation->is_tagged,
-                                         .peer = rank_of_peer(flock, watched, operation->peer),
-                                         .line = NO_LINE,
-                                         .since_ms = operation->since_ms,
-                                         .size = operation->size,
-                                         .tag = shown_tag(watched, operation->tag)};
+        *entry = (struct page_operation){
+            state,
+            operation->kind,
+            operation->is_tagged,
+            .is_acknowledgement = operation->kind == OPERATION_RECV &&
+                                  operation->tag & scheme_of(watched).acknowledgement_bit,
+            .peer = rank_of_peer(flock, watched, operation->peer),
+            .line = NO_LINE,
+            .since_ms = operation->since_ms,
+            .size = operation->size,
+            .tag = shown_tag(watched, operation->tag)};
 }
 
 static struct page *translate(struct flock *flock, const struct process *process)
@@ -116,7 +124,7 @@ static json_t *describe(struct flock *flock, struct process *process, const stru
     row_set(row, ROW_PINNED, pinned < 0 ? NULL : json_integer(pinned));
     row_set(row, ROW_DETAILS, details);
     if (process->watched->has_lost_track || process->watched->has_uncounted_threads ||
-        process->watched->unreported)
+        process->watched->has_unreported_receives)
         row_set(row, ROW_PENDING, NULL);
     free(page);
     return row;

@@ -2,6 +2,7 @@
 #include "flock.h"
 
 #include "../live/details.h"
+#include "fabdiag/util/clock.h"
 #include "fabdiag/util/sockets.h"
 
 #include <inttypes.h>
@@ -126,7 +127,7 @@ static void add_calls(const struct process *process, json_t *state)
     json_set_integer(
         state, "calls_per_s",
         per_second(page_call_count(page) - process->calls_before[0],
-                   page_age_ms(process->now_ms, process->counted_ms[0]) * INT64_C(1000000)));
+                   page_age_ms(process->now_ms, process->counted_ms[0]) * MILLISECOND));
 }
 
 json_t *process_state(const struct process *process, bool in_full)
@@ -146,6 +147,8 @@ json_t *process_state(const struct process *process, bool in_full)
     for (size_t i = 0; i < SMALLER(watched->name_count, ANNEX_NAMES); i++)
         json_array_append_new(json_object_get(state, "names"),
                               json_integer((json_int_t)watched->names[i]));
+    if (process->fate == FATE_DIED)
+        json_set_integer(state, "dead_for_ms", (clock_now_ns() - process->gone_ns) / MILLISECOND);
     if (!in_full)
         return state;
     json_set_integer(state, "tag_layout", watched->tag_layout);

@@ -2,6 +2,7 @@
 
 #include "fabdiag/protocol/annex.h"
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/util/memory.h"
 
 #include <inttypes.h>
 
@@ -21,6 +22,17 @@ struct tag_scheme tag_scheme_of(uint32_t layout, const char *provider)
     return (struct tag_scheme){BITS(bits), bits + 4, BITS(12), 0, BIT(bits)};
 }
 
+/* From coll_tags.h; the later ones differ between versions. */
+static struct phrase open_mpi_collective(int tag)
+{
+    static const char *const names[] = {"Allgather", "Allgatherv", "Allreduce", "Alltoall",
+                                        "Alltoallv", "Alltoallw",  "Barrier",   "Bcast"};
+    const int first = -10;
+    return tag <= first && tag > first - (int)COUNT_OF(names)
+               ? phrase("MPI_%s's tag", names[first - tag])
+               : phrase("a collective's tag %d", tag);
+}
+
 struct phrase tag_text(struct tag_scheme scheme, uint64_t tag, uint64_t ignore)
 {
     uint64_t own = tag & scheme.own_bits;
@@ -28,7 +40,7 @@ struct phrase tag_text(struct tag_scheme scheme, uint64_t tag, uint64_t ignore)
     struct phrase text =
         phrase(own > 99999 && !scheme.context_shift ? "tag %#" PRIx64 : "tag %" PRIu64, own);
     if (tag & scheme.internal_bit & ~ignore)
-        text = scheme.internal_bit & scheme.own_bits ? phrase("a collective's tag %d", (int)own)
+        text = scheme.internal_bit & scheme.own_bits ? open_mpi_collective((int)own)
                                                      : phrase("a collective's tag %" PRIu64, own);
     if (scheme.context_shift ? ignore & 1 : ignore == UINT64_MAX)
         text = phrase("any tag");
