@@ -2,7 +2,22 @@
 # A real terminal for the tests of the live view, after lib.sh. It runs a shell with job control.
 
 terminal() { tmux -S "$SCRATCH/tmux" -f /dev/null -u "$@"; }
-close_terminal() { terminal kill-server 2>/dev/null; }
+
+# LeakSanitizer's check at exit can spin for ever when a terminal hangs up meanwhile, so whatever
+# outlives its terminal by a second is killed.
+close_terminal() {
+    local sessions left tries
+    terminal kill-server 2>/dev/null
+    [[ -s $SCRATCH/sessions ]] || return 0
+    sessions=$(paste -sd, "$SCRATCH/sessions")
+    rm "$SCRATCH/sessions"
+    for ((tries = 0; tries < 20; tries++)); do
+        mapfile -t left < <(session_processes "$sessions")
+        ((${#left[@]})) || return 0
+        sleep 0.05
+    done
+    kill -KILL "${left[@]}" 2>/dev/null
+}
 at_exit close_terminal
 command -v tmux >/dev/null || missing_rig "the view's tests need tmux"
 
@@ -19,6 +34,7 @@ open_terminal() {
     terminal new-session -d -x 80 -y 24 -c "$PWD" \
         env -u LC_ALL LANG=C.UTF-8 PS1='$ ' HISTFILE= "PATH=$BUILD:$PATH" bash --norc
     [[ -z $earlier ]] || terminal kill-session -t "$earlier"
+    terminal display-message -p '#{pane_pid}' >>"$SCRATCH/sessions"
     terminal set-option -s escape-time 0
     eventually screen_matches '^\$'
     type_line "$1"

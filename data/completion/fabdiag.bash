@@ -28,7 +28,7 @@ _fabdiag() {
     choices=$(_fabdiag_choices "$1" "$command" "$3" "$2" 2>/dev/null) ||
         choices+=$'\n'$(compgen -f -- "$2")
     mapfile -t COMPREPLY < <(sort -u <<<"$choices" | WORD=$2 awk 'NF && substr($0, 1, length(ENVIRON["WORD"])) == ENVIRON["WORD"]')
-    [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace 2>/dev/null
+    [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace +o filenames 2>/dev/null
     return 0
 }
 

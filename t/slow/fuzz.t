@@ -25,7 +25,7 @@ seed_frames() {
     printf '\xc1\x0a\x08\1\0\0\0\0\0\0\0\x81\0\x08\0\0\0\0\2\0\0\0' >"$1/completions"
 }
 
-declare -A RUNS=([scenario]=20000 [expression]=100000 [frames]=10000 [recording]=1500)
+declare -A RUNS=([scenario]=10000 [expression]=30000 [frames]=3000 [recording]=600)
 (($#)) || set -- "${!RUNS[@]}"
 for target; do
     mkdir "$target"

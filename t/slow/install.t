@@ -20,7 +20,7 @@ fi
 make -sC "$TOP" dist DIST="$SCRATCH/release.tar.gz"
 "${as_user[@]}" tar -xzf release.tar.gz
 stage=$SCRATCH/staged' here'
-build=("${as_user[@]}" make -sC "fabdiag-$version" CC=clang CFLAGS=-O0 WERROR=-Werror CURSES_LIBS= DESTDIR="$stage" PREFIX=/opt/f)
+build=("${as_user[@]}" make -sC "fabdiag-$version" BUILD=build CC=clang CFLAGS=-O0 WERROR=-Werror CURSES_LIBS= DESTDIR="$stage" PREFIX=/opt/f)
 capture "${build[@]}" install
 exits "the tarball builds and installs" 0
 cp -R "$stage/opt/f" moved

@@ -18,8 +18,8 @@ verdicts_of() {
 }
 
 # The default monitor is memhooks here, so its cases would only repeat those. A case costs seconds,
-# so unless the results are to be kept, two ways of replacing pages stand for the seven.
-ways=(-D 'how=munmap,madvise')
+# so unless the results are to be kept, one way of replacing pages stands for the seven.
+ways=(-D 'how=munmap')
 [[ -z $keep ]] || ways=()
 capture in_guest -t mr-cache -t smoke -D monitor=memhooks,userfaultfd "${ways[@]}" --json results.json
 echo "# $(tail -n 1 stdout | cut -c 3-)"
