@@ -161,6 +161,14 @@ void cache_release(struct entry *entry)
         evict_one(gni, writable);
 }
 
+void cache_release_freed(struct entry *entry)
+{
+    if (entry && entry->users == 1)
+        drop(entry->domain->state, entry);
+    else
+        cache_release(entry);
+}
+
 void cache_flush(struct domain *domain)
 {
     struct gni *gni = domain->state;

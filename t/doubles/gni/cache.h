@@ -12,6 +12,8 @@ extern const struct fi_ops_mr cache_registration_ops;
 int cache_acquire(struct domain *domain, struct iovec range, bool writable, struct entry **result);
 /* Accepts NULL. */
 void cache_release(struct entry *entry);
+/* The same, for memory that is about to be freed. To watch it would split a mapping of the heap. */
+void cache_release_freed(struct entry *entry);
 /* Drops every entry that is not in use. */
 void cache_flush(struct domain *domain);
 

@@ -78,7 +78,7 @@ static void end_endpoint(struct endpoint *endpoint)
         next = TAILQ_NEXT(message, link);
         free(message);
     }
-    cache_release(state->own_buffers);
+    cache_release_freed(state->own_buffers);
     if (state->port)
         wire_close(endpoint);
 }
