@@ -31,7 +31,7 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
 BASE := $(call objects,protocol providers params util)
-DRIVER := $(call objects,compare doctor doctor/checks host job job/launch job/leader job/live job/watch links scenario report tui)
+DRIVER := $(call objects,compare doctor doctor/checks explore export host job job/launch job/leader job/live job/watch links scenario report tui)
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
