@@ -14,6 +14,7 @@
     - "rendezvous/truncate-then-next[size=1MiB]"
   kinds: [hang]
   message: [stuck in fi_cq_read, stuck in fi_trecv]
+  triggers: [long-truncation]
   summary: A message of over 4 KiB that is longer than its receive hangs the receiver.
   evidence: >-
     smr_progress_iov() in prov/shm/src/smr_progress.c asks for the whole message, whatever the
@@ -27,6 +28,7 @@
   cases: ["rendezvous/truncate-len[size=64]", "rendezvous/truncate-olen[size=64]"]
   kinds: [wrong-result]
   message: [reported len 0 instead, reported olen 0 instead]
+  triggers: [truncation-lengths]
   summary: A truncated receive reports 0 for both len and olen.
   evidence: >-
     smr_write_err_comp() in prov/shm/src/smr_comp.c zeroes the error entry and is given no lengths.
@@ -37,6 +39,7 @@
   cases: ["rendezvous/truncate-status[size=64]"]
   kinds: [wrong-result]
   message: ended with -FI_ETRUNC
+  triggers: [truncation-status]
   summary: A truncated receive's error code is negative.
   evidence: >-
     smr_start_common() in prov/shm/src/smr_progress.c hands the copy's -FI_ETRUNC to
@@ -48,6 +51,7 @@
   cases: [rendezvous/match-earliest, rendezvous/match-mask, rendezvous/match-tag-bits]
   kinds: [timeout, wrong-result]
   message: [did not complete, matched out of order]
+  triggers: [mask]
   summary: A receive's ignore mask is not applied to messages that arrived before it.
   evidence: >-
     smr_match_tagged() in prov/shm/src/smr_ep.c takes the mask from the queued entry. In the
@@ -62,6 +66,7 @@
     - "timeout/bystanders[size=1MiB]"
   kinds: [timeout]
   message: did not complete, though the message has been received
+  triggers: [send-overtaking]
   summary: >-
     A large send that has not been received holds up the completion of all later ones, to any peer.
   evidence: >-
@@ -84,6 +89,7 @@
   versions: 1.17 - 1.18
   cases: ["rendezvous/rma-empty[by=write]"]
   kinds: [timeout]
+  triggers: [empty-rma + write]
   summary: A write of 0 bytes that asks for delivery never completes.
   evidence: >-
     smr_format_sar() in prov/shm/src/smr_ep.c marks the empty segment as ready. With no bytes to
@@ -106,6 +112,7 @@
   cases: ["timeout/blocking-wait-expires[timeout=1ms|200ms]"]
   kinds: [hang]
   message: stuck in fi_cq_sread
+  triggers: [block-expires]
   summary: fi_cq_sread ignores its timeout.
   evidence: >-
     util_wait_yield_run() in prov/util/src/util_wait.c, the only wait that shm has, loops until it
@@ -118,6 +125,7 @@
   cases: ["timeout/lost-sender[peer=closed,size=1MiB]"]
   kinds: [corrupt]
   message: once its endpoint had closed
+  triggers: [lost-long-sender + close]
   summary: >-
     A large message whose sender has closed its endpoint is received, with success, from memory
     that the sender has reused.
@@ -139,6 +147,7 @@
     - "mr-cache/rights-not-inherited[rights=fewer]"
   kinds: [timeout]
   message: did not complete
+  triggers: [refused-write]
   summary: A write that the target refuses never completes.
   evidence: >-
     When ofi_mr_map_verify() fails, smr_progress_cmd_rma() in prov/shm/src/smr_progress.c drops the
@@ -156,6 +165,7 @@
     - "mr-cache/rights-not-inherited[rights=fewer]"
   kinds: [wrong-result]
   message: ended with ok instead of error
+  triggers: [refused-write]
   summary: A write that the target refuses is reported as a success.
   evidence: >-
     When ofi_mr_map_verify() fails, smr_progress_cmd_rma() in prov/shm/src/smr_progress.c returns
@@ -167,6 +177,7 @@
   cases: ["mr-cache/*-rights[by=read]", "mr-cache/bounds[by=read]", "mr-cache/bounds-of-neighbours[by=read]"]
   kinds: [wrong-result]
   message: ended with ok instead of error
+  triggers: [refused-read]
   summary: A read succeeds whatever the region's bounds and access rights.
   evidence: >-
     With FI_MR_VIRT_ADDR and no RMA ordering, smr_rma_fast() in prov/shm/src/smr_rma.c copies
@@ -178,6 +189,7 @@
   cases: ["cancel/kinds-of-receive[tag=none,kind=directed]"]
   kinds: [crash]
   message: in fi_cancel
+  triggers: [cancel-untagged-directed]
   summary: Cancelling an untagged receive that names its source crashes the process.
   evidence: >-
     util_cancel_src() in prov/util/src/util_srx.c finds its context as if it were always given
@@ -190,6 +202,7 @@
   cases: [rendezvous/match-wildcard-order]
   kinds: [wrong-result]
   message: matched out of order
+  triggers: [directed-behind-wildcard]
   summary: A tagged receive that names its source overtakes an earlier one for any source.
   evidence: >-
     util_get_tag() in prov/util/src/util_srx.c converts the wildcard queue's links to entries
@@ -202,6 +215,7 @@
   cases: ["rendezvous/multi-receive[size=24]"]
   kinds: [wrong-result]
   message: $pool.messages is 1
+  triggers: [multi]
   summary: FI_OPT_MIN_MULTI_RECV is accepted on an enabled endpoint, but has no effect.
   evidence: >-
     smr_ep_setopt() in prov/shm/src/smr_ep.c and rxm_ep_setopt() in prov/rxm/src/rxm_ep.c store
@@ -214,6 +228,7 @@
   cases: [rendezvous/truncate-len, rendezvous/truncate-olen]
   kinds: [wrong-result]
   message: [reported len 0 instead, reported olen 0 instead]
+  triggers: [truncation-lengths]
   summary: A truncated receive reports 0 for both len and olen.
   evidence: xnet_report_error() in prov/tcp/src/xnet_cq.c sets both to 0 in every error entry.
 
@@ -223,6 +238,7 @@
   cases: ["rendezvous/match-source[tag=none]"]
   kinds: [wrong-result]
   message: which its tag or source does not allow
+  triggers: [untagged-directed]
   summary: An untagged receive takes any peer's message, in spite of FI_DIRECTED_RECV.
   evidence: >-
     xnet_srx_recv() in prov/tcp/src/xnet_srx.c drops src_addr, and xnet_get_rx_entry() in
@@ -248,6 +264,7 @@
   cases: ["rendezvous/peek-discard[size=1MiB]"]
   kinds: [timeout, wrong-result, crash]
   flaky: true
+  triggers: [long-discard]
   summary: >-
     Discarding a message that is still arriving writes to freed memory, and can break the
     connection.
@@ -262,6 +279,7 @@
   cases: ["rendezvous/truncate-len[size=64]", "rendezvous/truncate-olen[size=64]"]
   kinds: [wrong-result]
   message: [reported len 0 instead, reported olen 0 instead]
+  triggers: [truncation-lengths]
   summary: A truncated small message reports 0 for both len and olen, if its receive came first.
   evidence: >-
     tcp reads such a message straight into the receive's buffer, so it is tcpx_update_rx_iov() that
@@ -274,6 +292,7 @@
   cases: [rendezvous/truncate-len]
   kinds: [wrong-result]
   message: [reported len 64 instead, reported len 1048576 instead]
+  triggers: [truncation-lengths]
   summary: A truncated receive's len is the size that was sent, not the size that was kept.
   evidence: >-
     rxm_cq_write_error_trunc() in prov/rxm/src/rxm_cq.c passes the header's size as len, where
@@ -285,6 +304,7 @@
   cases: ["rendezvous/delivery-complete[size=8]"]
   kinds: [wrong-result]
   message: ended with ok instead of
+  triggers: [unheard-delivery]
   summary: An eager send ignores FI_DELIVERY_COMPLETE among its flags.
   evidence: >-
     rxm_send_eager() in prov/rxm/src/rxm_msg.c posts to the core provider without the call's
@@ -344,6 +364,7 @@
   cases: ["rendezvous/peek-discard[size=1MiB]"]
   kinds: [timeout]
   message: "('dropped') did not complete"
+  triggers: [long-discard]
   summary: The send of a rendezvous message that is discarded never completes.
   evidence: >-
     rxm_discard_recv() in prov/rxm/src/rxm_tagged.c, from 2.0 rxm_discard() in rxm_ep.c, frees the
@@ -355,6 +376,7 @@
   cases: ["timeout/lost-sender[size=1MiB]"]
   kinds: [crash]
   message: SIGSEGV in fi_trecv
+  triggers: [lost-long-sender + rendezvous]
   summary: Receiving a rendezvous message whose connection has closed crashes the receiver.
   evidence: >-
     rxm_process_shutdown() in prov/rxm/src/rxm_conn.c frees the connection, but leaves its requests
@@ -382,6 +404,7 @@
   kinds: [crash]
   message: SIGSEGV in fi_close
   flaky: true
+  triggers: [rendezvous + close]
   summary: Closing an endpoint while a rendezvous message is half read crashes.
   evidence: >-
     tcpx_op_read_rsp() in prov/tcp/src/tcpx_progress.c makes a read the current entry but leaves it
@@ -394,6 +417,7 @@
   cases: ["mr-cache/local-rights[by=read,access=send]"]
   kinds: [wrong-result]
   message: ended with ok instead of error
+  triggers: [refused-read + rights]
   summary: Peers can read a region that was registered for sending, without FI_REMOTE_READ.
   evidence: >-
     rxm_mr_get_msg_access() in prov/rxm/src/rxm_domain.c adds FI_REMOTE_READ to FI_SEND for the
@@ -408,6 +432,7 @@
   kinds: [wrong-result, timeout]
   message: [ended with FI_ENOTCONN, ended with FI_ECANCELED, did not complete]
   flaky: true
+  triggers: [truncation]
   summary: Truncating a small message breaks the connection, and the next sends fail or are lost.
   evidence: >-
     tcpx_process_recv() in prov/tcp/src/tcpx_progress.c returns the truncation as an error, for
@@ -448,6 +473,7 @@
     - "rendezvous/reverse-order[size=$inject_size+1|64KiB+1|1MiB]"
   kinds: [timeout]
   message: "on rank 1, the receive of * did not complete"
+  triggers: [overtaking]
   summary: >-
     An unexpected message of over 128 bytes, or a fifth smaller one, holds up everything behind
     it from that sender until its receive is posted.
@@ -475,6 +501,7 @@
   cases: ["rendezvous/match-source[tag=none]"]
   kinds: [wrong-result]
   message: which its tag or source does not allow
+  triggers: [untagged-directed]
   summary: >-
     An untagged receive takes a message from any sender, although FI_DIRECTED_RECV was granted
     and the receive names one.
@@ -489,6 +516,7 @@
   cases: [rendezvous/truncate-len, rendezvous/truncate-olen]
   kinds: [wrong-result]
   message: [reported len 0 instead of, reported olen 0 instead of]
+  triggers: [truncation-lengths]
   summary: A truncated receive reports 0 for both len and olen, so the message's size is lost.
   evidence: >-
     xnet_cq_report_error() in prov/net/src/xnet_cq.c sets both fields to 0 in every error entry.
@@ -503,6 +531,7 @@
   kinds: [timeout, wrong-result]
   message: [did not complete, FI_ECANCELED, FI_ECONNRESET, FI_ENOTCONN]
   flaky: true
+  triggers: [truncation]
   summary: >-
     A truncated receive closes the connection, and the messages behind it are lost even if their
     sends succeeded.
@@ -517,6 +546,7 @@
   cases: [rendezvous/remote-data, rendezvous/remote-data-wide]
   kinds: [wrong-result]
   message: completed without the remote CQ data
+  triggers: [data]
   summary: >-
     A message that arrives before its receive completes without FI_REMOTE_CQ_DATA, so its remote
     CQ data goes unnoticed.
@@ -530,6 +560,7 @@
   cases: [rendezvous/truncate-len]
   kinds: [wrong-result]
   message: [reported len 64 instead of, reported len 1048576 instead of]
+  triggers: [truncation-lengths]
   summary: A truncated receive reports the size sent as its len, not the bytes in the buffer.
   evidence: >-
     sock_pe_process_rx_send() in prov/sockets/src/sock_progress.c sets data_len to the whole
@@ -542,6 +573,7 @@
   kinds: [timeout]
   message: slept in fi_cq_sread
   flaky: true
+  triggers: [block + cancel, block + truncation]
   summary: fi_cq_sread sleeps until its timeout when an error entry arrives during the call.
   evidence: >-
     sock_cq_sreadfrom() in prov/sockets/src/sock_cq.c looks at the error queue only on entry.
@@ -577,6 +609,7 @@
     - cancel/endpoint-afterwards
   kinds: [hang, corrupt, crash, timeout, wrong-result]
   flaky: true
+  triggers: [over-inject + unexpected]
   summary: >-
     Receiving an unexpected message while a large message or write from the same peer is arriving
     loses the rest of the large one, and can hang or crash the receiver.
@@ -592,6 +625,7 @@
   cases: [rendezvous/truncate-status]
   kinds: [wrong-result]
   message: ended with ok instead of FI_ETRUNC
+  triggers: [truncation-status]
   summary: A message that is too long for its receive is cut short and reported as a success.
   evidence: >-
     rxd_match_rx() in prov/rxd/src/rxd_cq.c and rxd_progress_unexp_list() in rxd_msg.c set the
@@ -605,6 +639,7 @@
   kinds: [crash]
   message: in fi_close
   flaky: true
+  triggers: [claim + overtaking]
   summary: >-
     Receiving the message behind a claimed one before that one damages the list of unexpected
     messages, and closing the endpoint then crashes.
@@ -619,6 +654,7 @@
   cases: [rendezvous/peek-claim-roomy]
   kinds: [wrong-result]
   message: ended with FI_ETRUNC instead of ok
+  triggers: [claim]
   summary: Receiving a claimed message into a buffer larger than the message fails with FI_ETRUNC.
   evidence: >-
     For FI_CLAIM, rxd_ep_generic_recvmsg() in prov/rxd/src/rxd_msg.c leaves the entry's length at
@@ -631,6 +667,7 @@
   kinds: [timeout]
   message: did not complete
   flaky: true
+  triggers: [long-discard]
   summary: Discarding a large message that is still arriving stops its sender's later messages.
   evidence: >-
     rxd_ep_discard_recv() in prov/rxd/src/rxd_msg.c acknowledges the whole message at once. The
@@ -643,6 +680,7 @@
   cases: ["rendezvous/rma-empty[by=read]"]
   kinds: [timeout]
   message: the read of 0 bytes
+  triggers: [empty-rma + read]
   summary: A read of 0 bytes never completes.
   evidence: >-
     Only a data packet completes a read, in rxd_ep_recv_data() in prov/rxd/src/rxd_cq.c. At the
@@ -660,6 +698,7 @@
     - mr-cache/rights-not-inherited[rights=fewer]
   kinds: [timeout]
   message: did not complete
+  triggers: [refused-read, refused-write]
   summary: A read or write that the target refuses stays pending instead of failing.
   evidence: >-
     When rxd_verify_iov() rejects the access, rxd_handle_op() in prov/rxd/src/rxd_cq.c only closes
@@ -685,6 +724,7 @@
   cases: [timeout/peer-returns-same-address, timeout/peer-returns-unannounced]
   kinds: [crash]
   message: SIGSEGV in fi_cq_read
+  triggers: [reinsert]
   summary: >-
     An endpoint that comes back at its old address crashes on the first message from a peer that
     knew its predecessor.
@@ -699,6 +739,7 @@
   cases: ["mr-cache/*-rights", "mr-cache/rights-not-inherited[rights=fewer]"]
   kinds: [corrupt, wrong-result]
   message: [changed what it had no right to, ended with ok instead of error]
+  triggers: [refused-read + rights, refused-write + rights]
   summary: With the cache on, peers can read and write a region whatever its access rights.
   evidence: >-
     vrb_mr_cache_add_region() in prov/verbs/src/verbs_mr.c registers every region for remote reads,
@@ -714,6 +755,7 @@
     - "mr-cache/replaced-region[monitor=default|memhooks,via=syscall,how=madvise|brk]"
   kinds: [corrupt]
   message: stale registration
+  triggers: [remap-syscall]
   summary: >-
     Under memhooks, the default monitor, transfers use the old pages of a buffer that a direct
     system call has remapped.
@@ -729,6 +771,7 @@
     - "mr-cache/replaced-region[monitor=default|memhooks,via=libc,how=mremap]"
   kinds: [corrupt]
   message: stale registration
+  triggers: [remap-mremap]
   summary: >-
     Under memhooks, the default monitor, transfers use the old pages of a buffer that mremap has
     moved other pages onto.
@@ -793,6 +836,7 @@
     - "mr-cache/local-rights[by=write,access=recv|read]"
   kinds: [corrupt, wrong-result]
   message: [changed what it had no right to, ended with ok instead of error]
+  triggers: [refused-read + rights, refused-write + rights]
   summary: Peers can read any region, and write to one that is registered only for receives or reads.
   evidence: >-
     __gnix_register_region() in prov/gni/src/gnix_mr.c turns the access rights into one of
@@ -804,6 +848,7 @@
   cases: ["mr-cache/bounds[excess=1]"]
   kinds: [corrupt, wrong-result]
   message: [changed what it had no right to, ended with ok instead of error]
+  triggers: [refused-read, refused-write]
   summary: Peers can reach past the end of a region, up to the end of its last page.
   evidence: >-
     _gnix_mr_reg() in prov/gni/src/gnix_mr.c rounds the range out to pages, and nothing but the NIC
@@ -816,6 +861,7 @@
   kinds: [wrong-result]
   message: ended with ok instead of pending
   flaky: true
+  triggers: [unheard-delivery]
   summary: An eager untagged send ignores FI_DELIVERY_COMPLETE among its flags.
   evidence: >-
     gnix_ep_sendmsg() in prov/gni/src/gnix_ep.c masks the flags with GNIX_SENDMSG_FLAGS, which lacks
@@ -828,6 +874,7 @@
   kinds: [crash]
   message: in fi_cancel
   flaky: true
+  triggers: [cancel-transmit + rendezvous]
   summary: Cancelling a rendezvous send without a descriptor crashes while it is still queued.
   evidence: >-
     gnix_ep_cancel() in prov/gni/src/gnix_ep.c closes the send's own registration through

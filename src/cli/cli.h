@@ -84,6 +84,7 @@ struct cli_command {
 
 extern const struct cli_command run_command, links_command, top_command, list_command, lint_command,
     info_command, params_command, doctor_command, triage_command, compare_command, watch_command;
+extern const struct cli_command explore_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
 bool arguments_parse(const struct cli_command *command, int count, char **words,
@@ -97,6 +98,12 @@ void print_help(const struct cli_command *command);
 const char *option_value(const struct arguments *arguments, enum option_id option);
 /* All its values, split at commas, as an array that the caller owns. */
 json_t *option_list(const struct arguments *arguments, enum option_id option);
+/* These leave the result as it is if the option is not given. A time without a unit is in seconds.
+ */
+bool option_number(const struct arguments *arguments, enum option_id option, uint64_t lowest,
+                   uint64_t highest, uint64_t *number, struct error *error);
+bool option_time(const struct arguments *arguments, enum option_id option, int64_t shortest_ns,
+                 int64_t *time_ns, struct error *error);
 /* Appends the option to a command line, as often as it was given. */
 void option_repeat(const struct arguments *arguments, enum option_id option, char **command);
 

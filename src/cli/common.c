@@ -91,8 +91,9 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
 bool load_known(const struct arguments *arguments, struct known_list *known, struct error *error)
 {
     char *shipped = shipped_path("data/known.yaml");
-    bool ok = shipped ? known_load(known, shipped, error)
-                      : error_set(error, "the list of known defects is not beside this program");
+    bool ok = option_value(arguments, OPTION_NO_KNOWN) ||
+              (shipped ? known_load(known, shipped, error)
+                       : error_set(error, "the list of known defects is not beside this program"));
     free(shipped);
     for (size_t i = 0; ok && i < arguments->values[OPTION_KNOWN].count; i++)
         ok = known_load(known, arguments->values[OPTION_KNOWN].items[i], error);

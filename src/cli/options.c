@@ -1,8 +1,10 @@
 #include "cli.h"
 
 #include "fabdiag/host/likeness.h"
+#include "fabdiag/util/clock.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -221,6 +223,38 @@ json_t *option_list(const struct arguments *arguments, enum option_id option)
         free(list);
     }
     return items;
+}
+
+bool option_number(const struct arguments *arguments, enum option_id option, uint64_t lowest,
+                   uint64_t highest, uint64_t *number, struct error *error)
+{
+    const char *text = option_value(arguments, option);
+    struct quantity value = {0};
+    if (!text)
+        return true;
+    if (!quantity_parse(text, &value, error) || value.kind != QUANTITY_INTEGER ||
+        value.integer < lowest || value.integer > highest)
+        return error_set(error, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                         specs[option].name, lowest, highest, text);
+    *number = (uint64_t)value.integer;
+    return true;
+}
+
+bool option_time(const struct arguments *arguments, enum option_id option, int64_t shortest_ns,
+                 int64_t *time_ns, struct error *error)
+{
+    const char *text = option_value(arguments, option);
+    struct quantity value = {0};
+    if (!text)
+        return true;
+    if (!quantity_parse(text, &value, error))
+        return error_set(error, "--%s: %s", specs[option].name, error->text);
+    double nanoseconds = quantity_as_real(&value) * (value.kind == QUANTITY_TIME ? 1 : SECOND);
+    if (nanoseconds < (double)shortest_ns || nanoseconds > 1000 * 3600 * SECOND)
+        return error_set(error, "--%s takes a time from %" PRId64 "ms to 1000h, not '%s'",
+                         specs[option].name, shortest_ns / MILLISECOND, text);
+    *time_ns = (int64_t)nanoseconds;
+    return true;
 }
 
 void option_repeat(const struct arguments *arguments, enum option_id option, char **command)

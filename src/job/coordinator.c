@@ -24,15 +24,20 @@ static void stop(struct coordinator *self, enum run_end end)
     self->is_over = true;
 }
 
+void run_abort(struct coordinator *self, const struct error *error)
+{
+    if (!self->is_over)
+        *self->error = *error;
+    stop(self, RUN_BROKEN);
+}
+
 void run_emit(struct coordinator *self, enum event_kind kind, int64_t case_number, json_t *data)
 {
     struct event event = {kind, data, case_number,
                           (double)(clock_now_ns() - self->start_ns) / SECOND};
     audience_tell(self->job->audience, &event);
-    if (!self->sink.consume(self->sink.context, &event) && !self->is_over) {
-        error_describe(self->error, NULL, "cannot write to standard output");
-        stop(self, RUN_BROKEN);
-    }
+    if (!self->sink.consume(self->sink.context, &event))
+        run_abort(self, &(struct error){.text = "cannot write to standard output"});
     json_decref(data);
 }
 
@@ -63,10 +68,11 @@ void coordinator_announce(struct coordinator *self, size_t first)
     }
 }
 
-struct entry *coordinator_repeat(struct coordinator *self, const struct entry *original)
+struct entry *coordinator_repeat(struct coordinator *self, struct entry *original)
 {
     struct entry *entry = coordinator_queue(self, original->selected, original->provider);
     entry->groups = json_incref(original->groups);
+    original->was_repeated = true;
     struct entry **next = &self->queue.items[self->started];
     memmove(next + 1, next, (self->queue.count - 1 - self->started) * sizeof *next);
     *next = entry;
@@ -96,6 +102,16 @@ static double load_of(const struct coordinator *self, const struct entry *entry)
     return LARGER((double)most / room, bytes / self->memory_bytes);
 }
 
+/* As the groups take turns, each bears its share of the load that all together would be. */
+static void keep_one_group(struct entry *entry)
+{
+    json_t *groups = entry->preparation.groups;
+    size_t count = json_array_size(groups);
+    entry->preparation.groups = json_pack("[O]", json_array_get(groups, entry->number % count));
+    entry->load /= entry->selected->runs_alone ? 1 : (double)count;
+    json_decref(groups);
+}
+
 /* False if the case has to wait. */
 static bool prepare(struct coordinator *self, struct entry *entry)
 {
@@ -107,6 +123,8 @@ static bool prepare(struct coordinator *self, struct entry *entry)
     entry->is_done = readiness == CASE_IS_SKIPPED;
     entry->is_prepared = readiness == CASE_IS_READY || entry->is_done;
     entry->load = load_of(self, entry);
+    if (self->request->scatters && json_array_size(entry->preparation.groups) > 1)
+        keep_one_group(entry);
     return entry->is_prepared;
 }
 

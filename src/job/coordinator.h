@@ -8,7 +8,7 @@
 /* A case on a provider. */
 struct entry {
     uint32_t number;
-    const struct selected_case *selected;
+    const struct selected_case *selected; /* NULL once it has been forgotten */
     json_t *provider;
     json_t *groups; /* NULL leaves them to the placement */
     struct preparation preparation;
@@ -17,6 +17,7 @@ struct entry {
     bool is_prepared;
     bool is_running;
     bool is_done;
+    bool was_repeated;
     const char *disturbance; /* what was done to it by hand before it started, or NULL */
     double load;             /* its share of what the busiest node can bear */
 };
@@ -58,7 +59,7 @@ struct entry *coordinator_queue(struct coordinator *self, const struct selected_
 /* Tells the consumers of the cases from that number on. */
 void coordinator_announce(struct coordinator *self, size_t first);
 /* Queues the case once more, to start next. */
-struct entry *coordinator_repeat(struct coordinator *self, const struct entry *original);
+struct entry *coordinator_repeat(struct coordinator *self, struct entry *original);
 
 /* steering.c */
 

@@ -86,6 +86,18 @@ int64_t run_add(struct coordinator *self, const struct selected_case *selected, 
     return entry->number;
 }
 
+bool run_forget(struct coordinator *self, int64_t case_number)
+{
+    struct entry *entry = self->entries.items[case_number];
+    if (entry->was_repeated)
+        return false;
+    if (self->last_source == entry->selected->point.scenario->file)
+        self->last_source = NULL;
+    entry->selected = NULL;
+    audience_forget_case(self->job->audience, case_number);
+    return true;
+}
+
 static void finish(struct coordinator *self)
 {
     run_drain(self);

@@ -85,8 +85,9 @@ static void skip(struct coordinator *self, struct intervention request, struct e
 
 static void rerun(struct coordinator *self, struct intervention request, struct entry *entry)
 {
-    if (!entry->is_running && !entry->is_done) {
-        note(self, entry->number, "that case has not run yet");
+    if (!entry->selected || (!entry->is_running && !entry->is_done)) {
+        note(self, entry->number,
+             entry->selected ? "that case has not run yet" : "that case is too old to run again");
         return;
     }
     if (entry->is_running)

@@ -41,6 +41,11 @@ const struct param_spec param_specs[PARAM_COUNT] = {
     [PARAM_DEADLINE_WATCHDOG] =
         {"deadline.watchdog", PARAM_TYPE_TIME, "2s", "1ms", "1000h",
          "Time for one libfabric call, unless the scenario has a watchdog."},
+    [PARAM_EXPLORE_DEADLINE] =
+        {"explore.deadline", PARAM_TYPE_TIME, "150ms", "1ms", "1h",
+         "Time for an operation or a call while 'explore' searches and shrinks."},
+    [PARAM_EXPLORE_SHRINK_TIME] = {"explore.shrink-time", PARAM_TYPE_TIME, "60s", "1ms", "1000h",
+                                   "Time for which 'explore' shrinks one failure, at most."},
     [PARAM_FAULT_LINK_COMMAND] =
         {"fault.link-command", PARAM_TYPE_TEXT, "", NULL, NULL,
          "The shell command of 'link' steps, which gets 'down' or 'up' and two hosts."},

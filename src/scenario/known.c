@@ -75,8 +75,9 @@ static bool parse_kinds(const struct node *kinds, struct known_defect *defect, s
 
 static bool parse_defect(struct known_list *list, const struct node *entry, struct error *error)
 {
-    static const char *const keys[] = {"id",      "provider", "versions", "cases", "kinds",
-                                       "message", "summary",  "evidence", "flaky", NULL};
+    static const char *const keys[] = {"id",    "provider", "versions", "cases",
+                                       "kinds", "message",  "summary",  "evidence",
+                                       "flaky", "triggers", NULL};
     if (!node_check_keys(entry, keys, "a known defect", error) ||
         !check_texts(entry, "provider", true, error) || !check_texts(entry, "cases", true, error) ||
         !check_texts(entry, "kinds", true, error) ||
@@ -84,7 +85,8 @@ static bool parse_defect(struct known_list *list, const struct node *entry, stru
         !check_texts(entry, "summary", false, error) ||
         !check_texts(entry, "evidence", false, error) ||
         (node_get(entry, "id") && !check_texts(entry, "id", false, error)) ||
-        (node_get(entry, "message") && !check_texts(entry, "message", true, error)))
+        (node_get(entry, "message") && !check_texts(entry, "message", true, error)) ||
+        (node_get(entry, "triggers") && !check_texts(entry, "triggers", true, error)))
         return false;
     struct phrase place = phrase("%s:%d", basename(entry->position.file), entry->position.line);
     struct known_defect defect = {
@@ -95,6 +97,7 @@ static bool parse_defect(struct known_list *list, const struct node *entry, stru
         .providers = node_get(entry, "provider"),
         .cases = node_get(entry, "cases"),
         .messages = node_get(entry, "message"),
+        .triggers = node_get(entry, "triggers"),
     };
     const struct node *flaky = node_get(entry, "flaky");
     if (flaky && !quantity_parse_flag(flaky->text, &defect.flaky))
@@ -177,13 +180,18 @@ static bool any_matches(const struct node *patterns, const char *text,
     return false;
 }
 
-bool known_covers(const struct known_defect *defect, const char *provider, const char *version,
-                  const char *case_id)
+bool known_applies(const struct known_defect *defect, const char *provider, const char *version)
 {
     uint64_t number = 0;
     return scan_version(&version, 0, &number) && number >= defect->lowest_version &&
            number <= defect->highest_version &&
-           any_matches(defect->providers, provider, text_matches) &&
+           any_matches(defect->providers, provider, text_matches);
+}
+
+bool known_covers(const struct known_defect *defect, const char *provider, const char *version,
+                  const char *case_id)
+{
+    return known_applies(defect, provider, version) &&
            any_matches(defect->cases, case_id, case_matches);
 }
 

@@ -70,22 +70,35 @@ static bool varies_size(const struct scenario *scenario)
     return false;
 }
 
-static bool add_case(struct loader *loader, struct scenario_case *point, const char *target,
-                     struct error *error)
+bool selection_take_case(struct scenario_case *point, const char *target,
+                         struct selected_case *selected, struct error *error)
 {
     struct survey survey = {0};
-    bool ok = claim_id(loader, point, error) && survey_check(point, &survey, error);
+    bool ok = survey_check(point, &survey, error);
     if (ok) {
-        ARRAY_PUSH(loader->selection->cases,
-                   (struct selected_case){*point, target, survey.measures || survey.cuts_links,
-                                          survey.cuts_links, survey.capabilities & CAPABILITY_GPU,
-                                          survey.measures && varies_size(point->scenario),
-                                          survey.uses_threshold, survey.most_bytes,
-                                          survey.most_bytes_position});
+        *selected = (struct selected_case){*point,
+                                           target,
+                                           survey.measures || survey.cuts_links,
+                                           survey.cuts_links,
+                                           survey.capabilities & CAPABILITY_GPU,
+                                           survey.measures && varies_size(point->scenario),
+                                           survey.uses_threshold,
+                                           survey.most_bytes,
+                                           survey.most_bytes_position};
         *point = (struct scenario_case){0};
     }
     survey_clear(&survey);
     return ok;
+}
+
+static bool add_case(struct loader *loader, struct scenario_case *point, const char *target,
+                     struct error *error)
+{
+    struct selected_case selected;
+    if (!claim_id(loader, point, error) || !selection_take_case(point, target, &selected, error))
+        return false;
+    ARRAY_PUSH(loader->selection->cases, selected);
+    return true;
 }
 
 static bool add_scenario(struct loader *loader, const struct scenario *scenario, const char *target,

@@ -21,6 +21,7 @@ struct run_request {
     bool starts_held;
     bool is_unlisted;      /* `top` cannot attach, as to one of several runs of a job */
     bool lists_all_groups; /* in a result, however many there are */
+    bool scatters;         /* each case runs on just one of its groups, and they take turns */
     bool records;          /* samples are wanted even without a viewer */
     const char *command_line;
     const char *rerun_command; /* up to the options that select a case; may be NULL */
@@ -42,8 +43,14 @@ struct coordinator *run_open(struct job *job, const struct run_request *request,
 /* The answers to INQUIRY_PROFILE; borrowed. */
 const json_t *run_profiles(const struct coordinator *self);
 /* Queues a further case on the first provider, and returns its number. Takes over the groups, each
- * with its "ranks", the "tasks" of its processes and, optionally, the "domains" of its ranks. */
+ * with its "ranks", the "tasks" of its processes and, optionally, the "domains" of its ranks. NULL
+ * leaves them to the placement. */
 int64_t run_add(struct coordinator *self, const struct selected_case *selected, json_t *groups);
+/* Drops most of what is kept of a case that has ended, which can then not be run again from a view.
+ * False if it has been, and so its selected_case must last until run_close. */
+bool run_forget(struct coordinator *self, int64_t case_number);
+/* Stops the run as broken, unless it has been stopped already. */
+void run_abort(struct coordinator *self, const struct error *error);
 /* Runs what is queued. False if the run has been stopped. */
 bool run_drain(struct coordinator *self);
 /* Takes over the data. */

@@ -16,6 +16,7 @@ struct known_defect {
     const struct node *providers;
     const struct node *cases;
     const struct node *messages; /* if given, the failure's message must match one */
+    const struct node *triggers; /* for `explore` to steer away from; may be NULL */
 };
 
 /* A zeroed list is empty. */
@@ -27,7 +28,9 @@ struct known_list {
 bool known_load(struct known_list *list, const char *path, struct error *error);
 void known_clear(struct known_list *list);
 
-/* Whether the entry lists this case, on this provider and libfabric version. */
+/* Whether the entry is for this provider and libfabric version. */
+bool known_applies(const struct known_defect *defect, const char *provider, const char *version);
+/* Whether it also lists this case. */
 bool known_covers(const struct known_defect *defect, const char *provider, const char *version,
                   const char *case_id);
 /* Whether a covered case has failed in the way that the entry describes. */

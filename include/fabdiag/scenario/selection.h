@@ -35,6 +35,9 @@ struct selection {
 /* False if there are errors. Call selection_clear either way. */
 bool selection_load(const struct selection_request *request, struct selection *selection);
 void selection_clear(struct selection *selection);
+/* Checks one case that is of no selection, and takes it over if it is good. */
+bool selection_take_case(struct scenario_case *point, const char *target,
+                         struct selected_case *selected, struct error *error);
 
 /* The real path of something shipped with fabdiag, such as "scenarios", or NULL if it is missing.
  * The caller frees it. */

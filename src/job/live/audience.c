@@ -33,6 +33,7 @@ struct audience {
     char *run_file;
     struct list viewers;
     ARRAY(struct event) history; /* all but the samples */
+    json_t *lean_data;           /* by verdict, what the events of forgotten cases share */
     char *sample;
     uint64_t sample_count;
     size_t events_before_sample;
@@ -76,6 +77,7 @@ struct audience *audience_create(const struct job_options *options)
 {
     struct audience *audience = NEW(struct audience);
     audience->params = options->params;
+    audience->lean_data = json_object();
     if (options->has_own_viewer)
         seat(audience, channel_open(fcntl(options->viewer_socket, F_DUPFD_CLOEXEC, 0)), true);
     return audience;
@@ -111,6 +113,23 @@ void audience_tell(struct audience *audience, const struct event *event)
         audience->sample = event_encode(event);
         audience->sample_count++;
         audience->events_before_sample = audience->history.count;
+    }
+}
+
+void audience_forget_case(struct audience *audience, int64_t case_number)
+{
+    for (size_t i = audience->history.count; i-- > 0;) {
+        struct event *event = &audience->history.items[i];
+        if (event->case_number != case_number)
+            continue;
+        const char *verdict = json_get_text(event->data, "verdict");
+        json_t *lean = json_child_object(audience->lean_data, verdict);
+        /* A case without a source would be shown with that of the one before. */
+        json_set_text(lean, *verdict ? "verdict" : "source", verdict);
+        json_decref(event->data);
+        event->data = json_incref(lean);
+        if (event->kind == EVENT_CASE_STARTED)
+            return;
     }
 }
 
@@ -218,6 +237,7 @@ void audience_free(struct audience *audience)
     ARRAY_EACH(event, audience->history)
         json_decref(event->data);
     free(audience->history.items);
+    json_decref(audience->lean_data);
     free(audience->requests.items);
     free(audience->run_file);
     free(audience);

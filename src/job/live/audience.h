@@ -20,6 +20,8 @@ bool audience_invite(struct audience *audience, bool across_nodes, json_t *descr
                      struct error *error);
 
 void audience_tell(struct audience *audience, const struct event *event);
+/* Viewers that come later get only its verdict. */
+void audience_forget_case(struct audience *audience, int64_t case_number);
 void audience_watch(struct audience *audience, struct poller *poller);
 void audience_pump(struct audience *audience);
 

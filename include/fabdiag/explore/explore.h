@@ -1,0 +1,40 @@
+/* explore.h - searches a provider for defects with random scenarios, and shrinks what it finds. */
+#ifndef FABDIAG_EXPLORE_EXPLORE_H
+#define FABDIAG_EXPLORE_EXPLORE_H
+
+#include "fabdiag/job/run.h"
+
+#define EXPLORE_FORMAT "fabdiag-explore/1"
+
+enum subject {
+    SUBJECT_RENDEZVOUS,
+    SUBJECT_CANCEL,
+    SUBJECT_TIMEOUT,
+    SUBJECT_MR_CACHE,
+    SUBJECT_COUNT,
+};
+
+/* By enum subject, then NULL. */
+extern const char *const subject_names[];
+
+struct explore_request {
+    struct run_request run; /* with one provider, and neither a selection nor known defects */
+    const struct params *params;
+    const struct known_list *known; /* to steer away from */
+    uint64_t seed;
+    unsigned focus; /* a bit for each enum subject */
+    int64_t duration_ns;
+    uint64_t most_scenarios;
+    const char *folder; /* which exists */
+    /* Gets the report, as fabdiag-explore(1) describes it, before the run's view is waited for. It
+     * is borrowed. Not called if the run could not start. */
+    void (*conclude)(void *context, json_t *report);
+};
+
+/* Whether every trigger of the list names only traits that exist. */
+bool explore_check_known(const struct known_list *known, struct error *error);
+/* Progress comes as notes, and `conclude` gets the sink's context. */
+enum run_end explore_run(struct job *job, const struct explore_request *request,
+                         struct event_sink sink, struct error *error);
+
+#endif

@@ -1,0 +1,11 @@
+/* explore.h - the report of `fabdiag explore`, for people. */
+#ifndef FABDIAG_REPORT_EXPLORE_H
+#define FABDIAG_REPORT_EXPLORE_H
+
+#include "fabdiag/util/json.h"
+
+#include <stdio.h>
+
+void explore_print_text(FILE *stream, const json_t *report);
+
+#endif

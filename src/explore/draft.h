@@ -1,0 +1,60 @@
+/* draft.h - a plan while it is being drawn, and the gestures that add to it.
+ * A gesture offers a few moves that make sense together. The oracle may refuse any of them, so a
+ * gesture need not know the rules. */
+#ifndef FABDIAG_EXPLORE_DRAFT_H
+#define FABDIAG_EXPLORE_DRAFT_H
+
+#include "dice.h"
+#include "oracle.h"
+
+enum {
+    NO_NAME = MOST_MOVES,
+    MOST_POSTPONED = 12,
+};
+
+struct draft {
+    struct dice dice;
+    struct plan *plan;
+    struct oracle oracle;
+    uint64_t banned;  /* the traits that this plan goes without */
+    uint64_t boosted; /* and those that it has more of */
+    size_t postponed_count;
+    struct move postponed[MOST_POSTPONED];
+};
+
+/* draft.c */
+
+/* The move's name, or NO_NAME if it is refused. */
+uint32_t draft_offer(struct draft *draft, struct move move);
+/* Keeps it for a later gesture, or for the end. */
+void draft_postpone(struct draft *draft, struct move move);
+void draft_catch_up(struct draft *draft);
+bool draft_wants(struct draft *draft, enum trait trait, unsigned percent);
+/* Of those that run, if any does. `other` may be ANY_PEER. */
+uint32_t draft_rank(struct draft *draft, int32_t other);
+/* Waits for those of the operations that are sure to end. */
+void draft_await(struct draft *draft, uint64_t names);
+uint64_t draft_open_operations(const struct draft *draft);
+
+static inline uint64_t name_set(uint32_t name)
+{
+    return name == NO_NAME ? 0 : BIT(name);
+}
+
+typedef void gesture(struct draft *draft);
+
+/* draw_messages.c */
+gesture draw_exchange, draw_crowd, draw_peek, draw_multi, draw_wait, draw_cancel, draw_vain_receive;
+struct move draw_send(struct draft *draft, uint32_t source, uint32_t target);
+/* One that suits the send. */
+struct move draw_receive(struct draft *draft, const struct move *send);
+/* Both in either order. Returns their names as a set. */
+uint64_t draw_both(struct draft *draft, struct move send, struct move receive);
+
+/* draw_memory.c */
+gesture draw_buffer_use, draw_remap, draw_access, draw_registration;
+
+/* draw_faults.c */
+gesture draw_halt, draw_loss, draw_sleep;
+
+#endif

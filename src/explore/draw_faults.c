@@ -1,0 +1,83 @@
+/* Gestures that stop ranks, lose them and bring them back. */
+#include "draft.h"
+
+#include "fabdiag/util/clock.h"
+
+void draw_sleep(struct draft *draft)
+{
+    draft_offer(draft, move_with(STEP_SLEEP, FIELD_TIME,
+                                 DICE_AMONG(&draft->dice, 1, 1, 2, 5) * MILLISECOND));
+}
+
+/* Some traffic with that rank, of which only one side is posted for now. */
+static void involve(struct draft *draft, uint32_t rank, bool sends)
+{
+    struct dice *dice = &draft->dice;
+    uint32_t peer = draft_rank(draft, (int32_t)rank);
+    struct move send = draw_send(draft, sends ? rank : peer, sends ? peer : rank);
+    bool asks_for_delivery =
+        !sends && !move_has(&send, FIELD_INJECT) && draft_wants(draft, TRAIT_COMPLETION_LEVEL, 30);
+    if (asks_for_delivery)
+        move_set(&send, FIELD_COMPLETION, COMPLETION_DELIVERY);
+    uint32_t name = draft_offer(draft, send);
+    if (name == NO_NAME)
+        return;
+    if (asks_for_delivery || dice_chance(dice, 15))
+        draft_offer(draft, move_with(STEP_WAIT, FIELD_FOR, BIT(name)));
+    draft_postpone(draft, draw_receive(draft, &send));
+}
+
+void draw_halt(struct draft *draft)
+{
+    struct dice *dice = &draft->dice;
+    uint32_t rank = draft_rank(draft, ANY_PEER);
+    bool freezes = draft_wants(draft, TRAIT_FREEZE, 40);
+    struct move halt = move_with(freezes ? STEP_FREEZE : STEP_PAUSE, FIELD_RANK, rank);
+    if (!freezes && draft->plan->options & BIT(TRAIT_SEPARATE_QUEUES) && dice_chance(dice, 70))
+        move_set(&halt, FIELD_ONLY, DICE_AMONG(dice, ONLY_TRANSMIT, ONLY_RECEIVE, ONLY_RECEIVE));
+    if (draft_offer(draft, halt) == NO_NAME)
+        return;
+    for (uint64_t left = 1 + dice_below(dice, 4); left; left--) {
+        static gesture *const meanwhile[] = {draw_exchange, draw_cancel, draw_exchange,
+                                             draw_vain_receive};
+        if (dice_chance(dice, 50))
+            involve(draft, rank, false);
+        else
+            meanwhile[dice_below(dice, COUNT_OF(meanwhile))](draft);
+    }
+    struct move release = move_with(freezes ? STEP_THAW : STEP_RESUME, FIELD_RANK, rank);
+    if (dice_chance(dice, 80))
+        draft_offer(draft, release);
+    else
+        draft_postpone(draft, release);
+}
+
+static void bring_back(struct draft *draft, uint32_t rank, bool was_killed)
+{
+    struct move move = move_with(was_killed ? STEP_RESTART : STEP_REOPEN, FIELD_RANK, rank);
+    struct move reinserting = move;
+    move_set(&reinserting, FIELD_ADDRESS, ADDRESS_REINSERT);
+    if (!draft_wants(draft, TRAIT_REINSERT, 40) || draft_offer(draft, reinserting) == NO_NAME)
+        draft_offer(draft, move);
+}
+
+void draw_loss(struct draft *draft)
+{
+    struct dice *dice = &draft->dice;
+    uint32_t rank = draft_rank(draft, ANY_PEER);
+    bool kills = draft_wants(draft, TRAIT_KILL, 40);
+    for (uint64_t left = dice_below(dice, 3); left; left--)
+        involve(draft, rank, dice_chance(dice, 50));
+    if (dice_chance(dice, 50))
+        draw_sleep(draft);
+    if (draft_offer(draft, move_with(kills ? STEP_KILL : STEP_CLOSE, FIELD_RANK, rank)) == NO_NAME)
+        return;
+    if (dice_chance(dice, 50))
+        draw_sleep(draft);
+    if (dice_chance(dice, 15))
+        involve(draft, rank, false);
+    for (uint64_t left = dice_below(dice, 3); left; left--)
+        draft_catch_up(draft);
+    if (draft_wants(draft, TRAIT_RETURN, 70))
+        bring_back(draft, rank, kills);
+}

@@ -1,0 +1,121 @@
+/* What an `explore` run leaves: a scenario for each finding, and the report. */
+#include "expedition.h"
+
+#include "fabdiag/util/clock.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static char *path_for(const struct expedition *self, const struct suspect *suspect)
+{
+    struct phrase provider = phrase("%s", json_get_text(expedition_provider(self), "provider"));
+    for (char *letter = provider.text; *letter; letter++)
+        *letter = isalnum((unsigned char)*letter) || *letter == '_' ? *letter : '-';
+    const char *folder = self->request->folder;
+    return text_format("%s%s%s-%s-%" PRIu64 "-%" PRIu64 ".yaml", folder,
+                       text_ends_with(folder, "/") ? "" : "/", provider.text,
+                       json_get_text(suspect->result, "kind"), self->request->seed,
+                       suspect->number);
+}
+
+static struct phrase rate_text(struct evidence evidence)
+{
+    if (!evidence.runs)
+        return phrase("the run was stopped before its rate was measured");
+    return phrase("it failed in %u of %u runs%s", evidence.failures, evidence.runs,
+                  evidence.is_confirmed ? ", and again with full deadlines" : "");
+}
+
+/* A JSON string in ASCII is a YAML one, whatever a provider has put in it. */
+static char *compose(const struct expedition *self, const struct suspect *suspect,
+                     struct evidence evidence)
+{
+    char *sentence = text_format("Found on %s of libfabric %s, where %s (%s).",
+                                 json_get_text(expedition_provider(self), "provider"),
+                                 json_get_text(self->lab.started, "libfabric"),
+                                 rate_text(evidence).text, json_get_text(suspect->result, "kind"));
+    json_t *about = json_text(sentence);
+    json_t *traits = traits_to_json(suspect->script.traits);
+    char *quoted = allocated(json_dumps(about, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
+    char *trigger = json_join(traits, " + ");
+    char *steps = script_text(&suspect->script, 0);
+    char *text = text_format("# Shrunk by fabdiag explore from the %zu steps of scenario %" PRIu64
+                             " of seed %" PRIu64 ".\n# Traits: %s\nabout: %s\ntags: [explore]\n%s",
+                             evidence.drawn_steps, suspect->number, self->request->seed,
+                             *trigger ? trigger : "none", quoted, steps);
+    char *parts[] = {sentence, quoted, trigger, steps};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        free(parts[i]);
+    json_decref(about);
+    json_decref(traits);
+    return text;
+}
+
+json_t *findings_write(struct expedition *self, const struct suspect *suspect,
+                       struct evidence evidence)
+{
+    char *path = path_for(self, suspect);
+    char *text = compose(self, suspect, evidence);
+    size_t steps = script_length(&suspect->script);
+    json_t *entry = json_pack(
+        "{sOsIsIsIsisisbso}", "kind", json_object_get(suspect->result, "kind"), "number",
+        (json_int_t)suspect->number, "steps", (json_int_t)steps, "drawn_steps",
+        (json_int_t)evidence.drawn_steps, "runs", (int)evidence.runs, "failures",
+        (int)evidence.failures, "confirmed", evidence.is_confirmed, "scenario", json_text(text));
+    struct error error;
+    if (file_replace(path, text, &error)) {
+        json_set_text(entry, "file", path);
+        lab_say(&self->lab, "wrote %s: %zu steps; %s", path, steps, rate_text(evidence).text);
+    } else {
+        run_abort(self->lab.run, &error);
+        self->lab.has_stopped = true;
+    }
+    free(text);
+    free(path);
+    return entry;
+}
+
+static void add_leads(const struct expedition *self, json_t *report)
+{
+    static const char *const keys[] = {
+        [LEAD_FINDING] = "findings", [LEAD_UNSUPPORTED] = "unsupported", [LEAD_SLOW] = "slow"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_child_array(report, keys[i]);
+    ARRAY_EACH(lead, self->leads) {
+        json_set_integer(lead->entry, "seen", (int64_t)lead->seen);
+        json_array_append(json_child_array(report, keys[lead->kind]), lead->entry);
+    }
+}
+
+static json_t *tally_to_json(const struct tally *tally)
+{
+    return json_pack("{sIsIsIsIsIsI}", "drawn", (json_int_t)tally->drawn, "passed_over",
+                     (json_int_t)tally->passed_over, "pass", (json_int_t)tally->passed, "fail",
+                     (json_int_t)tally->failed, "skip", (json_int_t)tally->skipped, "late_once",
+                     (json_int_t)tally->late_once);
+}
+
+json_t *findings_report(const struct expedition *self, const char *stopped)
+{
+    static const char *const copied[] = {"fabdiag", "libfabric", "library", "started",
+                                         "hosts",   "tasks",     "command"};
+    json_t *report = json_pack("{ss}", "format", EXPLORE_FORMAT);
+    for (size_t i = 0; i < COUNT_OF(copied); i++)
+        json_object_set(report, copied[i], json_object_get(self->lab.started, copied[i]));
+    json_set_text(report, "provider", json_get_text(expedition_provider(self), "provider"));
+    json_set_integer(report, "seed", (int64_t)self->request->seed);
+    EACH_BIT(subject, self->request->focus)
+        json_add_text(json_child_array(report, "focus"), subject_names[subject]);
+    json_object_set_new(report, "rendezvous_threshold",
+                        self->limits.threshold ? json_integer((json_int_t)self->limits.threshold)
+                                               : json_null());
+    json_object_set(report, "avoided", self->known_ids);
+    json_set_real(report, "search_seconds", (double)self->search_ns / SECOND);
+    json_set_real(report, "shrink_seconds", (double)self->shrink_ns / SECOND);
+    json_object_set_new(report, "summary", tally_to_json(&self->tally));
+    add_leads(self, report);
+    json_object_set_new(report, "exhausted", json_boolean(self->is_exhausted));
+    if (stopped)
+        json_set_text(report, "stopped", stopped);
+    return report;
+}

@@ -1,0 +1,149 @@
+/* What becomes of a scenario that has failed or been skipped: it is a duplicate, a new finding, or
+ * just slower than the short deadline. */
+#include "expedition.h"
+
+#include <inttypes.h>
+
+enum {
+    FIRST_RUNS = 4,
+    RARE_RUNS = 28,
+    RATE_RUNS = 20,
+    /* A finding may cost one run in so many. A rare one thus rules out nothing. */
+    RUNS_FOR_EACH_DUPLICATE = 200,
+    /* After so many, a symptom is taken for one that has been seen, whatever the plan. */
+    MOST_FRUITLESS_INQUESTS = 5,
+};
+
+bool leads_rule_out(const struct expedition *self, uint64_t traits)
+{
+    ARRAY_EACH(lead, self->leads)
+        if ((lead->kind == LEAD_UNSUPPORTED ||
+             lead->seen > 1 + self->tally.passed / RUNS_FOR_EACH_DUPLICATE) &&
+            triggers_match(&lead->triggers, traits))
+            return true;
+    return false;
+}
+
+static struct lead *find_lead(const struct expedition *self, const struct suspect *suspect,
+                              bool any_plan)
+{
+    ARRAY_EACH(lead, self->leads)
+        if (text_equal(lead->symptom.text, suspect->symptom.text) &&
+            (any_plan || triggers_match(&lead->triggers, suspect->script.traits)))
+            return lead;
+    return NULL;
+}
+
+static bool fold(struct lead *lead)
+{
+    if (lead)
+        lead->seen++;
+    return lead != NULL;
+}
+
+static void add_lead(struct expedition *self, const struct suspect *suspect, enum lead_kind kind,
+                     json_t *entry)
+{
+    struct lead lead = {kind, suspect->symptom, .seen = 1, .entry = entry};
+    ARRAY_PUSH(lead.triggers.sets, suspect->script.traits);
+    json_set_text(entry, "message", json_get_text(suspect->result, "message"));
+    json_object_set_new(entry, "traits", traits_to_json(suspect->script.traits));
+    ARRAY_PUSH(self->leads, lead);
+}
+
+static bool depends_on_deadline(const struct suspect *suspect)
+{
+    const char *kind = json_get_text(suspect->result, "kind");
+    return text_equal(kind, "timeout") || text_equal(kind, "hang") ||
+           text_equal(json_get_text(suspect->result, "got"), "FI_ENOMSG");
+}
+
+static double measure_share(struct expedition *self, struct suspect *suspect)
+{
+    int64_t deadline_ns = self->shrinker.deadline_ns;
+    unsigned failures = suspect_retry(suspect, &self->lab, FIRST_RUNS, deadline_ns);
+    if (failures > 1 || (!failures && depends_on_deadline(suspect)))
+        return (double)failures / FIRST_RUNS;
+    failures += suspect_retry(suspect, &self->lab, RARE_RUNS, deadline_ns);
+    return (double)failures / (FIRST_RUNS + RARE_RUNS);
+}
+
+/* One that fails now and then gets as many runs as should show it twice. */
+static struct evidence gather_evidence(struct expedition *self, struct suspect *suspect,
+                                       size_t drawn_steps)
+{
+    struct evidence evidence = {drawn_steps, .runs = self->lab.has_stopped ? 0 : RATE_RUNS};
+    evidence.failures =
+        suspect_retry(suspect, &self->lab, evidence.runs, self->shrinker.deadline_ns);
+    if (self->lab.has_stopped)
+        return (struct evidence){.drawn_steps = drawn_steps};
+    unsigned times =
+        evidence.failures == RATE_RUNS ? 1 : 3 * RATE_RUNS / LARGER(evidence.failures, 3);
+    evidence.is_confirmed = suspect_retry(suspect, &self->lab, times, 0) > 0;
+    return evidence;
+}
+
+static void conclude(struct expedition *self, struct suspect *suspect, size_t drawn_steps)
+{
+    if (text_equal(json_get_text(suspect->result, "verdict"), "skip")) {
+        lab_say(&self->lab, "leaving out what is skipped: %s",
+                json_get_text(suspect->result, "message"));
+        add_lead(self, suspect, LEAD_UNSUPPORTED, json_object());
+        return;
+    }
+    struct evidence evidence = gather_evidence(self, suspect, drawn_steps);
+    bool is_steady = evidence.is_confirmed && 2 * evidence.failures > evidence.runs;
+    json_add_integer(self->fruitless, suspect->symptom.text, !is_steady);
+    if (evidence.is_confirmed || !depends_on_deadline(suspect)) {
+        add_lead(self, suspect, LEAD_FINDING, findings_write(self, suspect, evidence));
+    } else if (!self->lab.has_stopped) {
+        lab_say(&self->lab, "scenario %" PRIu64 " is only slow: it passes with full deadlines",
+                suspect->number);
+        add_lead(self, suspect, LEAD_SLOW, json_object());
+    }
+}
+
+/* Two shrunk plans that fail alike are one finding if one only adds to the other. */
+static struct lead *find_relative(const struct expedition *self, const struct suspect *suspect)
+{
+    /* These come and go with the waits that shrinking leaves. */
+    static const uint64_t incidental = BIT(TRAIT_LEFT_PENDING) | BIT(TRAIT_SEND_OVERTAKING);
+    uint64_t own = suspect->script.traits & ~incidental;
+    ARRAY_EACH(lead, self->leads) {
+        uint64_t other = lead->triggers.sets.items[0] & ~incidental;
+        if (text_equal(lead->symptom.text, suspect->symptom.text) &&
+            (traits_include(own, other) || traits_include(other, own)))
+            return lead;
+    }
+    return NULL;
+}
+
+static bool fold_shrunk(struct expedition *self, const struct suspect *suspect)
+{
+    struct lead *lead = find_relative(self, suspect);
+    if (lead)
+        ARRAY_PUSH(lead->triggers.sets, suspect->script.traits);
+    json_add_integer(self->fruitless, suspect->symptom.text, lead != NULL);
+    return fold(lead);
+}
+
+void leads_follow(struct expedition *self, struct suspect *suspect)
+{
+    bool is_worn =
+        json_get_integer(self->fruitless, suspect->symptom.text) >= MOST_FRUITLESS_INQUESTS;
+    if (fold(find_lead(self, suspect, false)) || (is_worn && fold(find_lead(self, suspect, true))))
+        return;
+    size_t drawn_steps = script_length(&suspect->script);
+    double share = measure_share(self, suspect);
+    if (share == 0 && depends_on_deadline(suspect)) {
+        self->tally.late_once++;
+        return;
+    }
+    if (*json_get_text(suspect->result, "kind"))
+        lab_say(&self->lab, "scenario %" PRIu64 ", of %zu steps, has failed (%s); shrinking it",
+                suspect->number, drawn_steps, json_get_text(suspect->result, "kind"));
+    if (share > 0)
+        shrinker_shrink(&self->shrinker, suspect, share);
+    if (!fold_shrunk(self, suspect))
+        conclude(self, suspect, drawn_steps);
+}

@@ -1,0 +1,217 @@
+/* The oracle's core: it passes each move to its rule, and takes back what is refused. */
+#include "oracle.h"
+
+enum {
+    /* Filling and checking more would take longer than starting the next scenario. */
+    MOST_PLAN_BYTES = 24 * 1024 * 1024
+};
+
+bool oracle_start(struct oracle *oracle, const struct plan *plan, const struct limits *limits,
+                  const struct triggers *avoided, struct script *script)
+{
+    *oracle = (struct oracle){limits, avoided, script, .traits = plan->options};
+    for (size_t rank = 0; rank < MOST_PLAN_RANKS; rank++)
+        inbox_init(&oracle->inboxes[rank]);
+    script->ranks = plan->ranks;
+    script->count = 0;
+    return !triggers_match(avoided, oracle->traits);
+}
+
+const struct move *oracle_referent(const struct oracle *oracle, const struct move *move,
+                                   enum field field, uint64_t set)
+{
+    return move_has(move, field) && set & BIT(move->values[field])
+               ? oracle->moves[move->values[field]]
+               : NULL;
+}
+
+/* The oracle must know what the move refers to. */
+static uint32_t actor_of(const struct oracle *oracle, const struct move *move)
+{
+    while (!move_has(move, FIELD_RANK))
+        move = oracle->moves[move_has(move, FIELD_FOR)
+                                 ? (uint64_t)__builtin_ctzll(move->values[FIELD_FOR])
+                             : move_has(move, FIELD_BUFFER) ? move->values[FIELD_BUFFER]
+                                                            : move->values[FIELD_REGION]];
+    return (uint32_t)move->values[FIELD_RANK];
+}
+
+uint32_t oracle_rank_of(const struct oracle *oracle, uint32_t name)
+{
+    return actor_of(oracle, oracle->moves[name]);
+}
+
+int32_t oracle_peer_of(const struct oracle *oracle, uint32_t name)
+{
+    const struct move *move = oracle->moves[name];
+    if (move_has(move, FIELD_CLAIM))
+        move = oracle->moves[move->values[FIELD_CLAIM]];
+    if (move_has(move, FIELD_REGION))
+        return (int32_t)oracle_rank_of(oracle, move->values[FIELD_REGION]);
+    return move_has(move, FIELD_TO)     ? (int32_t)move->values[FIELD_TO]
+           : move_has(move, FIELD_FROM) ? (int32_t)move->values[FIELD_FROM]
+                                        : ANY_PEER;
+}
+
+bool oracle_is_running(const struct oracle *oracle, uint32_t rank)
+{
+    return !oracle->states[rank] && !((oracle->half_paused | oracle->disabled) & BIT(rank));
+}
+
+uint64_t oracle_stalled(const struct oracle *oracle, uint32_t rank)
+{
+    uint64_t stalled = oracle_is_running(oracle, rank) ? 0 : UINT64_MAX;
+    for (uint32_t source = 0; source < oracle->script->ranks; source++)
+        stalled |= oracle_is_running(oracle, source) ? 0 : oracle->inboxes[rank].sent_by[source];
+    return stalled;
+}
+
+/* What becomes of a longer message, or of an empty one in a buffer that any other would release,
+ * is the provider's choice. */
+static bool multi_buffers_are_foreseeable(const struct oracle *oracle)
+{
+    EACH_BIT(name, oracle->operations & ~oracle->abandoned) {
+        if (!move_has(oracle->moves[name], FIELD_MULTI))
+            continue;
+        const struct inbox *inbox = &oracle->inboxes[oracle_rank_of(oracle, name)];
+        uint64_t partners = inbox_partners(inbox, oracle->slots[name]);
+        if (partners & inbox_longer_than(inbox, MULTI_MIN_FREE) ||
+            (!(inbox->bottomless & oracle->slots[name]) && partners & ~inbox_longer_than(inbox, 0)))
+            return false;
+    }
+    return true;
+}
+
+bool oracle_foresee(struct oracle *oracle)
+{
+    for (uint32_t rank = 0; rank < oracle->script->ranks; rank++) {
+        struct inbox *inbox = &oracle->inboxes[rank];
+        if (!inbox_foresee(inbox, oracle_stalled(oracle, rank)))
+            return false;
+        uint64_t truncated = inbox_truncated(inbox, UINT64_MAX);
+        oracle_note(oracle, truncated, TRAIT_TRUNCATION);
+        oracle_note(oracle, truncated & inbox_longer_than(inbox, oracle->limits->inject_size),
+                    TRAIT_LONG_TRUNCATION);
+    }
+    return multi_buffers_are_foreseeable(oracle);
+}
+
+static bool has_valid_references(const struct oracle *oracle, const struct move *move)
+{
+    EACH_BIT(field, move->given) {
+        const struct field_spec *spec = &field_specs[field];
+        uint64_t value = move->values[field];
+        if ((spec->type == TYPE_RANK && value >= oracle->script->ranks) ||
+            (spec->type == TYPE_REFERENCE &&
+             !(oracle->moves[value] && spec->refers_to & STEP_BIT(oracle->moves[value]->kind))) ||
+            (spec->type == TYPE_REFERENCES && value & ~oracle->operations))
+            return false;
+    }
+    return true;
+}
+
+static bool is_within_limits(const struct limits *limits, const struct move *move)
+{
+    const uint64_t *values = move->values;
+    return values[FIELD_SIZE] <= limits->max_msg_size && values[FIELD_IOV] <= limits->iov_limit &&
+           (!move_has(move, FIELD_INJECT) || values[FIELD_SIZE] <= limits->inject_size) &&
+           !((values[FIELD_TAG] | values[FIELD_IGNORE]) & ~limits->tag_mask) &&
+           !(values[FIELD_DATA] & ~limits->data_mask) &&
+           (!move_has(move, FIELD_DATA) || limits->data_mask);
+}
+
+static bool has_consistent_fields(const struct move *move)
+{
+    static const struct {
+        enum field field;
+        uint64_t needs;
+        uint64_t excludes;
+    } rules[] = {
+        {FIELD_IGNORE, BIT(FIELD_TAG), 0},
+        {FIELD_AT, BIT(FIELD_BUFFER), 0},
+        {FIELD_DESCENDING, BIT(FIELD_IOV), BIT(FIELD_BUFFER)},
+        {FIELD_INJECT, 0, BIT(FIELD_IOV) | BIT(FIELD_COMPLETION) | BIT(FIELD_BUFFER)},
+        {FIELD_CLAIM, 0, BIT(FIELD_COUNT) | BIT(FIELD_TAG) | BIT(FIELD_FROM)},
+        {FIELD_MULTI, BIT(FIELD_MIN_FREE),
+         BIT(FIELD_TAG) | BIT(FIELD_IOV) | BIT(FIELD_COUNT) | BIT(FIELD_BUFFER)},
+        {FIELD_MIN_FREE, BIT(FIELD_MULTI), 0},
+        {FIELD_DISCARD, BIT(FIELD_CLAIM), 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (move_has(move, rules[i].field) &&
+            (~move->given & rules[i].needs || move->given & rules[i].excludes))
+            return false;
+    return true;
+}
+
+static bool is_possible(const struct oracle *oracle, const struct move *move)
+{
+    if (oracle->moves[move->name] || !has_valid_references(oracle, move) ||
+        !has_consistent_fields(move) || !is_within_limits(oracle->limits, move))
+        return false;
+    if (move->kind == STEP_SLEEP)
+        return true;
+    uint32_t rank = actor_of(oracle, move);
+    return !(oracle->states[rank] & step_specs[move->kind].illegal_in) &&
+           !(oracle->disabled & BIT(rank));
+}
+
+static bool follow_rule(struct oracle *oracle, const struct move *move)
+{
+    static oracle_rule *const rules[STEP_KIND_COUNT] = {
+        [STEP_SEND] = oracle_send,
+        [STEP_RECV] = oracle_receive,
+        [STEP_PEEK] = oracle_peek,
+        [STEP_WRITE] = oracle_access,
+        [STEP_READ] = oracle_access,
+        [STEP_CANCEL] = oracle_cancel,
+        [STEP_WAIT] = oracle_wait,
+        [STEP_ALLOC] = oracle_alloc,
+        [STEP_REMAP] = oracle_remap,
+        [STEP_REGISTER] = oracle_register,
+        [STEP_DEREGISTER] = oracle_deregister,
+        [STEP_PAUSE] = oracle_halt,
+        [STEP_RESUME] = oracle_continue,
+        [STEP_FREEZE] = oracle_halt,
+        [STEP_THAW] = oracle_continue,
+        [STEP_KILL] = oracle_lose,
+        [STEP_CLOSE] = oracle_lose,
+        [STEP_RESTART] = oracle_return,
+        [STEP_REOPEN] = oracle_return,
+    };
+    struct move *line = &oracle->script->lines[oracle->script->count++];
+    *line = *move;
+    oracle->moves[move->name] = line;
+    oracle->traits |= traits_of_move(move, oracle->limits);
+    oracle->bytes += move->values[FIELD_SIZE] * move_count(move);
+    return oracle->bytes <= MOST_PLAN_BYTES &&
+           (move->kind == STEP_SLEEP || rules[move->kind](oracle, line)) &&
+           oracle_foresee(oracle) && !triggers_match(oracle->avoided, oracle->traits);
+}
+
+bool oracle_apply(struct oracle *oracle, const struct move *move)
+{
+    if (!is_possible(oracle, move))
+        return false;
+    struct oracle before = *oracle;
+    size_t count = oracle->script->count;
+    if (follow_rule(oracle, move))
+        return true;
+    *oracle = before;
+    oracle->script->count = count;
+    return false;
+}
+
+bool oracle_write_script(struct plan *plan, const struct limits *limits,
+                         const struct triggers *avoided, struct script *script)
+{
+    struct oracle oracle;
+    if (!oracle_start(&oracle, plan, limits, avoided, script))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        if (oracle_apply(&oracle, &plan->moves[i]))
+            plan->moves[kept++] = plan->moves[i];
+    plan->count = kept;
+    return oracle_finish(&oracle);
+}

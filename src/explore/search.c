@@ -1,0 +1,110 @@
+/* The search: draws scenarios, and runs them in batches until the time is up. */
+#include "expedition.h"
+
+#include "fabdiag/util/clock.h"
+#include "symptom.h"
+
+#include <inttypes.h>
+
+/* The end of a batch leaves CPUs idle, but its length is how far the duration may be overrun. */
+#define BATCH_NS SECOND
+
+enum {
+    LARGEST_BATCH = 4096,
+    MOST_PASSED_OVER_IN_A_ROW = 2000,
+};
+
+struct batch {
+    ARRAY(uint64_t) numbers;
+    size_t size;
+    size_t passed_over_in_a_row;
+};
+
+static bool draw(const struct expedition *self, uint64_t number, struct suspect *suspect)
+{
+    struct generator generator = {self->request->seed, self->request->focus, &self->limits,
+                                  &self->known};
+    suspect->number = number;
+    return generator_draw(&generator, number, &suspect->plan, &suspect->script);
+}
+
+static void fill(struct expedition *self, struct batch *batch, struct suspect *scratch)
+{
+    batch->numbers.count = 0;
+    while (batch->numbers.count < batch->size &&
+           self->tally.drawn < self->request->most_scenarios &&
+           batch->passed_over_in_a_row < MOST_PASSED_OVER_IN_A_ROW) {
+        if (!draw(self, ++self->tally.drawn, scratch) ||
+            leads_rule_out(self, scratch->script.traits)) {
+            self->tally.passed_over++;
+            batch->passed_over_in_a_row++;
+            continue;
+        }
+        batch->passed_over_in_a_row = 0;
+        ARRAY_PUSH(batch->numbers, scratch->number);
+        lab_add(&self->lab, phrase("explore/%" PRIu64, scratch->number).text,
+                script_text(&scratch->script, self->shrinker.deadline_ns));
+    }
+}
+
+static void count(struct tally *tally, const json_t *results)
+{
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const char *verdict = json_get_text(json_array_get(results, i), "verdict");
+        tally->passed += text_equal(verdict, "pass");
+        tally->failed += text_equal(verdict, "fail");
+        tally->skipped += text_equal(verdict, "skip");
+    }
+}
+
+static void follow_up(struct expedition *self, const struct batch *batch, const json_t *results,
+                      struct suspect *suspect)
+{
+    int64_t start = clock_now_ns();
+    for (size_t i = 0; i < json_array_size(results) && !self->lab.has_stopped; i++) {
+        suspect->symptom = symptom_of(json_array_get(results, i));
+        if (!*suspect->symptom.text || !draw(self, batch->numbers.items[i], suspect))
+            continue;
+        suspect->result = json_incref(json_array_get(results, i));
+        leads_follow(self, suspect);
+        json_decref(suspect->result);
+    }
+    self->shrink_ns += clock_now_ns() - start;
+}
+
+static void tell_progress(struct expedition *self)
+{
+    size_t findings = 0;
+    ARRAY_EACH(lead, self->leads)
+        findings += lead->kind == LEAD_FINDING;
+    lab_say(&self->lab,
+            "searched for %.0f s: %" PRIu64 " passed, %" PRIu64 " failed, %zu finding%s",
+            (double)self->search_ns / SECOND, self->tally.passed, self->tally.failed, findings,
+            findings == 1 ? "" : "s");
+}
+
+void search_run(struct expedition *self)
+{
+    struct suspect *scratch = NEW(struct suspect);
+    struct batch batch = {.size = self->shrinker.width};
+    while (self->search_ns < self->request->duration_ns && !self->lab.has_stopped) {
+        int64_t start = clock_now_ns();
+        fill(self, &batch, scratch);
+        if (!batch.numbers.count)
+            break;
+        json_t *results = lab_run(&self->lab);
+        int64_t time_ns = clock_now_ns() - start;
+        self->search_ns += time_ns;
+        int64_t next_ns = SMALLER(BATCH_NS, self->request->duration_ns - self->search_ns);
+        double fitting = (double)batch.numbers.count * (double)next_ns / (double)(time_ns + 1);
+        batch.size = (size_t)LARGER(SMALLER(fitting, LARGEST_BATCH), (double)self->shrinker.width);
+        count(&self->tally, results);
+        follow_up(self, &batch, results, scratch);
+        json_decref(results);
+        if (lab_is_note_due(&self->lab))
+            tell_progress(self);
+    }
+    self->is_exhausted = batch.passed_over_in_a_row >= MOST_PASSED_OVER_IN_A_ROW;
+    free(batch.numbers.items);
+    free(scratch);
+}

@@ -1,0 +1,32 @@
+/* shrinker.h - reduces a plan to the least that fails in the same way. */
+#ifndef FABDIAG_EXPLORE_SHRINKER_H
+#define FABDIAG_EXPLORE_SHRINKER_H
+
+#include "lab.h"
+#include "script.h"
+
+struct suspect {
+    uint64_t number; /* of the plan that was drawn */
+    struct plan plan;
+    struct script script;
+    struct phrase symptom;
+    json_t *result; /* its latest with that symptom */
+};
+
+struct shrinker {
+    struct lab *lab;
+    const struct limits *limits;
+    const struct triggers *avoided;
+    int64_t deadline_ns; /* for script_text */
+    int64_t patience_ns; /* for one suspect */
+    size_t width;        /* how many cases are worth running at once */
+};
+
+/* Runs it so many times, and counts those with its symptom. A deadline of 0 is the full length. */
+unsigned suspect_retry(struct suspect *suspect, struct lab *lab, unsigned times,
+                       int64_t deadline_ns);
+
+/* `share` is the part of its runs in which it fails. It stops early if the lab does. */
+void shrinker_shrink(const struct shrinker *shrinker, struct suspect *suspect, double share);
+
+#endif

@@ -1,0 +1,12 @@
+/* symptom.h - what it means for two cases to fail in the same way. */
+#ifndef FABDIAG_EXPLORE_SYMPTOM_H
+#define FABDIAG_EXPLORE_SYMPTOM_H
+
+#include "fabdiag/util/json.h"
+#include "fabdiag/util/text.h"
+
+/* The kind of a failure and its message, less all that names an operation or a value. A skip has a
+ * symptom too. It is empty for a pass, and for a case that a viewer has disturbed. */
+struct phrase symptom_of(const json_t *result);
+
+#endif
