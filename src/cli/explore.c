@@ -40,6 +40,7 @@ static bool parse_focus(const struct arguments *arguments, unsigned *focus, stru
 static bool parse_extent(const struct arguments *arguments, struct explore_request *request,
                          struct error *error)
 {
+    request->stops_at_first = option_value(arguments, OPTION_FAIL_FAST) != NULL;
     request->seed = 1;
     request->most_scenarios = UINT64_MAX;
     request->duration_ns = option_value(arguments, OPTION_SCENARIOS) ? INT64_MAX : 60 * SECOND;
@@ -184,6 +185,7 @@ const struct cli_command explore_command = {
     "Shrinking comes on top of --duration.\n"
     "Exit codes: 0 nothing found, 1 a finding, 2 bad input, 3 could not run.",
     {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SEED, OPTION_DURATION, OPTION_SCENARIOS, OPTION_FOCUS,
-     OPTION_OUT, OPTION_KNOWN, OPTION_NO_KNOWN, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC,
-     OPTION_TIME_SCALE, OPTION_JSON, OPTION_RECORD, OPTION_TUI, OPTION_VERBOSE, OPTION_HELP},
+     OPTION_OUT, OPTION_KNOWN, OPTION_NO_KNOWN, OPTION_FAIL_FAST, OPTION_SET, OPTION_CONFIG,
+     OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_JSON, OPTION_RECORD, OPTION_TUI, OPTION_VERBOSE,
+     OPTION_HELP},
     .run = explore};

@@ -23,7 +23,7 @@ static struct phrase rate_text(struct evidence evidence)
     if (!evidence.runs)
         return phrase("the run was stopped before its rate was measured");
     return phrase("it failed in %u of %u runs%s", evidence.failures, evidence.runs,
-                  evidence.is_confirmed ? ", and again with full deadlines" : "");
+                  evidence.is_confirmed ? ", with full deadlines too" : "");
 }
 
 /* A JSON string in ASCII is a YAML one, whatever a provider has put in it. */

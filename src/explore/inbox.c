@@ -69,7 +69,7 @@ static void try_matches(struct outlook *outlook, size_t number, uint64_t spoken_
     struct inbox_receive *receive = &inbox->receives[number];
     uint64_t self = BIT(number);
     uint64_t suitable = receive->allowed & ~outlook->state.taken;
-    EACH_BIT(message, suitable & ~spoken_for) {
+    EACH_BIT(message, suitable & (~spoken_for | inbox->doomed)) {
         bool is_doomed = inbox->doomed & BIT(message);
         uint64_t ahead = inbox->sent_by[inbox->messages[message].source] & (BIT(message) - 1);
         if (!is_doomed && ahead & suitable & ~inbox->doomed)

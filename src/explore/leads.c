@@ -68,7 +68,7 @@ static double measure_share(struct expedition *self, struct suspect *suspect)
     return (double)failures / (FIRST_RUNS + RARE_RUNS);
 }
 
-/* One that fails now and then gets as many runs as should show it twice. */
+/* With full deadlines, one that fails now and then gets as many runs as should show it thrice. */
 static struct evidence gather_evidence(struct expedition *self, struct suspect *suspect,
                                        size_t drawn_steps)
 {
@@ -79,7 +79,10 @@ static struct evidence gather_evidence(struct expedition *self, struct suspect *
         return (struct evidence){.drawn_steps = drawn_steps};
     unsigned times =
         evidence.failures == RATE_RUNS ? 1 : 3 * RATE_RUNS / LARGER(evidence.failures, 3);
-    evidence.is_confirmed = suspect_retry(suspect, &self->lab, times, 0) > 0;
+    unsigned failures = suspect_retry(suspect, &self->lab, times, 0);
+    evidence.is_confirmed = failures > 0;
+    evidence.runs += times;
+    evidence.failures += failures;
     return evidence;
 }
 

@@ -130,7 +130,7 @@ static bool expect_refusal(struct oracle *oracle, const struct move *move)
         return false;
     oracle_note(oracle, true, move->kind == STEP_WRITE ? TRAIT_REFUSED_WRITE : TRAIT_REFUSED_READ);
     oracle_expect(oracle, BIT(move->name), OUTCOME_ERROR);
-    oracle->settled |= BIT(move->name);
+    oracle_settle(oracle, move->name);
     for (size_t i = 0; i < COUNT_OF(ranks); i++) {
         oracle_sever(oracle, ranks[i]);
         oracle->disabled |= BIT(ranks[i]);

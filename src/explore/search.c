@@ -57,11 +57,24 @@ static void count(struct tally *tally, const json_t *results)
     }
 }
 
+static size_t count_findings(const struct expedition *self)
+{
+    size_t findings = 0;
+    ARRAY_EACH(lead, self->leads)
+        findings += lead->kind == LEAD_FINDING;
+    return findings;
+}
+
+static bool goes_on(const struct expedition *self)
+{
+    return !self->lab.has_stopped && !(self->request->stops_at_first && count_findings(self));
+}
+
 static void follow_up(struct expedition *self, const struct batch *batch, const json_t *results,
                       struct suspect *suspect)
 {
     int64_t start = clock_now_ns();
-    for (size_t i = 0; i < json_array_size(results) && !self->lab.has_stopped; i++) {
+    for (size_t i = 0; i < json_array_size(results) && goes_on(self); i++) {
         suspect->symptom = symptom_of(json_array_get(results, i));
         if (!*suspect->symptom.text || !draw(self, batch->numbers.items[i], suspect))
             continue;
@@ -74,9 +87,7 @@ static void follow_up(struct expedition *self, const struct batch *batch, const 
 
 static void tell_progress(struct expedition *self)
 {
-    size_t findings = 0;
-    ARRAY_EACH(lead, self->leads)
-        findings += lead->kind == LEAD_FINDING;
+    size_t findings = count_findings(self);
     lab_say(&self->lab,
             "searched for %.0f s: %" PRIu64 " passed, %" PRIu64 " failed, %zu finding%s",
             (double)self->search_ns / SECOND, self->tally.passed, self->tally.failed, findings,
@@ -87,7 +98,7 @@ void search_run(struct expedition *self)
 {
     struct suspect *scratch = NEW(struct suspect);
     struct batch batch = {.size = self->shrinker.width};
-    while (self->search_ns < self->request->duration_ns && !self->lab.has_stopped) {
+    while (self->search_ns < self->request->duration_ns && goes_on(self)) {
         int64_t start = clock_now_ns();
         fill(self, &batch, scratch);
         if (!batch.numbers.count)

@@ -41,10 +41,9 @@ struct phrase symptom_of(const json_t *result)
     if ((!*kind && !is_skip) || json_object_get(result, "disturbed"))
         return (struct phrase){""};
     struct phrase symptom = phrase("%s", is_skip ? "skip" : kind);
-    /* Which call sticks, and which of two operations is named as late, is a matter of timing. */
-    if (text_equal(kind, "crash"))
-        text_append(symptom.text, sizeof symptom.text, " in %s", json_get_text(result, "call"));
-    else if (!text_equal(kind, "hang") && !text_equal(kind, "timeout"))
+    /* In which call a rank dies or sticks, and which of two operations is named as late, is often a
+     * matter of timing. */
+    if (!text_equal(kind, "crash") && !text_equal(kind, "hang") && !text_equal(kind, "timeout"))
         append_essence(&symptom, json_get_text(result, "message"));
     return symptom;
 }

@@ -210,6 +210,7 @@ static struct judgement check_earlier_receives(struct matching *matching,
         if (earlier->order >= receive->order)
             break;
         if (earlier->unordered || earlier->bystander || earlier->multi ||
+            (taken->is_bereft && earlier->source != ANY_PEER) ||
             !matching_allows(matching, earlier, taken))
             continue;
         if (!matching->guessed.count && !has_another_message(matching, earlier, taken))

@@ -25,7 +25,8 @@ struct explore_request {
     unsigned focus; /* a bit for each enum subject */
     int64_t duration_ns;
     uint64_t most_scenarios;
-    const char *folder; /* which exists */
+    bool stops_at_first; /* finding */
+    const char *folder;  /* which exists */
     /* Gets the report, as fabdiag-explore(1) describes it, before the run's view is waited for. It
      * is borrowed. Not called if the run could not start. */
     void (*conclude)(void *context, json_t *report);

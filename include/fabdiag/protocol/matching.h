@@ -27,6 +27,7 @@ struct message {
     uint64_t data;
     bool may_have_twins; /* other messages may carry the same bytes */
     bool optional;       /* it may never arrive */
+    bool is_bereft;      /* its sender's endpoint has gone, so `source` may now mean another */
     void *owner;
 
     /* The model's. */

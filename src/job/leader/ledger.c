@@ -232,6 +232,8 @@ void ledger_lose_rank(struct trial *trial, int rank)
         if (batch->rank != rank && batch->post.peer != rank)
             continue;
         record->is_excused = record->is_severed = true;
+        if (batch->post.kind == OPERATION_SEND && batch->rank == rank)
+            record->message.is_bereft = true;
         if (batch->post.kind == OPERATION_SEND)
             record->message.optional = true;
         else if (operation_is_receiving(batch->post.kind))
