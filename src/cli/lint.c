@@ -1,12 +1,14 @@
 #include "cli.h"
 
+#include "fabdiag/explore/explore.h"
+
 static enum exit_code lint(const struct arguments *arguments)
 {
     struct selection selection;
     struct known_list known = {0};
     struct error error;
     load_selection(arguments, true, &selection, NULL);
-    if (!load_known(arguments, &known, &error)) {
+    if (!load_known(arguments, &known, &error) || !explore_check_known(&known, &error)) {
         complain(EXIT_BAD_INPUT, &error);
         ARRAY_PUSH(selection.errors, error);
     }

@@ -70,7 +70,8 @@ static uint64_t draw_tag_bit(struct dice *dice, uint64_t usable)
 
 void dice_choose_palette(struct dice *dice, uint64_t banned)
 {
-    for (size_t i = 0; i < PALETTE_SIZES; i++)
+    dice->size_count = DICE_AMONG(dice, 2, 3, PALETTE_SIZES, PALETTE_SIZES);
+    for (size_t i = 0; i < dice->size_count; i++)
         dice->sizes[i] = i == 0 ? 8 : draw_size(dice, banned);
     /* Tags that differ in one bit show whether that bit is compared. */
     uint64_t usable = dice->limits->tag_mask & (banned & BIT(TRAIT_HIGH_TAG) ? 0xf : UINT64_MAX);
@@ -82,7 +83,7 @@ void dice_choose_palette(struct dice *dice, uint64_t banned)
 
 uint64_t dice_size(struct dice *dice)
 {
-    return dice->sizes[dice_below(dice, PALETTE_SIZES)];
+    return dice->sizes[dice_below(dice, dice->size_count)];
 }
 
 uint64_t dice_largest_size(const struct dice *dice)

@@ -15,6 +15,7 @@ struct dice {
     const struct limits *limits;
     uint64_t sizes[PALETTE_SIZES];
     uint64_t tags[PALETTE_TAGS];
+    size_t size_count;
     size_t tag_count;
 };
 

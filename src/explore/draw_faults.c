@@ -34,7 +34,7 @@ void draw_halt(struct draft *draft)
     bool freezes = draft_wants(draft, TRAIT_FREEZE, 40);
     struct move halt = move_with(freezes ? STEP_FREEZE : STEP_PAUSE, FIELD_RANK, rank);
     if (!freezes && draft->plan->options & BIT(TRAIT_SEPARATE_QUEUES) && dice_chance(dice, 70))
-        move_set(&halt, FIELD_ONLY, DICE_AMONG(dice, ONLY_TRANSMIT, ONLY_RECEIVE, ONLY_RECEIVE));
+        move_set(&halt, FIELD_ONLY, DICE_AMONG(dice, ONLY_TRANSMIT, ONLY_RECEIVE));
     if (draft_offer(draft, halt) == NO_NAME)
         return;
     for (uint64_t left = 1 + dice_below(dice, 4); left; left--) {
@@ -45,6 +45,10 @@ void draw_halt(struct draft *draft)
         else
             meanwhile[dice_below(dice, COUNT_OF(meanwhile))](draft);
     }
+    /* Long enough for a provider's own timers. */
+    if (!(draft->oracle.traits & BIT(TRAIT_STALL)) && draft_wants(draft, TRAIT_STALL, 5))
+        draft_offer(draft,
+                    move_with(STEP_SLEEP, FIELD_TIME, DICE_AMONG(dice, 250, 800) * MILLISECOND));
     struct move release = move_with(freezes ? STEP_THAW : STEP_RESUME, FIELD_RANK, rank);
     if (dice_chance(dice, 80))
         draft_offer(draft, release);

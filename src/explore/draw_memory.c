@@ -7,9 +7,10 @@
 static uint32_t draw_buffer(struct draft *draft)
 {
     struct dice *dice = &draft->dice;
-    if (draft->oracle.buffers && dice_chance(dice, 88))
+    if (draft->oracle.buffers && dice_chance(dice, 80))
         return dice_member(dice, draft->oracle.buffers);
-    struct move alloc = move_with(STEP_ALLOC, FIELD_RANK, draft_rank(draft, ANY_PEER));
+    struct move alloc =
+        move_with(STEP_ALLOC, FIELD_RANK, dice_chance(dice, 50) ? 0 : draft_rank(draft, ANY_PEER));
     move_set(&alloc, FIELD_SIZE,
              draft_wants(draft, TRAIT_LARGE, 80)
                  ? DICE_AMONG(dice, 64 * KIB, 128 * KIB, 256 * KIB, 256 * KIB, 512 * KIB, 512 * KIB,
@@ -105,6 +106,8 @@ static void access_region(struct draft *draft, uint32_t region)
                   draft_rank(draft, (int32_t)oracle_rank_of(&draft->oracle, region)));
     move_set(&move, FIELD_REGION, region);
     draw_part(draft, &move, FIELD_OFFSET, size);
+    if (draft_wants(draft, TRAIT_EMPTY_RMA, 3))
+        move_set(&move, FIELD_SIZE, 0);
     if (draft_wants(draft, writes ? TRAIT_REFUSED_WRITE : TRAIT_REFUSED_READ, 5))
         move_set(&move, FIELD_OFFSET,
                  size - move.values[FIELD_SIZE] +
@@ -115,6 +118,8 @@ static void access_region(struct draft *draft, uint32_t region)
     else if (writes && draft_wants(draft, TRAIT_COMPLETION_LEVEL, 5))
         move_set(&move, FIELD_COMPLETION, COMPLETION_TRANSMIT);
     uint32_t name = draft_offer(draft, move);
+    if (name != NO_NAME && draft_wants(draft, TRAIT_CANCEL_TRANSMIT, 6))
+        draft_offer(draft, move_with(STEP_CANCEL, FIELD_FOR, BIT(name)));
     if (dice_chance(dice, 60))
         draft_await(draft, name_set(name));
 }
@@ -150,20 +155,22 @@ static void remap(struct draft *draft, uint32_t buffer)
                  : DICE_AMONG(dice, REMAP_MUNMAP, REMAP_MAP_FIXED, REMAP_MADVISE));
     if (draft_wants(draft, TRAIT_REMAP_SYSCALL, 20))
         move_set(&move, FIELD_REMAP_VIA, true);
-    draw_part_or_whole(draft, &move, buffer);
+    uint64_t half = size_of(draft, buffer) / 2;
+    if (dice_chance(dice, 40))
+        move_set(&move, dice_chance(dice, 60) ? FIELD_AT : FIELD_SIZE, half);
     draft_await(draft, oracle_users(&draft->oracle, buffer));
     EACH_BIT(region, oracle_regions_of(&draft->oracle, buffer))
         close_region(draft, region);
     draft_offer(draft, move);
 }
 
-/* The same use before and after. */
+/* The same use before and after. A second one before is a hit, if there is a cache. */
 void draw_remap(struct draft *draft)
 {
     uint32_t buffer = draw_buffer(draft);
     uint64_t use = dice_below(&draft->dice, 3);
-    for (int round = 0; buffer != NO_NAME && round < 2; round++) {
-        if (round == 1)
+    for (uint64_t left = DICE_AMONG(&draft->dice, 2, 2, 3); buffer != NO_NAME && left; left--) {
+        if (left == 1)
             remap(draft, buffer);
         uint32_t region = use == 0 ? open_region(draft, buffer) : NO_NAME;
         if (region != NO_NAME)

@@ -18,7 +18,7 @@ struct move draw_send(struct draft *draft, uint32_t source, uint32_t target)
     struct dice *dice = &draft->dice;
     struct move send = move_with(STEP_SEND, FIELD_RANK, source);
     move_set(&send, FIELD_TO, target);
-    move_set(&send, FIELD_SIZE, dice_size(dice));
+    move_set(&send, FIELD_SIZE, draft_wants(draft, TRAIT_EMPTY, 5) ? 0 : dice_size(dice));
     if (draft_wants(draft, TRAIT_TAGGED, 75))
         move_set(&send, FIELD_TAG, dice_tag(dice));
     if (dice->limits->data_mask && draft_wants(draft, TRAIT_DATA, 25))
@@ -100,7 +100,7 @@ void draw_exchange(struct draft *draft)
 {
     struct dice *dice = &draft->dice;
     struct move send = draw_any_send(draft);
-    if (send.values[FIELD_SIZE] <= 64 * 1024 && draft_wants(draft, TRAIT_BURST, 5))
+    if (send.values[FIELD_SIZE] <= LARGE_BYTES && draft_wants(draft, TRAIT_BURST, 5))
         move_set(&send, FIELD_COUNT, DICE_AMONG(dice, 2, 2, 3, 5, 17));
     struct move receive = draw_receive(draft, &send);
     if (dice_chance(dice, 50)) {
@@ -146,9 +146,8 @@ static void draw_sequel(struct draft *draft, const struct move *send, uint32_t p
     draft_postpone(draft, receive);
 }
 
-void draw_peek(struct draft *draft)
+static void peek_at(struct draft *draft, struct move send)
 {
-    struct move send = draw_any_send(draft);
     move_set(&send, FIELD_TAG, dice_tag(&draft->dice));
     struct move peek = draw_seeker(draft, STEP_PEEK, &send);
     bool claims = draft_wants(draft, TRAIT_CLAIM, 40);
@@ -165,6 +164,18 @@ void draw_peek(struct draft *draft)
         draw_sequel(draft, &send, name);
     else if (name == NO_NAME || !discards)
         draft_postpone(draft, draw_receive(draft, &send));
+    /* What has been claimed or discarded must not be seen again. */
+    move_unset(&peek, FIELD_THEN);
+    if (name != NO_NAME && dice_chance(&draft->dice, 40))
+        draft_offer(draft, peek);
+}
+
+void draw_peek(struct draft *draft)
+{
+    struct move send = draw_any_send(draft);
+    peek_at(draft, send);
+    while (dice_chance(&draft->dice, 40))
+        peek_at(draft, draw_send(draft, send.values[FIELD_RANK], send.values[FIELD_TO]));
 }
 
 void draw_multi(struct draft *draft)
@@ -205,10 +216,19 @@ void draw_wait(struct draft *draft)
     struct move wait = move_with(STEP_WAIT, FIELD_FOR, BIT(name));
     if (draft_wants(draft, TRAIT_BLOCK, 30)) {
         move_set(&wait, FIELD_BLOCK, true);
-        move_set(&wait, FIELD_WITHIN, DICE_AMONG(dice, 0, MILLISECOND, 2 * MILLISECOND));
+        move_set(&wait, FIELD_WITHIN, DICE_AMONG(dice, 0, 3 * MILLISECOND));
     }
     if (move_has(&wait, FIELD_BLOCK) || dice_chance(dice, 25))
         draft_offer(draft, wait);
+}
+
+static void fill_the_queue(struct draft *draft, struct move receive)
+{
+    move_set(&receive, FIELD_COUNT, DICE_AMONG(&draft->dice, 2, 3, 17, 33));
+    move_set(&receive, FIELD_SIZE, SMALLER(receive.values[FIELD_SIZE], LARGE_BYTES));
+    uint32_t name = draft_offer(draft, receive);
+    if (name != NO_NAME)
+        draft_postpone(draft, move_with(STEP_CANCEL, FIELD_FOR, BIT(name)));
 }
 
 /* One that no message is sent for, until it has been cancelled. */
@@ -217,8 +237,8 @@ void draw_vain_receive(struct draft *draft)
     struct dice *dice = &draft->dice;
     struct move send = draw_any_send(draft);
     struct move receive = draw_receive(draft, &send);
-    if (receive.values[FIELD_SIZE] <= 64 * 1024 && draft_wants(draft, TRAIT_BURST, 5))
-        move_set(&receive, FIELD_COUNT, DICE_AMONG(dice, 2, 3, 17, 33));
+    if (draft_wants(draft, TRAIT_BURST, 8))
+        fill_the_queue(draft, receive);
     uint32_t name = draft_offer(draft, receive);
     if (name == NO_NAME)
         return;

@@ -1,5 +1,7 @@
 #include "edits.h"
 
+#include "fabdiag/util/clock.h"
+
 enum {
     PLAIN_SIZE = 8,
     LONGEST_FOR_PAIRS = 16,
@@ -163,6 +165,8 @@ static void list_changes(const struct move *move, enum field field, struct chang
     changes->count = 0;
     if (is_optional(move, field))
         changes->items[changes->count++] = (struct change){field, true, value, 0};
+    if (field == FIELD_TIME)
+        add_change(changes, field, value, 5 * MILLISECOND);
     if (field == FIELD_HOW)
         add_change(changes, field, value, REMAP_MUNMAP);
     if (field == FIELD_SIZE) {

@@ -25,7 +25,7 @@ static const struct {
     {draw_multi, {5, 4, 1, 0}, BIT(TRAIT_MULTI)},
     {draw_cancel, {0, 20, 2, 1}, BIT(TRAIT_CANCEL)},
     {draw_vain_receive, {0, 20, 2, 0}, BIT(TRAIT_CANCEL)},
-    {draw_halt, {2, 5, 12, 1}, BIT(TRAIT_PAUSE) | BIT(TRAIT_FREEZE)},
+    {draw_halt, {2, 8, 12, 1}, BIT(TRAIT_PAUSE) | BIT(TRAIT_FREEZE)},
     {draw_loss, {0, 1, 10, 1}, BIT(TRAIT_CLOSE) | BIT(TRAIT_KILL)},
     {draw_buffer_use, {4, 1, 1, 25}, BIT(TRAIT_BUFFER)},
     {draw_access, {3, 3, 3, 25}, BIT(TRAIT_WRITE) | BIT(TRAIT_READ)},

@@ -40,7 +40,8 @@ struct oracle {
 
     unsigned states[MOST_PLAN_RANKS]; /* enum rank_state */
     unsigned half_paused;             /* a bit for each rank that reads only one of its queues */
-    unsigned disabled;                /* and for each that a refused access may have disabled */
+    enum queue_side unread[MOST_PLAN_RANKS]; /* which that rank does not */
+    unsigned disabled; /* and for each that a refused access may have disabled */
     struct inbox inboxes[MOST_PLAN_RANKS];
 };
 

@@ -11,6 +11,7 @@ bool oracle_halt(struct oracle *oracle, struct move *move)
     uint32_t rank = move->values[FIELD_RANK];
     if (!oracle_is_running(oracle, rank))
         return false;
+    oracle->unread[rank] = move->values[FIELD_ONLY];
     if (move_has(move, FIELD_ONLY))
         oracle->half_paused |= BIT(rank);
     else

@@ -49,8 +49,9 @@ static unsigned outcomes_of_access(const struct oracle *oracle, uint32_t name)
 {
     if (oracle->severed & BIT(name))
         return ANYTHING;
-    return OUTCOME_OK |
-           when(!oracle_is_running(oracle, oracle_peer_of(oracle, name)), OUTCOME_PENDING);
+    bool both_run = oracle_is_running(oracle, oracle_rank_of(oracle, name)) &&
+                    oracle_is_running(oracle, oracle_peer_of(oracle, name));
+    return OUTCOME_OK | when(!both_run, OUTCOME_PENDING);
 }
 
 unsigned oracle_outcomes(const struct oracle *oracle, uint32_t name)

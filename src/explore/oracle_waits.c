@@ -4,7 +4,7 @@
 #include "fabdiag/util/clock.h"
 
 /* A wait that allows `pending` takes all of its time. A failure needs longer to show. */
-#define GLANCE_NS (2 * MILLISECOND)
+#define GLANCE_NS (3 * MILLISECOND)
 #define FAILURE_NS (10 * MILLISECOND)
 
 static void set_expectation(struct move *wait, unsigned outcomes)
@@ -100,11 +100,18 @@ static bool ask_for_lengths(struct oracle *oracle, struct move *wait, uint32_t n
     return true;
 }
 
+static bool can_see_end(const struct oracle *oracle, const struct move *wait, uint32_t name)
+{
+    uint32_t rank = oracle_rank_of(oracle, name);
+    enum queue_side side = oracle->moves[name]->kind == STEP_RECV ? ONLY_RECEIVE : ONLY_TRANSMIT;
+    return !(oracle->half_paused & BIT(rank)) ||
+           (oracle->unread[rank] != side && !move_has(wait, FIELD_BLOCK));
+}
+
 bool oracle_wait(struct oracle *oracle, struct move *move)
 {
     uint32_t name = __builtin_ctzll(move->values[FIELD_FOR]);
-    if ((oracle->settled | oracle->abandoned) & BIT(name) ||
-        !oracle_is_running(oracle, oracle_rank_of(oracle, name)))
+    if ((oracle->settled | oracle->abandoned) & BIT(name) || !can_see_end(oracle, move, name))
         return false;
     unsigned outcomes = oracle_outcomes(oracle, name);
     bool insists = move_has(move, FIELD_EXPECT);

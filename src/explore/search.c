@@ -14,8 +14,14 @@ enum {
     MOST_PASSED_OVER_IN_A_ROW = 2000,
 };
 
+struct draw {
+    uint64_t number;
+    bool stalls;
+    char *text;
+};
+
 struct batch {
-    ARRAY(uint64_t) numbers;
+    ARRAY(struct draw) draws;
     size_t size;
     size_t passed_over_in_a_row;
 };
@@ -30,9 +36,8 @@ static bool draw(const struct expedition *self, uint64_t number, struct suspect 
 
 static void fill(struct expedition *self, struct batch *batch, struct suspect *scratch)
 {
-    batch->numbers.count = 0;
-    while (batch->numbers.count < batch->size &&
-           self->tally.drawn < self->request->most_scenarios &&
+    batch->draws.count = 0;
+    while (batch->draws.count < batch->size && self->tally.drawn < self->request->most_scenarios &&
            batch->passed_over_in_a_row < MOST_PASSED_OVER_IN_A_ROW) {
         if (!draw(self, ++self->tally.drawn, scratch) ||
             leads_rule_out(self, scratch->script.traits)) {
@@ -41,10 +46,26 @@ static void fill(struct expedition *self, struct batch *batch, struct suspect *s
             continue;
         }
         batch->passed_over_in_a_row = 0;
-        ARRAY_PUSH(batch->numbers, scratch->number);
-        lab_add(&self->lab, phrase("explore/%" PRIu64, scratch->number).text,
-                script_text(&scratch->script, self->shrinker.deadline_ns));
+        ARRAY_PUSH(batch->draws,
+                   (struct draw){scratch->number, scratch->script.traits & BIT(TRAIT_STALL),
+                                 script_text(&scratch->script, self->shrinker.deadline_ns)});
     }
+}
+
+/* Those that stall then sleep while the others run. */
+static int stalls_first(const void *left, const void *right)
+{
+    const struct draw *a = left;
+    const struct draw *b = right;
+    return a->stalls != b->stalls ? COMPARE(b->stalls, a->stalls) : COMPARE(a->number, b->number);
+}
+
+static json_t *run_batch(struct lab *lab, struct batch *batch)
+{
+    qsort(batch->draws.items, batch->draws.count, sizeof *batch->draws.items, stalls_first);
+    ARRAY_EACH(each, batch->draws)
+        lab_add(lab, phrase("explore/%" PRIu64, each->number).text, each->text);
+    return lab_run(lab);
 }
 
 static void count(struct tally *tally, const json_t *results)
@@ -76,7 +97,7 @@ static void follow_up(struct expedition *self, const struct batch *batch, const 
     int64_t start = clock_now_ns();
     for (size_t i = 0; i < json_array_size(results) && goes_on(self); i++) {
         suspect->symptom = symptom_of(json_array_get(results, i));
-        if (!*suspect->symptom.text || !draw(self, batch->numbers.items[i], suspect))
+        if (!*suspect->symptom.text || !draw(self, batch->draws.items[i].number, suspect))
             continue;
         suspect->result = json_incref(json_array_get(results, i));
         leads_follow(self, suspect);
@@ -101,13 +122,13 @@ void search_run(struct expedition *self)
     while (self->search_ns < self->request->duration_ns && goes_on(self)) {
         int64_t start = clock_now_ns();
         fill(self, &batch, scratch);
-        if (!batch.numbers.count)
+        if (!batch.draws.count)
             break;
-        json_t *results = lab_run(&self->lab);
+        json_t *results = run_batch(&self->lab, &batch);
         int64_t time_ns = clock_now_ns() - start;
         self->search_ns += time_ns;
         int64_t next_ns = SMALLER(BATCH_NS, self->request->duration_ns - self->search_ns);
-        double fitting = (double)batch.numbers.count * (double)next_ns / (double)(time_ns + 1);
+        double fitting = (double)batch.draws.count * (double)next_ns / (double)(time_ns + 1);
         batch.size = (size_t)LARGER(SMALLER(fitting, LARGEST_BATCH), (double)self->shrinker.width);
         count(&self->tally, results);
         follow_up(self, &batch, results, scratch);
@@ -116,6 +137,6 @@ void search_run(struct expedition *self)
             tell_progress(self);
     }
     self->is_exhausted = batch.passed_over_in_a_row >= MOST_PASSED_OVER_IN_A_ROW;
-    free(batch.numbers.items);
+    free(batch.draws.items);
     free(scratch);
 }

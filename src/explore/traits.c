@@ -1,10 +1,10 @@
 #include "traits.h"
 
+#include "fabdiag/util/clock.h"
+
 #include <string.h>
 
-enum {
-    LARGE_BYTES = 64 * 1024
-};
+#define STALL_NS (100 * MILLISECOND)
 
 static const char *const names[TRAIT_COUNT + 1] = {
     [TRAIT_TAGGED] = "tagged",
@@ -56,6 +56,7 @@ static const char *const names[TRAIT_COUNT + 1] = {
     [TRAIT_REMAP] = "remap",
     [TRAIT_REMAP_SYSCALL] = "remap-syscall",
     [TRAIT_REMAP_MREMAP] = "remap-mremap",
+    [TRAIT_STALL] = "stall",
     [TRAIT_PAUSE] = "pause",
     [TRAIT_FREEZE] = "freeze",
     [TRAIT_CLOSE] = "close",
@@ -141,7 +142,8 @@ static uint64_t traits_of_fields(const struct move *move)
     uint64_t traits = 0;
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         traits |= when(move_has(move, rows[i].field), rows[i].trait);
-    return traits | when(move->values[FIELD_TAG] > UINT16_MAX, TRAIT_HIGH_TAG) |
+    return traits | when(move->values[FIELD_TIME] >= STALL_NS, TRAIT_STALL) |
+           when(move->values[FIELD_TAG] > UINT16_MAX, TRAIT_HIGH_TAG) |
            when(move_has(move, FIELD_FROM) && !move_has(move, FIELD_TAG), TRAIT_UNTAGGED_DIRECTED) |
            when(move_has(move, FIELD_THEN),
                 move->values[FIELD_THEN] == THEN_CLAIM ? TRAIT_CLAIM : TRAIT_DISCARD) |

@@ -7,6 +7,10 @@
 #include "fabdiag/util/json.h"
 #include "plan.h"
 
+enum {
+    LARGE_BYTES = 64 * 1024
+};
+
 enum trait {
     TRAIT_TAGGED,
     TRAIT_HIGH_TAG,
@@ -57,6 +61,7 @@ enum trait {
     TRAIT_REMAP,
     TRAIT_REMAP_SYSCALL,
     TRAIT_REMAP_MREMAP,
+    TRAIT_STALL,
     TRAIT_PAUSE,
     TRAIT_FREEZE,
     TRAIT_CLOSE,

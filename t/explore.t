@@ -1,0 +1,80 @@
+#!/bin/bash
+# `fabdiag explore` on shm, whose truncation hang is in every libfabric from 1.15 to 2.6.
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=t/tasks.sh
+. "$TOP/t/tasks.sh"
+# shellcheck source=t/tmux.sh
+. "$TOP/t/tmux.sh"
+
+explore() { fabdiag explore -p shm --json results.json "$@"; }
+drawn_in() { jq -r 'select(.data.id // "" | test("^explore/[0-9]+$")) | .data.source // empty' "$1"; }
+
+explore --scenarios 12 --record first.jsonl
+exits "away from the known defects, it finds nothing" 0 "exploring shm of libfabric"
+results_are "and says what it did" '[.format, .summary.drawn, .summary.pass > 0, .findings, (.avoided | index("shm-truncation-spins") != null)]' \
+    '["fabdiag-explore/1",12,true,[],true]'
+check "no empty folder is left" test ! -e findings
+results_are "the stored sample has no field that today's report lacks" \
+    "$(jq -c keys "$TOP/t/formats/explore-1.json") - keys" '[]'
+explore --scenarios 4 --record again.jsonl
+contains "a seed gives the same scenarios" "$(drawn_in first.jsonl)" "$(drawn_in again.jsonl | grep . || echo none)"
+explore --scenarios 4 --seed 2 --focus mr-cache --record other.jsonl
+lacks "and another seed others" "$(drawn_in first.jsonl)" "$(drawn_in other.jsonl)"
+contains "which keep to the focus" "$(drawn_in other.jsonl)" "- register:"
+
+# A list that leaves only the hang to be found.
+perl -0777 -pe 's/^  triggers: \[long-truncation\]\n//m' "$TOP/data/known.yaml" >others.yaml
+explore --no-known --known others.yaml --focus rendezvous -x --duration 10min --out "my findings" --set deadline.watchdog=500ms
+exits "without its trigger, the truncation hang is found" 1 "wrote my findings/shm-hang-1-"
+results_are "and shrunk to a few steps, which always fail" \
+    '.findings[0] | [.kind, .steps <= 4, .drawn_steps > .steps, .failures > 15, .confirmed, (.traits | index("long-truncation") != null)]' \
+    '["hang",true,true,true,true,true]'
+contains "the summary leads on to a bug report" "$(<stdout)" "report -p shm"
+finding=$(jq -r '.findings[0].file' results.json)
+contains "the file has its rate" "$(<"$finding")" "of 2"
+run_cases -p shm --set deadline.watchdog=500ms "$finding"
+results_are "it is an ordinary scenario, which fails alike" '.cases[0] | [.verdict, .kind]' '["fail","hang"]'
+fabdiag run -p sockets "$finding"
+exits "and passes where that defect is not" 0
+
+run_job 4 explore -p shm --scenarios 8 --record job.jsonl --json results.json
+exits "it runs on a job" 0
+is "where each scenario takes one group" "$(jq -s -c '[.[].data | select(.source) | .groups] | unique' job.jsonl)" "[1]"
+
+setsid "$FABDIAG" explore -p shm --duration 1h --json results.json >stdout 2>stderr &
+session=$!
+eventually grep -q exploring stderr
+kill -TERM "$session"
+wait "$session"
+status=$?
+exits "a signal ends it" 143
+results_are "with the report so far" '.stopped != null' true
+is "and no process" "$(session_processes "$session")" ""
+
+open_terminal "fabdiag explore -p shm --tui --scenarios 6"
+shows "the live view shows it" '^fabdiag shm' ' [1-9] pass' 'q Quit'
+eventually screen_matches 'finished'
+press q
+shows "and then the summary" '^0 findings on shm' '^exit 0'
+
+explore --focus cancle
+exits "a misspelt subject" 2 "did you mean 'cancel'"
+explore --seed -1
+exits "a bad seed" 2 "--seed takes a number"
+explore --duration soon
+exits "a bad duration" 2 "--duration"
+explore -p shm,tcp
+exits "two providers" 2 "one provider at a time"
+explore --out others.yaml
+exits "a file for a folder" 2 "others.yaml"
+sed 's/triggers: \[truncation-lengths/triggers: [peek + truncaton/' others.yaml >wrong.yaml
+explore --no-known --known wrong.yaml
+exits "a misspelt trait" 2 "did you mean 'truncation'"
+contains "has its place" "$(<stderr)" "wrong.yaml:$(grep -n -m1 truncaton wrong.yaml | cut -d: -f1):"
+
+is "the man page defines every trait" \
+    "$(comm -23 <(grep -oP '\] = "\K[a-z-]+' "$TOP/src/explore/traits.c" | sort || echo none) \
+        <(grep '^.It Cm' "$TOP/man/fabdiag-explore.1" | tr ' ' '\n' | sort -u))" ""
+
+done_testing

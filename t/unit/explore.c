@@ -1,0 +1,210 @@
+/* What the oracle foresees for plans written by hand, what the generator draws, and symptoms. */
+#include "../../src/explore/generator.h"
+#include "../../src/explore/oracle.h"
+#include "../../src/explore/symptom.h"
+#include "fabdiag/scenario/selection.h"
+#include "tap.h"
+
+enum {
+    DRAWN_PLANS = 1000
+};
+
+static const struct limits limits = {64, 1 << 30, 16385, 4, UINT32_MAX, UINT32_MAX};
+
+static struct move with(struct move move, enum field field, uint64_t value)
+{
+    move_set(&move, field, value);
+    return move;
+}
+
+static struct move send_of(uint64_t rank, uint64_t size)
+{
+    return with(with(move_with(STEP_SEND, FIELD_RANK, rank), FIELD_TO, 1), FIELD_SIZE, size);
+}
+
+static struct move receive_of(uint64_t size)
+{
+    return with(move_with(STEP_RECV, FIELD_RANK, 1), FIELD_SIZE, size);
+}
+
+static struct move on(enum step_kind kind, uint32_t name)
+{
+    return move_with(kind, FIELD_FOR, BIT(name));
+}
+
+static struct move to_rank(enum step_kind kind, uint64_t rank)
+{
+    return move_with(kind, FIELD_RANK, rank);
+}
+
+/* A move's name is its place. */
+static void expect_script(const char *name, const char *part, const struct move *moves,
+                          size_t count)
+{
+    struct plan plan = {.ranks = 3, .count = count};
+    struct script script;
+    for (size_t i = 0; i < count; i++) {
+        plan.moves[i] = moves[i];
+        plan.moves[i].name = (uint32_t)i;
+    }
+    oracle_write_script(&plan, &limits, &(struct triggers){0}, &script);
+    char *steps = script_text(&script, 0);
+    char *text = text_format("%s%zu refused", steps, count - plan.count);
+    tap_contains(text, part, name);
+    free(text);
+    free(steps);
+}
+
+#define FORESEES(name, part, ...)                                 \
+    expect_script(name, part, (const struct move[]){__VA_ARGS__}, \
+                  COUNT_OF(((const struct move[]){__VA_ARGS__})))
+
+static void test_matching(void)
+{
+    FORESEES("a matched receive must succeed", "wait: recv1\n0 refused", send_of(0, 8),
+             receive_of(8), on(STEP_WAIT, 1));
+    FORESEES("one with another tag must stay pending", "{for: recv1, expect: pending,",
+             with(send_of(0, 8), FIELD_TAG, 1), with(receive_of(8), FIELD_TAG, 2),
+             on(STEP_WAIT, 1));
+    FORESEES("of one sender's messages the first is taken, so the second may wait",
+             "wait: send1\n  - wait: {for: send2, expect: [ok, pending]", send_of(0, 8),
+             send_of(0, 8), receive_of(8), on(STEP_WAIT, 0));
+    FORESEES("of two senders' either may be", "{for: [send1, send2], expect: [ok, pending]",
+             send_of(0, 8), send_of(2, 8), receive_of(8));
+    FORESEES("a wildcard may take what a directed receive needs", "recv1], expect: [ok, pending]",
+             send_of(0, 8), send_of(2, 8), receive_of(8), with(receive_of(8), FIELD_FROM, 2),
+             on(STEP_WAIT, 3));
+    FORESEES("but not once it has been seen to end", "wait: recv2\n0 refused", send_of(0, 8),
+             receive_of(8), on(STEP_WAIT, 1), send_of(2, 8), with(receive_of(8), FIELD_FROM, 2),
+             on(STEP_WAIT, 4));
+    FORESEES("a certain truncation has its lengths", "expect: FI_ETRUNC, len: 8, olen: 56",
+             send_of(0, 64), receive_of(8),
+             with(with(on(STEP_WAIT, 1), FIELD_EXPECT, 0), FIELD_LEN, 0));
+    FORESEES("and its send may fail", "{for: [send1, recv1], expect: [ok, error]}", send_of(0, 64),
+             receive_of(8));
+    FORESEES("a peek misses what a receive has spoken for", "expect: FI_ENOMSG",
+             with(send_of(0, 8), FIELD_TAG, 1), with(receive_of(8), FIELD_TAG, 1),
+             with(to_rank(STEP_PEEK, 1), FIELD_TAG, 1));
+}
+
+static void test_cancels_and_faults(void)
+{
+    FORESEES("a cancel must take an unmatched receive", "expect: FI_ECANCELED}", receive_of(8),
+             on(STEP_CANCEL, 0), on(STEP_WAIT, 0));
+    FORESEES("and races a message, even a later one", "expect: [ok, FI_ECANCELED]}", receive_of(8),
+             on(STEP_CANCEL, 0), send_of(0, 8), on(STEP_WAIT, 0));
+    FORESEES("a cancelled send may leave its receive pending", "{for: recv1, expect: [ok, pending]",
+             send_of(0, 8), on(STEP_CANCEL, 0), receive_of(8), on(STEP_WAIT, 2));
+    FORESEES("a paused sender holds up a receive, until it resumes",
+             "pending], within: 3ms}\n  - resume: 0\n  - wait: recv1\n", send_of(0, 8),
+             to_rank(STEP_PAUSE, 0), receive_of(8), on(STEP_WAIT, 2));
+    FORESEES("anything may become of a lost sender's message", "expect: [ok, error, pending]",
+             send_of(0, 8), to_rank(STEP_CLOSE, 0), receive_of(8));
+    FORESEES("a frozen rank cannot confirm delivery", "expect: pending,", receive_of(8),
+             to_rank(STEP_FREEZE, 1), with(send_of(0, 8), FIELD_COMPLETION, COMPLETION_DELIVERY),
+             on(STEP_WAIT, 2));
+    FORESEES("a killed rank posts nothing", "kill: 0\n1 refused", to_rank(STEP_KILL, 0),
+             send_of(0, 8));
+}
+
+static void test_memory(void)
+{
+    struct move alloc = with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096);
+    struct move send = with(send_of(0, 8), FIELD_BUFFER, 0);
+    struct move remap = with(move_with(STEP_REMAP, FIELD_BUFFER, 0), FIELD_HOW, REMAP_MUNMAP);
+    struct move region = move_with(STEP_REGISTER, FIELD_BUFFER, 0);
+    struct move write = with(with(to_rank(STEP_WRITE, 1), FIELD_REGION, 1), FIELD_SIZE, 4096);
+    FORESEES("a buffer in use is not remapped", "1 refused", alloc, send, receive_of(8), remap);
+    FORESEES("until a wait has seen its send end", "how: munmap}\n0 refused", alloc, send,
+             receive_of(8), on(STEP_WAIT, 1), remap);
+    FORESEES("nor is a registered one", "1 refused", alloc, region, remap);
+    FORESEES("a write past the end must fail, and ends its ranks' part",
+             "expect: error}\n1 refused", alloc, region, with(write, FIELD_OFFSET, 1),
+             receive_of(8));
+}
+
+static bool is_legal(char *text)
+{
+    struct error error = {0};
+    struct scenario_file *file =
+        scenario_file_parse("drawn", "drawn", (struct bytes){text, strlen(text)}, NULL, &error);
+    struct scenario_case point = {0};
+    struct selected_case selected = {0};
+    if (file)
+        scenario_case_init(&point, file->scenarios, 0);
+    bool ok = file && selection_take_case(&point, "", &selected, &error);
+    if (!ok)
+        fprintf(stderr, "%s\n%s", error.text, text);
+    scenario_case_clear(ok ? &selected.point : &point);
+    scenario_file_free(file);
+    return ok;
+}
+
+struct census {
+    uint64_t legal;
+    uint64_t replayed;
+    uint64_t traits;
+    uint64_t ranks;
+};
+
+static struct census take_census(unsigned focus, const struct triggers *avoided)
+{
+    struct generator generator = {1, focus, &limits, avoided};
+    struct census census = {0};
+    struct plan plan;
+    struct script script;
+    for (uint64_t number = 1;
+         number <= DRAWN_PLANS && generator_draw(&generator, number, &plan, &script); number++) {
+        char *drawn = script_text(&script, 1);
+        oracle_write_script(&plan, &limits, avoided, &script);
+        char *texts[] = {script_text(&script, 1), script_text(&script, 0)};
+        census.legal += is_legal(texts[0]) && is_legal(texts[1]);
+        census.replayed += text_equal(drawn, texts[0]);
+        census.traits |= script.traits;
+        census.ranks |= BIT(script.ranks);
+        free(drawn);
+        free(texts[0]);
+        free(texts[1]);
+    }
+    return census;
+}
+
+static void test_generator(void)
+{
+    struct census all = take_census(BIT(SUBJECT_COUNT) - 1, &(struct triggers){0});
+    tap_number(all.legal, DRAWN_PLANS,
+               "every plan that is drawn passes lint, with either deadlines");
+    tap_number(all.replayed, DRAWN_PLANS, "and replays as it was drawn");
+    tap_number(all.traits, BIT(TRAIT_COUNT) - 1, "every trait is drawn");
+    tap_number(all.ranks, BIT(2) | BIT(3) | BIT(4), "on two to four ranks");
+    uint64_t set = BIT(TRAIT_TRUNCATION);
+    struct census narrow = take_census(BIT(SUBJECT_RENDEZVOUS), &(struct triggers){{&set, 1, 1}});
+    tap_number(narrow.traits & (set | BIT(TRAIT_KILL) | BIT(TRAIT_PEEK)), BIT(TRAIT_PEEK),
+               "a trigger is avoided, and a focus leaves out other subjects");
+}
+
+static bool are_alike(const char *one, const char *other)
+{
+    json_t *results[] = {json_pack("{ssss}", "kind", "wrong-result", "message", one),
+                         json_pack("{ssss}", "kind", "wrong-result", "message", other)};
+    bool alike = text_equal(symptom_of(results[0]).text, symptom_of(results[1]).text);
+    json_decref(results[0]);
+    json_decref(results[1]);
+    return alike;
+}
+
+int main(void)
+{
+    test_matching();
+    test_cancels_and_faults();
+    test_memory();
+    test_generator();
+    const char *message = "on rank 1, the receive of 8 bytes ('recv1') reported len 0 instead of 8";
+    tap_ok(are_alike(message, "on rank 2, the receive of 1 MiB from rank 0, tag 0x1f (line 9, "
+                              "number 2 of 3) reported len 0 instead of 7"),
+           "a symptom ignores ranks, sizes, tags and ids");
+    tap_ok(!are_alike(message,
+                      "on rank 1, the receive of 8 bytes ('recv1') reported olen 0 instead of 8"),
+           "but not what went wrong");
+    return tap_done();
+}
