@@ -38,7 +38,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
 TOOLS := $(BUILD)/t/bench/crowd $(BUILD)/t/tools/schema
 FABRIC_PROGRAMS := $(BUILD)/t/bench/bare $(BUILD)/t/programs/pair
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard t/fuzz/*.c))
-C_FILES := $(shell find src include t -name '*.[ch]' | sort)
+C_FILES := $(shell find src include t data -name '*.[ch]' | sort)
 SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples/*.sbatch data/completion/*.bash)
 
 .PHONY: all deps demo test test-programs fuzzers fuzz-programs bench lint install uninstall dist clean
@@ -142,7 +142,7 @@ LOOSE_FILES = $(foreach page,$(wildcard man/*),$(page):$(call man_path,$(page)))
 	data/completion/fabdiag.bash:share/bash-completion/completions/fabdiag \
 	data/completion/fabdiag.zsh:share/zsh/site-functions/_fabdiag \
 	data/modulefile:share/modulefiles/fabdiag/$(VERSION)
-SHARED = scenarios examples docs README.md LICENSE data/known.yaml $(wildcard data/*.json)
+SHARED = scenarios examples docs README.md LICENSE data/known.yaml data/reproducer $(wildcard data/*.json)
 
 # It uninstalls first, or a scenario that a release has dropped would still run.
 install: all

@@ -13,7 +13,7 @@ _fabdiag_choices() {
     *:--set) "$1" params --json - | grep -oP '"name": "\K[a-z]+\.[^"]+' | sed 's/$/=/' ;;
     *:--format | *:--on-stall) "$1" "$2" --help | grep -oP -- "  $3 \K\S+" | tr '|' '\n' ;;
     watch:--) compgen -c -- "$4" && return 1 ;;
-    run:* | list:* | lint:*)
+    run:* | list:* | lint:* | report:*)
         "$1" "$2" --help | grep -qE -- "^  ($3,|.* $3) +(--[a-z-]+ )?[A-Z]" ||
             "$1" list --cases | sed 's/\[.*//; p; s,/.*,,'
         return 1

@@ -32,7 +32,7 @@ case $words[CURRENT-1]:$PREFIX in
     _files
     ;;
 *)
-    if [[ $command == (run|list|lint) ]]; then
+    if [[ $command == (run|list|lint|report) ]]; then
         compadd ${(f)"$($program list --cases | sed 's/\[.*//; p; s,/.*,,')"}
     fi
     _files

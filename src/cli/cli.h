@@ -137,6 +137,10 @@ enum exit_code code_of_comparison(const json_t *comparison);
 /* --tolerance, as a fraction. */
 bool parse_tolerance(const struct arguments *arguments, double *tolerance, struct error *error);
 
+/* report.c */
+
+extern const struct cli_command report_command;
+
 /* rerun.c */
 
 /* What --rerun asks for. A zeroed one is empty. */
@@ -150,6 +154,8 @@ struct rerun {
 /* Adds to the arguments what selects the failures of that run, where they say nothing themselves.
  * They then borrow from `rerun`. Call rerun_clear either way. */
 bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct error *error);
+/* The same for some of rerun->results' cases. */
+void rerun_select(struct rerun *rerun, struct arguments *arguments, const json_t *cases);
 void rerun_clear(struct rerun *rerun);
 
 /* top.c */

@@ -46,19 +46,13 @@ static void add_definitions(struct rerun *rerun, struct arguments *arguments)
     }
 }
 
-bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct error *error)
+void rerun_select(struct rerun *rerun, struct arguments *arguments, const json_t *cases)
 {
-    if (option_value(arguments, OPTION_CASE) || option_value(arguments, OPTION_TAG) ||
-        option_value(arguments, OPTION_DEFINE))
-        return error_set(error, "--rerun selects the cases, so it cannot go with --case, -t or -D");
-    rerun->results = results_load(option_value(arguments, OPTION_RERUN), error);
     rerun->only = json_object();
     json_t *targets = arguments->operands.count ? NULL : json_array();
     json_t *providers = json_array();
-    const json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(rerun->results, "cases"), i)); i++)
-        if (text_equal(json_get_text(result, "verdict"), "fail"))
-            add_failure(rerun, arguments, result, targets);
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        add_failure(rerun, arguments, json_array_get(cases, i), targets);
     add_definitions(rerun, arguments);
     for (void *at = json_object_iter(rerun->only); at; at = json_object_iter_next(rerun->only, at))
         json_add_text(providers, json_object_iter_key(at));
@@ -67,6 +61,21 @@ bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct erro
         ARRAY_PUSH(arguments->values[OPTION_PROVIDER], rerun->providers);
     json_decref(providers);
     json_decref(targets);
+}
+
+bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct error *error)
+{
+    if (option_value(arguments, OPTION_CASE) || option_value(arguments, OPTION_TAG) ||
+        option_value(arguments, OPTION_DEFINE))
+        return error_set(error, "--rerun selects the cases, so it cannot go with --case, -t or -D");
+    rerun->results = results_load(option_value(arguments, OPTION_RERUN), error);
+    json_t *failures = json_array();
+    json_t *result = NULL;
+    for (size_t i = 0; (result = json_array_get(json_object_get(rerun->results, "cases"), i)); i++)
+        if (text_equal(json_get_text(result, "verdict"), "fail"))
+            json_array_append(failures, result);
+    rerun_select(rerun, arguments, failures);
+    json_decref(failures);
     return rerun->results != NULL;
 }
 

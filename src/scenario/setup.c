@@ -168,24 +168,30 @@ static bool evaluate_variable(struct evaluation *evaluation, const struct node *
                   error_at(evaluation->error, node->position, "'%s' has no text", node->text));
 }
 
-/* A scenario is data: it must not be able to load code, or name a file to be written. */
-static bool check_variable_name(const struct node *key, struct error *error)
+bool setup_variable_is_harmless(const char *name)
 {
     static const char *const forbidden[] = {
         "LD_*",           "GCONV_PATH", "GLIBC_TUNABLES", "MALLOC_TRACE", "*SAN_OPTIONS",
         "IBV_DRIVERS",    "*_DRIVERS",  "*PATH",          "*_DIR",        "*_FILE*",
         "*_LOG_LOCATION", "TMPDIR",     "OPENSSL_*",      "*_PLUGIN*",    "*_LIBRARY*",
     };
+    for (size_t i = 0; i < COUNT_OF(forbidden); i++)
+        if (text_matches(forbidden[i], name))
+            return false;
+    return true;
+}
+
+/* A scenario is data: it must not be able to load code, or name a file to be written. */
+static bool check_variable_name(const struct node *key, struct error *error)
+{
     if (!expression_is_variable_name(key->text))
         return error_at(error, key->position, "'%s' is no name for an environment variable",
                         key->text);
-    for (size_t i = 0; i < COUNT_OF(forbidden); i++)
-        if (text_matches(forbidden[i], key->text))
-            return error_at(error, key->position,
-                            "a scenario cannot set %s, which could load code or write a file; "
-                            "set it in fabdiag's own environment",
-                            key->text);
-    return true;
+    return setup_variable_is_harmless(key->text) ||
+           error_at(error, key->position,
+                    "a scenario cannot set %s, which could load code or write a file; "
+                    "set it in fabdiag's own environment",
+                    key->text);
 }
 
 static bool evaluate_environment(struct evaluation *evaluation, const struct node *root,

@@ -36,6 +36,9 @@ bool setup_evaluate(const struct scenario_case *point, const json_t *facts, stru
                     struct error *error);
 void setup_clear(struct setup *setup);
 
+/* False for an environment variable that could load code or name a file to be written. */
+bool setup_variable_is_harmless(const char *name);
+
 /* The value of a built-in variable or a result, out of an object of numbers. */
 struct value value_from_json(const json_t *object, const char *key, const char *variable);
 

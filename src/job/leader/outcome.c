@@ -154,6 +154,15 @@ static json_t *ranks_to_show(const struct trial *trial)
     return shown;
 }
 
+static json_t *built_in_values(const struct trial *trial)
+{
+    json_t *values = json_object();
+    for (const char *const *name = built_in_variables; *name; name++)
+        if (json_is_integer(json_object_get(trial->facts, *name)))
+            json_object_set(values, *name, json_object_get(trial->facts, *name));
+    return values;
+}
+
 json_t *trial_final_outcome(struct trial *trial)
 {
     static const char *const facts[] = {"domain", "domain_values", "gpu", "rendezvous_threshold",
@@ -174,7 +183,9 @@ json_t *trial_final_outcome(struct trial *trial)
     json_object_set(outcome, "disturbed", trial->hand.marks);
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         json_object_set(outcome, facts[i], json_object_get(trial->facts, facts[i]));
-    if (text_equal(json_get_text(outcome, "verdict"), "fail"))
+    if (text_equal(json_get_text(outcome, "verdict"), "fail")) {
         json_object_set_new(outcome, "ranks", ranks_to_show(trial));
+        json_object_set_new(outcome, "variables", built_in_values(trial));
+    }
     return outcome;
 }
