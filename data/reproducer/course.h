@@ -15,16 +15,23 @@ static bool must_succeed(const struct op *op)
         return true;
     if (op->flags & FI_MULTI_RECV && op->status == PENDING)
         return false;
+#if USES_CLOSE || USES_KILL || USES_REOPEN || USES_RESTART || USES_WRITE || USES_READ
     /* A receive from any source is as good as from the lost rank whose message it would take. */
     bool awaits_lost_rank = false;
     EACH_OP(send) {
         if (!may_take(op, send))
             continue;
-        if (!send->is_severed && !shared->ranks[send->rank].may_be_disabled)
+        bool is_lost = send->is_severed || shared->ranks[send->rank].may_be_disabled;
+#if USES_CONTENT_CHECKS
+        if (!is_lost)
             return true;
-        awaits_lost_rank = true;
+#endif
+        awaits_lost_rank |= is_lost;
     }
     return !awaits_lost_rank;
+#else
+    return true;
+#endif
 }
 
 /* Each operation that no step has judged must succeed. */
@@ -116,6 +123,7 @@ static void finish_here(void *unused)
         close_here(unused);
     if (CALL(fi_close, &domain->fid) == 0)
         CALL(fi_close, &fabric->fid);
+#if USES_CONTENT_CHECKS
     EACH_OP(op) {
 #if USES_BUFFER
         if (op->buffer)
@@ -126,6 +134,7 @@ static void finish_here(void *unused)
             check_filled(op, 0, is_source(op) ? SPENT : BLANK);
         }
     }
+#endif
 }
 
 static _Noreturn void finish(void)

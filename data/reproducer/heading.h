@@ -13,6 +13,8 @@
 #define USES_BRK 1
 #define USES_BUFFER 1
 #define USES_CACHE 1
+#define USES_CLOSE 1
+#define USES_CONTENT_CHECKS 1
 #define USES_CQ_SIZE 1
 #define USES_DATA 1
 #define USES_FREEZE 1
@@ -20,6 +22,7 @@
 #define USES_HEAP 1
 #define USES_HOLE_PUNCH 1
 #define USES_IOV 1
+#define USES_KILL 1
 #define USES_MANUAL_PROGRESS 1
 #define USES_MEMFD 1
 #define USES_MESSAGES 1
@@ -27,6 +30,7 @@
 #define USES_MR_LOCAL 1
 #define USES_MULTI 1
 #define USES_OLD_ADDRESS 1
+#define USES_ORDER_CHECKS 1
 #define USES_PEEK 1
 #define USES_READ 1
 #define USES_REGISTER 1

@@ -1,4 +1,7 @@
+#if USES_CONTENT_CHECKS
 /* ---- Whether a receive holds the message that it should ---- */
+
+#endif
 
 static bool allows(const struct op *recv, const struct op *send)
 {
@@ -112,8 +115,10 @@ static void check_message(struct op *recv, const struct fi_cq_err_entry *entry, 
     }
     if (!send)
         fail_to_match(recv, entry, at);
+#if USES_ORDER_CHECKS
     if (!send->is_ambiguous && !send->match)
         check_order(recv, send);
+#endif
     recv->match = send;
     recv->is_cut_short |= recv->kind == OP_RECV && recv->pieces && send->size > recv->size;
     if (recv->kind == OP_RECV || recv->flags & (FI_CLAIM | FI_DISCARD))

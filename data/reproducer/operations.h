@@ -70,10 +70,12 @@ static void end_op(struct op *op, int status)
         return;
     }
 #endif
+#if USES_CONTENT_CHECKS
     check_own_guards(op);
     for (size_t i = 0; is_source(op) && i < op->size; i++)
         if (*byte_at(op, i) != pattern(op->seed, i))
             fail_byte(op->name, i, *byte_at(op, i), pattern(op->seed, i));
+#endif
     fill(op, is_source(op) ? SPENT : BLANK);
 }
 

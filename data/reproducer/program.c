@@ -66,7 +66,7 @@
 
 #include "course.h"
 
-#include "steps.h"
+void steps(void);
 
 /* Libraries read some variables as they load, so the program starts again once they are set. */
 static void set_environment(char **arguments)
@@ -90,3 +90,5 @@ int main(int count, char **arguments)
     steps();
     finish();
 }
+
+#include "steps.h"

@@ -76,12 +76,14 @@ static void complete(const struct fi_cq_err_entry *entry)
 #if USES_MESSAGES
     op->first->messages += is_receive(op) && !entry->err;
 #endif
+#if USES_CONTENT_CHECKS
     if (is_receive(op) && !entry->err) {
         check_message(op, entry, 0);
         check_filled(op, entry->len, BLANK);
     } else if (op->kind == OP_RECV) {
         note_failure(op, entry->err);
     }
+#endif
     end_op(op, entry->err ? entry->err : OK);
 }
 

@@ -135,9 +135,11 @@ static void tick(void)
     for (int i = 0; i < RANKS; i++) {
         struct rank *rank = &shared->ranks[i];
         const char *call = rank->call;
-        if (!is_running(rank)) {
+#if USES_FREEZE
+        if (rank->is_frozen)
             rank->call_deadline_ms += ms;
-        } else if (call && shared->clock_ms > rank->call_deadline_ms) {
+#endif
+        if (is_running(rank) && call && shared->clock_ms > rank->call_deadline_ms) {
             kill(rank->pid, SIGUSR1); /* for its backtrace */
             fail("hang", "rank %d is stuck in %s", i, call);
         }

@@ -44,7 +44,7 @@ static void print_steps(FILE *stream, struct translation *self)
 {
     self->output = stream;
     fputs("/* ---- The steps. Each starts when the one before has ended. ---- */\n\n"
-          "static void steps(void)\n{\n",
+          "void steps(void)\n{\n",
           stream);
     translate_steps(self, &self->bug->point->scenario->steps);
     fputs("}\n", stream);
@@ -71,6 +71,7 @@ static char *assemble(struct translation *self, const struct setup *setup,
     FILE *stream = open_part(&text);
     print_steps(stream, self);
     close_part(stream, &text, parts, "steps.h");
+    translate_checks(self);
     char *whole = NULL;
     if (!self->refusals->all.count) {
         print_settings(stream = open_part(&text), self, setup, survey);

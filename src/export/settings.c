@@ -45,6 +45,22 @@ static void refuse_keys(struct translation *self, const struct setup *setup)
         refuse_key(self, NULL, "tune", ", which on this provider sets values of the domain");
 }
 
+/* The checks of bytes and matching are a fifth of a program, and no help with a crash or hang.
+ * Those that a step asks for bring in the rest. */
+void translate_checks(struct translation *self)
+{
+    static const char *const reliant[] = {"USES_ALLOC", "USES_MULTI", "USES_DETAILS"};
+    const char *kind = json_get_text(self->bug->result, "kind");
+    bool checks_contents = !text_equal(kind, failure_kind_names[FAILURE_CRASH]) &&
+                           !text_equal(kind, failure_kind_names[FAILURE_HANG]);
+    for (size_t i = 0; i < COUNT_OF(reliant); i++)
+        checks_contents |= json_object_get(self->features, reliant[i]) != NULL;
+    if (checks_contents)
+        translation_use(self, "content-checks");
+    if (text_equal(kind, failure_kind_names[FAILURE_WRONG_RESULT]))
+        translation_use(self, "order-checks");
+}
+
 void translate_keys(struct translation *self, const struct setup *setup,
                     const struct survey *survey)
 {

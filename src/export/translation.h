@@ -76,6 +76,8 @@ void translate_steps(struct translation *self, const struct step_list *list);
 /* Refuses the keys that the program lacks, and uses the rest. */
 void translate_keys(struct translation *self, const struct setup *setup,
                     const struct survey *survey);
+/* After the steps: uses the checks that this kind of failure needs. */
+void translate_checks(struct translation *self);
 /* After the steps, since it sizes the program's tables. */
 void print_settings(FILE *stream, const struct translation *self, const struct setup *setup,
                     const struct survey *survey);

@@ -42,6 +42,7 @@ static void emit_details(struct translation *self, const struct action *action, 
         const char *text = action_text(action, *field);
         if (!text || (*field == FIELD_MESSAGE && !translation_extent(self, action, text)))
             continue;
+        translation_use(self, "details");
         emit_call(self, phrase("expect_%s", field_specs[*field].name).text);
         emit_string(self, "", id, "");
         if (*field == FIELD_MESSAGE)
