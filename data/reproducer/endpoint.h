@@ -30,6 +30,13 @@ static void open_domain(void)
     }
     if (result)
         fail("cannot run", "fi_getinfo finds no such endpoint of %s on %s", provider, node);
+#if USES_MATCH_COMPLETE
+    struct fi_info *matching = NULL;
+    hints->tx_attr->op_flags = FI_MATCH_COMPLETE;
+    if (CALL(fi_getinfo, version, NULL, NULL, 0, hints, &matching) != 0)
+        fail("cannot run", "%s does not offer FI_MATCH_COMPLETE", provider);
+    fi_freeinfo(matching);
+#endif
     fi_freeinfo(hints);
     MUST(fi_fabric, info->fabric_attr, &fabric, NULL);
     MUST(fi_domain, fabric, info, &domain, NULL);

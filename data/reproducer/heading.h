@@ -24,6 +24,7 @@
 #define USES_IOV 1
 #define USES_KILL 1
 #define USES_MANUAL_PROGRESS 1
+#define USES_MATCH_COMPLETE 1
 #define USES_MEMFD 1
 #define USES_MESSAGES 1
 #define USES_MIN_FREE 1

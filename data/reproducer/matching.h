@@ -121,7 +121,7 @@ static void check_message(struct op *recv, const struct fi_cq_err_entry *entry, 
 #endif
     recv->match = send;
     recv->is_cut_short |= recv->kind == OP_RECV && recv->pieces && send->size > recv->size;
-    if (recv->kind == OP_RECV || recv->flags & (FI_CLAIM | FI_DISCARD))
+    if (!send->match && (recv->kind == OP_RECV || recv->flags & (FI_CLAIM | FI_DISCARD)))
         send->match = recv;
 }
 

@@ -107,6 +107,10 @@ static void post_here(void *argument)
     struct op *first = argument;
     if (first->injects && first->size > info->tx_attr->inject_size)
         fail("cannot run", "%s exceeds the provider's inject_size", first->name);
+#if USES_IOV
+    if (first->pieces > smaller(info->tx_attr->iov_limit, info->rx_attr->iov_limit))
+        fail("cannot run", "%s exceeds the provider's iov_limit", first->name);
+#endif
 #if USES_MIN_FREE
     if (first->sets_min_free)
         MUST(fi_setopt, &ep->fid, FI_OPT_ENDPOINT, FI_OPT_MIN_MULTI_RECV, &first->min_free,

@@ -96,7 +96,11 @@ static void deregister(const char *id)
     struct region *region = region_named(id);
     if (!region->mr)
         return;
-    inspect(region->memory);
+#if USES_WRITE
+    EACH_OP(op)
+        if (is_landing(op, region->memory))
+            inspect(region->memory);
+#endif
     on_rank(region->memory->rank, deregister_here, region);
 }
 

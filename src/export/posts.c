@@ -126,6 +126,8 @@ void translate_post(struct translation *self, const struct action *action)
     emit_flag(self, action, FIELD_INJECT, "injects");
     if (*flags.text)
         emit_argument(self, ".flags = %s", flags.text);
+    if (action_number(action, FIELD_COMPLETION, COMPLETION_DEFAULT) == COMPLETION_MATCH)
+        translation_use(self, "match-complete");
     if (action_flag(action, FIELD_MULTI))
         translation_use(self, "multi");
     if (action_has(action, FIELD_MIN_FREE))
