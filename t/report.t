@@ -93,7 +93,7 @@ contains "the summary's own run finds the case" "$status $(<stdout)" "not ok 1 -
 pretend '.cases[0].id = "slow[time=1h]"'
 fabdiag report --out endless pretended.json
 compiles endless
-setsid endless/reproduce >stdout &
+setsid env --default-signal=HUP endless/reproduce >stdout &
 program=$!
 end_program() { kill -KILL "$program" 2>/dev/null; }
 has_frozen_rank() { pgrep -s "$program" -r T >/dev/null; }
@@ -150,14 +150,19 @@ steps:
   - wait: {for: r, expect: FI_ECANCELED}
   - pingpong: {between: [0, 1], size: 8}
   - recv: {rank: 1, size: 8, count: \$r.failed}
-  - repeat: {times: 100000, steps: [recv: {rank: 1, size: 8}]}
+  - check: \$r.ok == 1
 END
 fabdiag report -p shm --out hostile refused.yaml
 exits "a key is refused by name" 2 "refused.yaml:1:19: cannot export the key 'churn'"
 exits "so is a step" 2 "refused.yaml:6:5: cannot export the step 'pingpong'"
 exits "and a result" 2 "refused.yaml:7:5: cannot export the step 'recv', which depends on \$r.failed"
+lacks "but not a check that did not fail" "$(<stderr)" "'check'"
 contains "the summary is still written" "$(<hostile/report.md)" "cannot export the step 'pingpong'"
 check "and an earlier program is removed" test ! -e hostile/reproduce.c
+printf 'steps:\n  - check: 1 == 2\n  - repeat: {times: 100000, steps: [recv: {rank: 1, size: 8}]}\n' >vast.yaml
+fabdiag report -p shm --out vast vast.yaml
+exits "a check that failed is refused" 2 "vast.yaml:2:5: cannot export the step 'check'"
+exits "and so are too many operations" 2 "cannot export the step 'recv': a program holds at most"
 
 # usage_error PART ARGUMENT...
 usage_error() {

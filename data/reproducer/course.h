@@ -86,6 +86,7 @@ static void leave_a_stand_in(void)
         exit(child > 0 && waitpid(child, &status, 0) > 0 && WIFEXITED(status) ? WEXITSTATUS(status)
                                                                               : 2);
     setpgid(0, 0);
+    signal(SIGHUP, SIG_IGN); /* which an orphaned group gets if one of it is stopped */
     signal(SIGTTOU, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGTERM, note_interruption);

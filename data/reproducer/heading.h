@@ -5,7 +5,7 @@
  * function and function-like macro that nothing uses. So each of those is a paragraph by itself,
  * and shares its name with no field or variable.
  *
- * A case uses the names of its steps, fields and words: see src/export/steps.c. All are on here,
+ * A case uses the names of its steps, fields and words: see translation_use. All are on here,
  * so that the whole program can be compiled and linted as it stands. */
 
 #define USES_ALLOC 1

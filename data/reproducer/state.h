@@ -53,6 +53,7 @@ struct region {
 };
 
 #endif
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped for the reader
 struct op {
     ssize_t (*call)(struct op *op);
     enum kind {
@@ -100,6 +101,7 @@ struct op {
     bool is_first_error;
 #endif
 
+    /* The step has set those above. */
     char name[128];
     struct op *first; /* of the `count` that one step posts */
     pid_t process;

@@ -47,6 +47,12 @@ static struct op *unsettled(const struct wait *step)
     for (const char *const *id = step->ids; *id; id++) {
         EACH_NAMED(op, *id) {
             op->is_excused = true;
+#if USES_WRITE
+            /* What a write did to its target says more than its outcome. */
+            while (op->target && op->target->memory->is_due && op->target->memory->data &&
+                   is_running(&shared->ranks[op->peer]))
+                tick();
+#endif
             if (op->status != PENDING)
                 judge(op, step->expect);
 #if USES_MESSAGES

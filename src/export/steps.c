@@ -150,6 +150,13 @@ static bool is_within_limits(const struct translation *self)
            self->operation_bytes + 2 * self->buffer_bytes <= MOST_BYTES;
 }
 
+/* It changes nothing, so a program can do without it unless it is what failed. */
+static bool only_observes(const struct translation *self, const struct step *step)
+{
+    return (step->kind == STEP_CHECK || step->kind == STEP_SAMPLE) &&
+           step->position.line != json_get_integer(self->bug->result, "line");
+}
+
 static void translate_step(struct translation *self, const struct step *step, bool is_first)
 {
     const char *name = step_specs[step->kind].name;
@@ -161,6 +168,10 @@ static void translate_step(struct translation *self, const struct step *step, bo
                            error.text);
     } else if (fate == STEP_IS_LEFT_OUT) {
         return;
+    } else if (only_observes(self, step)) {
+        fputs(is_first ? "" : "\n", self->output);
+        emit_comment(self, step);
+        emit_line(self, "/* Left out: it only observes, and is not what failed. */");
     } else if (!translators[step->kind]) {
         translation_refuse(self, &step->position, "cannot export the step '%s'", name);
     } else if (*action.unknown_variable) {
@@ -182,10 +193,11 @@ void translate_steps(struct translation *self, const struct step_list *list)
         const struct step *step = &list->steps[i];
         self->step_count++;
         translate_step(self, step, ftell(self->output) == start);
-        if (!is_within_limits(self) && !self->refusals->all.count)
+        if (!is_within_limits(self) && !self->is_too_large)
             translation_refuse(self, &step->position,
                                "cannot export the step '%s': a program holds at most %d steps, "
                                "%d operations and 2 GiB",
                                step_specs[step->kind].name, MOST_STEPS, MOST_OPERATIONS);
+        self->is_too_large = !is_within_limits(self);
     }
 }

@@ -64,7 +64,8 @@ static bool expand_part(const struct expansion *expansion, const char *name)
     bool ok = true;
     for (char *rest = contents.data, *line; ok && rest && *rest && (line = strsep(&rest, "\n"));) {
         char included[64];
-        if (follow_condition(&open, expansion->features, line) || open.false_depth)
+        if (follow_condition(&open, expansion->features, line) || open.false_depth ||
+            text_starts_with(line, "// NOLINT"))
             continue;
         if (sscanf(line, "#include \"%63[^\"]", included) == 1)
             ok = expand_part(expansion, included);

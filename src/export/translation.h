@@ -17,6 +17,7 @@ struct translation {
     int column; /* within a call */
     bool has_argument;
     size_t step_count;
+    bool is_too_large;
     double rounds; /* of the loops around this step */
     /* Reals, so that no scenario can make them wrap round. */
     double operations;
