@@ -86,10 +86,10 @@ static void inspect_here(void *argument)
 {
     struct buffer *buffer = argument;
     buffer->is_due = false;
-    check_guards(buffer->id, buffer->data, buffer->size);
+    check_guards(buffer->name, buffer->data, buffer->size);
     for (size_t i = 0; i < buffer->size; i++)
         if (buffer->expected[i] >= 0 && buffer->data[i] != buffer->expected[i])
-            fail_byte(buffer->id, i, buffer->data[i], buffer->expected[i]);
+            fail_byte(buffer->name, i, buffer->data[i], buffer->expected[i]);
 #if USES_WRITE
     EACH_OP(op)
         if (is_landing(op, buffer))
@@ -183,7 +183,7 @@ static void allocate_here(void *argument)
         ((buffer->misalign + buffer->size + page - 1) / page + 2 + buffer->on_heap) * page;
     buffer->base = take_pages(buffer);
     if (!buffer->base || buffer->base == MAP_FAILED)
-        fail("cannot run", "there is no memory for %s", buffer->id);
+        fail("cannot run", "there is no memory for %s", buffer->name);
     buffer->data =
         (uint8_t *)buffer->base + -(uintptr_t)buffer->base % page + page + buffer->misalign;
     prepare_buffer(buffer);
@@ -191,6 +191,7 @@ static void allocate_here(void *argument)
 
 static void allocate(struct buffer step)
 {
+    snprintf(step.name, sizeof step.name, "rank %d's buffer (line %d)", step.rank, step.line);
     step.expected = shared->expected + shared->bytes_used;
     shared->bytes_used += step.size;
     shared->buffers[shared->buffer_count] = step;

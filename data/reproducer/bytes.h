@@ -63,7 +63,7 @@ static void check_guards(const char *owner, const uint8_t *start, size_t size)
 {
     for (int i = 0; i < GUARD_BYTES; i++)
         if (start[-1 - i] != GUARD || start[size + i] != GUARD)
-            fail("corrupt", "%s: the memory %s its buffer was overwritten", owner,
+            fail("corrupt", "%s: the guard %s its memory was overwritten", owner,
                  start[size + i] != GUARD ? "after" : "before");
 }
 

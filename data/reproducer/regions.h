@@ -70,7 +70,7 @@ static void register_memory(struct region step)
     on_rank(step.memory->rank, register_here, &shared->regions[shared->region_count++]);
 }
 
-#define REGISTER(...) register_memory((struct region){.line = __LINE__, __VA_ARGS__})
+#define REGISTER(...) register_memory((struct region){__VA_ARGS__})
 
 /* A write that is still on its way is no longer owed. */
 static void lose_region(struct region *region)

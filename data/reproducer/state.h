@@ -16,6 +16,7 @@ struct buffer {
     size_t size, misalign;
     bool on_heap, in_memfd;
 
+    char name[64];
     char *base;
     size_t span;
     int file;
@@ -40,7 +41,6 @@ struct remapping {
 #endif
 #if USES_REGISTER
 struct region {
-    int line;
     const char *id, *buffer;
     size_t at, size;
     uint64_t access;

@@ -1,7 +1,6 @@
 /* The `wait` step, and the details that it can ask for. */
 #include "translation.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 enum {
@@ -11,12 +10,8 @@ enum {
 /* Old headers lack the names of some codes. */
 static struct phrase outcome_name(int status)
 {
-    static const int recent_errnos[] = {EPERM, ESRCH, EEXIST, EPIPE, EPROTO, EFAULT};
     if (status == STATUS_ANY_ERROR)
         return phrase("ANY_ERROR");
-    for (size_t i = 0; i < COUNT_OF(recent_errnos); i++)
-        if (status == recent_errnos[i])
-            return phrase("%d /* %s */", status, status_name(status).text);
     return status_is_error(status) && status > LAST_CODE_OF_EVERY_RELEASE
                ? phrase("%d /* %s */", status, status_name(status).text)
                : c_name(status_name(status).text, true);
