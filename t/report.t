@@ -131,7 +131,8 @@ steps:
   # ```
   - wait: {for: "*/\"??/ cancel", expect: FI_ECANCELED}
 END
-fabdiag report -p shm --out hostile hostile.yaml
+fabdiag report -p shm --repeat 2 --out hostile hostile.yaml
+contains "--repeat gives a rate" "$(<hostile/report.md)" "in 2 of 2 runs"
 compiles hostile
 capture hostile/reproduce
 ends_with "a wrong result shows, despite hostile text" 1 "wrong-result: * ended with success"

@@ -177,6 +177,8 @@ enum exit_code launch(const struct arguments *arguments,
                       enum exit_code (*coordinate)(const struct launch *launch));
 /* 0 without -n. */
 bool launch_parse_ranks(const struct launch *launch, uint32_t *ranks, struct error *error);
+/* 0 without --repeat. */
+bool launch_parse_repeats(const struct launch *launch, uint32_t *repeats, struct error *error);
 /* Those of -p, which the caller owns. */
 json_t *launch_choose_providers(const struct launch *launch, const char *domain,
                                 struct error *error);

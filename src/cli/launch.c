@@ -5,6 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    MOST_REPEATS = 100000
+};
+
 static bool check_view(const struct launch *launch, struct error *error)
 {
     const struct arguments *arguments = launch->arguments;
@@ -111,6 +115,18 @@ bool launch_parse_ranks(const struct launch *launch, uint32_t *ranks, struct err
         return error_set(
             error, "--ranks is for a start without a launcher; give the number to the launcher");
     *ranks = (uint32_t)number.integer;
+    return true;
+}
+
+bool launch_parse_repeats(const struct launch *launch, uint32_t *repeats, struct error *error)
+{
+    const char *text = option_value(launch->arguments, OPTION_REPEAT);
+    struct quantity number = {0};
+    if (text && (!quantity_parse(text, &number, error) || number.kind != QUANTITY_INTEGER ||
+                 number.integer < 1 || number.integer > MOST_REPEATS))
+        return error_set(error, "--repeat takes a number from 1 to %d, not '%s'", MOST_REPEATS,
+                         text);
+    *repeats = (uint32_t)number.integer;
     return true;
 }
 

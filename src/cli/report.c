@@ -180,7 +180,8 @@ static bool find_failures(struct session *session)
         return error_set(&session->error, "those results have no case that -p and --case select");
     return json_array_size(session->failures) ||
            error_set(&session->error, "no case has failed, so there is nothing to report%s%s",
-                     skip ? "; a skip says: " : "", json_get_text(skip, "message"));
+                     skip ? "; a skip says: " : "; for a rare failure, run with --repeat",
+                     json_get_text(skip, "message"));
 }
 
 static enum exit_code run_and_report(struct session *session, const struct launch *launch,
@@ -221,6 +222,7 @@ static enum exit_code report_scenarios(const struct launch *launch)
                                       .is_unlisted = true,
                                       .command_line = arguments->command_line};
         code = launch_parse_ranks(launch, &request.local_ranks, &session.error) &&
+                       launch_parse_repeats(launch, &request.repeats, &session.error) &&
                        load_known(arguments, &known, &session.error)
                    ? run_and_report(&session, launch, &request)
                    : complain(EXIT_BAD_INPUT, &session.error);
@@ -233,9 +235,9 @@ static enum exit_code report_scenarios(const struct launch *launch)
 
 static bool take_settings(struct session *session, const char *path)
 {
-    static const enum option_id of_a_run[] = {OPTION_DOMAIN,    OPTION_RANKS,     OPTION_DEFINE,
-                                              OPTION_SET,       OPTION_CONFIG,    OPTION_KNOWN,
-                                              OPTION_LIBFABRIC, OPTION_TIME_SCALE};
+    static const enum option_id of_a_run[] = {OPTION_DOMAIN,    OPTION_RANKS,      OPTION_DEFINE,
+                                              OPTION_SET,       OPTION_CONFIG,     OPTION_KNOWN,
+                                              OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_REPEAT};
     char *given = text_copy("");
     for (size_t i = 0; i < COUNT_OF(of_a_run); i++)
         option_repeat(session->arguments, of_a_run[i], &given);
@@ -324,6 +326,6 @@ const struct cli_command report_command = {
     "Several failures get a folder each; -p and --case choose among them.\n"
     "Exit codes: 0 written, 2 bad input, no failure or a step refused, 3 could not run.",
     {OPTION_OUT, OPTION_PROVIDER, OPTION_CASE, OPTION_DOMAIN, OPTION_RANKS, OPTION_DEFINE,
-     OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN, OPTION_JSON,
-     OPTION_HELP},
+     OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_TIME_SCALE, OPTION_KNOWN, OPTION_REPEAT,
+     OPTION_JSON, OPTION_HELP},
     report};

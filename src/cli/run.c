@@ -7,10 +7,6 @@
 
 #include <unistd.h>
 
-enum {
-    MOST_REPEATS = 100000
-};
-
 struct session {
     const struct launch *launch;
     const struct arguments *arguments;
@@ -46,19 +42,6 @@ static bool add_reports(struct session *session)
         ok = !path || reports_add(session->reports, files[i].format, path, &session->error);
     }
     return ok;
-}
-
-static bool parse_repeats(struct session *session)
-{
-    const char *text = option_value(session->arguments, OPTION_REPEAT);
-    struct quantity number = {0};
-    if (text &&
-        (!quantity_parse(text, &number, &session->error) || number.kind != QUANTITY_INTEGER ||
-         number.integer < 1 || number.integer > MOST_REPEATS))
-        return error_set(&session->error, "--repeat takes a number from 1 to %d, not '%s'",
-                         MOST_REPEATS, text);
-    session->request.repeats = (uint32_t)number.integer;
-    return true;
 }
 
 static bool load_baseline(struct session *session)
@@ -174,7 +157,9 @@ static enum exit_code run_selection(const struct launch *launch, const json_t *o
     if (load_selection(arguments, false, &session->selection, &overrides)) {
         session->request.overrides = overrides;
         code = launch_parse_ranks(launch, &session->request.local_ranks, &session->error) &&
-                       check_memory(session) && parse_repeats(session) && load_baseline(session) &&
+                       check_memory(session) &&
+                       launch_parse_repeats(launch, &session->request.repeats, &session->error) &&
+                       load_baseline(session) &&
                        load_known(arguments, &session->known, &session->error) &&
                        add_reports(session)
                    ? run_cases(session)
