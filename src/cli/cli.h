@@ -80,11 +80,12 @@ struct cli_command {
     const char *description;
     enum option_id options[OPTION_COUNT];
     enum exit_code (*run)(const struct arguments *arguments);
+    bool takes_program; /* so the options after the first operand are that program's */
 };
 
 extern const struct cli_command run_command, links_command, top_command, list_command, lint_command,
-    info_command, params_command, doctor_command, triage_command, compare_command, watch_command;
-extern const struct cli_command explore_command;
+    info_command, params_command, doctor_command, triage_command, compare_command, watch_command,
+    explore_command, report_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
 bool arguments_parse(const struct cli_command *command, int count, char **words,
@@ -138,8 +139,6 @@ enum exit_code code_of_comparison(const json_t *comparison);
 bool parse_tolerance(const struct arguments *arguments, double *tolerance, struct error *error);
 
 /* report.c */
-
-extern const struct cli_command report_command;
 
 /* rerun.c */
 

@@ -87,4 +87,4 @@ const struct cli_command compare_command = {
     "Compares the results of two runs, such as before and after an upgrade.\n"
     "Exit codes: 0 no regression, 1 a regression, 2 bad input, 3 no answer.",
     {OPTION_TOLERANCE, OPTION_COMPARE_FORMAT, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
-    compare};
+    .run = compare};

@@ -35,4 +35,4 @@ const struct cli_command doctor_command = {
     "Exit codes: 0 no check failed, 1 one did, 2 bad input, 3 could not run.",
     {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_LIKE,
      OPTION_TIME_SCALE, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
-    doctor};
+    .run = doctor};

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct session {
@@ -54,8 +53,8 @@ static bool prepare_folder(struct session *session)
 {
     const char *folder = option_value(session->launch->arguments, OPTION_OUT);
     folder = session->request.folder = folder ? folder : "findings";
-    session->has_made_folder = mkdir(folder, 0777) == 0;
-    if (!session->has_made_folder && errno != EEXIST)
+    session->has_made_folder = !file_is_directory(folder);
+    if (!file_make_folder(folder, 0777))
         return error_set(&session->error, "cannot make the folder %s: %s", folder, strerror(errno));
     char *path = text_format("%s/finding.yaml", folder);
     bool ok = file_check_writable(path, &session->error);

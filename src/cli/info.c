@@ -171,4 +171,4 @@ const struct cli_command info_command = {
     "Shows this node's libfabric, and its providers that have a reliable endpoint.",
     {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_LIBFABRIC, OPTION_LIKE, OPTION_SET, OPTION_CONFIG,
      OPTION_JSON, OPTION_HELP},
-    info};
+    .run = info};

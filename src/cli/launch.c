@@ -106,28 +106,22 @@ enum exit_code launch(const struct arguments *arguments,
 
 bool launch_parse_ranks(const struct launch *launch, uint32_t *ranks, struct error *error)
 {
-    const char *text = option_value(launch->arguments, OPTION_RANKS);
-    struct quantity number = {0};
-    if (text && (!quantity_parse(text, &number, error) || number.kind != QUANTITY_INTEGER ||
-                 number.integer < 1 || number.integer > MAX_RANKS))
-        return error_set(error, "--ranks takes a number from 1 to %d, not '%s'", MAX_RANKS, text);
-    if (text && job_task_count(launch->job) > 1)
+    uint64_t number = 0;
+    if (!option_number(launch->arguments, OPTION_RANKS, 1, MAX_RANKS, &number, error))
+        return false;
+    if (number && job_task_count(launch->job) > 1)
         return error_set(
             error, "--ranks is for a start without a launcher; give the number to the launcher");
-    *ranks = (uint32_t)number.integer;
+    *ranks = (uint32_t)number;
     return true;
 }
 
 bool launch_parse_repeats(const struct launch *launch, uint32_t *repeats, struct error *error)
 {
-    const char *text = option_value(launch->arguments, OPTION_REPEAT);
-    struct quantity number = {0};
-    if (text && (!quantity_parse(text, &number, error) || number.kind != QUANTITY_INTEGER ||
-                 number.integer < 1 || number.integer > MOST_REPEATS))
-        return error_set(error, "--repeat takes a number from 1 to %d, not '%s'", MOST_REPEATS,
-                         text);
-    *repeats = (uint32_t)number.integer;
-    return true;
+    uint64_t number = 0;
+    bool ok = option_number(launch->arguments, OPTION_REPEAT, 1, MOST_REPEATS, &number, error);
+    *repeats = (uint32_t)number;
+    return ok;
 }
 
 json_t *launch_choose_providers(const struct launch *launch, const char *domain,

@@ -36,4 +36,4 @@ const struct cli_command lint_command = {
     "Checks every case of the scenarios, with no fabric; with no argument, the library.\n"
     "Exits 2 if any has an error.",
     {OPTION_DEFINE, OPTION_KNOWN, OPTION_JSON, OPTION_HELP},
-    lint};
+    .run = lint};

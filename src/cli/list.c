@@ -68,4 +68,4 @@ const struct cli_command list_command = {
     "list scenarios and their cases",
     "Lists scenarios; with no argument, the whole library.",
     {OPTION_TAG, OPTION_CASE, OPTION_DEFINE, OPTION_CASES, OPTION_JSON, OPTION_HELP},
-    list};
+    .run = list};

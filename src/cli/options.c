@@ -152,8 +152,8 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
         text_add_shell_word(&arguments->command_line, words[i]);
     /* Operands come back in place, and a missing value as ':'. */
     char letters[2 * OPTION_COUNT + 3] = "-:";
-    if (command == &watch_command)
-        letters[0] = '+'; /* the options after the program's name are its own */
+    if (command->takes_program)
+        letters[0] = '+';
     struct option long_options[OPTION_COUNT + 1] = {0};
     for (size_t i = 0; command->options[i]; i++) {
         const struct option_spec *spec = &specs[command->options[i]];

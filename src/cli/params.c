@@ -165,4 +165,4 @@ const struct cli_command params_command = {
     "file such as ~/.config/fabdiag/config.yaml. Then shows libfabric's variables,\n"
     "by provider.",
     {OPTION_PROVIDER, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_JSON, OPTION_HELP},
-    params};
+    .run = params};

@@ -22,9 +22,10 @@ static void add_failure(struct rerun *rerun, struct arguments *arguments, const 
         json_child_object(rerun->only, *requested ? requested : json_get_text(result, "provider"));
     json_object_set_new(ids, json_get_text(result, "id"), json_true());
     ARRAY_PUSH(arguments->values[OPTION_CASE], json_get_text(result, "id"));
-    if (targets && !json_has_text(targets, target_of(result))) {
-        json_add_text(targets, target_of(result));
-        ARRAY_PUSH(arguments->operands, target_of(result));
+    const char *target = target_of(result);
+    if (targets && !json_has_text(targets, target)) {
+        json_add_text(targets, target);
+        ARRAY_PUSH(arguments->operands, target);
     }
 }
 

@@ -213,4 +213,4 @@ const struct cli_command run_command = {
      OPTION_BASELINE,   OPTION_TOLERANCE, OPTION_RERUN,  OPTION_FORMAT,    OPTION_JSON,
      OPTION_JUNIT,      OPTION_HTML,      OPTION_RECORD, OPTION_TUI,       OPTION_HOLD,
      OPTION_VERBOSE,    OPTION_HELP},
-    run};
+    .run = run};

@@ -34,27 +34,16 @@ struct tui_options make_tui_options(const struct arguments *arguments)
 
 static bool parse_pace(struct top *top)
 {
-    const char *delay = option_value(top->arguments, OPTION_DELAY);
-    const char *iterations = option_value(top->arguments, OPTION_ITERATIONS);
-    struct quantity value = {0};
-    if ((delay || iterations) && !top->prints)
+    const struct arguments *arguments = top->arguments;
+    uint64_t iterations = 0;
+    if ((option_value(arguments, OPTION_DELAY) || option_value(arguments, OPTION_ITERATIONS)) &&
+        !top->prints)
         return error_set(&top->error, "--delay and --iterations are for --batch");
-    if (iterations &&
-        (!quantity_parse(iterations, &value, &top->error) || value.kind != QUANTITY_INTEGER ||
-         value.integer < 1 || value.integer > INT64_MAX))
-        return error_set(&top->error, "--iterations takes a number from 1 on, not '%s'",
-                         iterations);
-    top->options.iterations = (int64_t)value.integer;
-    if (!delay)
-        return true;
-    /* As for top(1), a bare number is in seconds. */
-    double delay_ns = quantity_parse(delay, &value, &top->error)
-                          ? quantity_as_real(&value) * (value.kind == QUANTITY_TIME ? 1 : SECOND)
-                          : 0;
-    if (delay_ns < 10 * MILLISECOND || delay_ns > 24 * 3600 * SECOND)
-        return error_set(&top->error, "--delay takes a time from 10ms to 24h, not '%s'", delay);
-    top->options.delay_ns = (int64_t)delay_ns;
-    return true;
+    if (!option_number(arguments, OPTION_ITERATIONS, 1, INT64_MAX, &iterations, &top->error))
+        return false;
+    top->options.iterations = (int64_t)iterations;
+    return option_time(arguments, OPTION_DELAY, 10 * MILLISECOND, &top->options.delay_ns,
+                       &top->error);
 }
 
 static bool check_usage(struct top *top)
@@ -196,4 +185,4 @@ const struct cli_command top_command = {
     "from 'run --record' to replay. In the view, ? lists the keys.",
     {OPTION_RUN, OPTION_NICS, OPTION_BATCH, OPTION_DELAY, OPTION_ITERATIONS, OPTION_SET,
      OPTION_CONFIG, OPTION_HELP},
-    run_top};
+    .run = run_top};

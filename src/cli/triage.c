@@ -185,4 +185,4 @@ const struct cli_command triage_command = {
     "Exit codes: 0 nothing is broken, 1 something is, 2 bad input, 3 could not run.",
     {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SET, OPTION_CONFIG, OPTION_LIBFABRIC, OPTION_LIKE,
      OPTION_TIME_SCALE, OPTION_KNOWN, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
-    triage};
+    .run = triage};

@@ -18,15 +18,10 @@ static bool parse_options(const struct arguments *arguments, struct watch_reques
                           struct error *error)
 {
     static const char *const actions[] = {"report", "exit", NULL};
-    const char *stall = option_value(arguments, OPTION_STALL);
     const char *action = option_value(arguments, OPTION_ON_STALL);
-    struct quantity time = {QUANTITY_TIME, .integer = DEFAULT_STALL_NS};
-    bool is_number = !stall || quantity_parse(stall, &time, error);
-    double stall_ns = quantity_as_real(&time) * (time.kind == QUANTITY_TIME ? 1 : SECOND);
-    if (!is_number)
-        return error_set(error, "--stall: %s", error->text);
-    if (stall_ns < SHORTEST_STALL_NS || stall_ns > 1000 * 3600 * SECOND)
-        return error_set(error, "--stall takes a time from 200ms to 1000h, not '%s'", stall);
+    request->stall_ns = DEFAULT_STALL_NS;
+    if (!option_time(arguments, OPTION_STALL, SHORTEST_STALL_NS, &request->stall_ns, error))
+        return false;
     if (action && text_index(actions, action) < 0)
         return error_set(error, "--on-stall cannot be '%s'%s", action,
                          text_suggest(action, actions).text);
@@ -37,7 +32,6 @@ static bool parse_options(const struct arguments *arguments, struct watch_reques
                 "only ranks on this node will be seen; for all, run: %s fabdiag watch -- PROGRAM",
                 program)
                 .text);
-    request->stall_ns = (int64_t)stall_ns;
     request->exits_on_stall = text_equal(action, "exit");
     return arguments->operands.count ||
            error_set(error, "watch needs a program: fabdiag watch -- ./app");
@@ -110,4 +104,5 @@ const struct cli_command watch_command = {
     "It exits as the program does, or with 1 after --on-stall exit.",
     {OPTION_STALL, OPTION_ON_STALL, OPTION_JSON, OPTION_RECORD, OPTION_SET, OPTION_CONFIG,
      OPTION_HELP},
-    watch};
+    .run = watch,
+    .takes_program = true};

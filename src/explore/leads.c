@@ -121,9 +121,11 @@ static struct lead *find_relative(const struct expedition *self, const struct su
     return NULL;
 }
 
-static bool fold_shrunk(struct expedition *self, const struct suspect *suspect)
+/* One that is not fully shrunk has traits to spare, so only its symptom counts. */
+static bool fold_shrunk(struct expedition *self, const struct suspect *suspect, bool is_least)
 {
     struct lead *lead = find_relative(self, suspect);
+    lead = lead || is_least ? lead : find_lead(self, suspect, true);
     if (lead)
         ARRAY_PUSH(lead->triggers.sets, suspect->script.traits);
     json_add_integer(self->fruitless, suspect->symptom.text, lead != NULL);
@@ -145,8 +147,7 @@ void leads_follow(struct expedition *self, struct suspect *suspect)
     if (*json_get_text(suspect->result, "kind"))
         lab_say(&self->lab, "scenario %" PRIu64 ", of %zu steps, has failed (%s); shrinking it",
                 suspect->number, drawn_steps, json_get_text(suspect->result, "kind"));
-    if (share > 0)
-        shrinker_shrink(&self->shrinker, suspect, share);
-    if (!fold_shrunk(self, suspect))
+    bool is_least = share > 0 && shrinker_shrink(&self->shrinker, suspect, share);
+    if (!fold_shrunk(self, suspect, is_least))
         conclude(self, suspect, drawn_steps);
 }

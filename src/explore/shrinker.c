@@ -146,7 +146,7 @@ static bool exhaust(struct course *course, edit_family *family)
     return course->cost < cost;
 }
 
-void shrinker_shrink(const struct shrinker *shrinker, struct suspect *suspect, double share)
+bool shrinker_shrink(const struct shrinker *shrinker, struct suspect *suspect, double share)
 {
     static edit_family *const families[] = {edit_cut_runs,  edit_setup,     edit_cut_pairs,
                                             edit_all_alike, edit_one_value, edit_merge};
@@ -163,4 +163,5 @@ void shrinker_shrink(const struct shrinker *shrinker, struct suspect *suspect, d
     }
     json_decref(course.tried);
     free(course.queued.items);
+    return !is_over(&course);
 }

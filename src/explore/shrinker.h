@@ -26,7 +26,8 @@ struct shrinker {
 unsigned suspect_retry(struct suspect *suspect, struct lab *lab, unsigned times,
                        int64_t deadline_ns);
 
-/* `share` is the part of its runs in which it fails. It stops early if the lab does. */
-void shrinker_shrink(const struct shrinker *shrinker, struct suspect *suspect, double share);
+/* `share` is the part of its runs in which it fails. False if the time has run out, or the lab has
+ * stopped. */
+bool shrinker_shrink(const struct shrinker *shrinker, struct suspect *suspect, double share);
 
 #endif

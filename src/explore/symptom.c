@@ -40,6 +40,9 @@ struct phrase symptom_of(const json_t *result)
     bool is_skip = text_equal(json_get_text(result, "verdict"), "skip");
     if ((!*kind && !is_skip) || json_object_get(result, "disturbed"))
         return (struct phrase){""};
+    /* A blocking wait that outlasts its time may only be how some other timeout shows. */
+    if (text_equal(kind, "hang") && text_equal(json_get_text(result, "call"), "fi_cq_sread"))
+        kind = "timeout";
     struct phrase symptom = phrase("%s", is_skip ? "skip" : kind);
     /* In which call a rank dies or sticks, and which of two operations is named as late, is often a
      * matter of timing. */

@@ -24,7 +24,7 @@ bool export_write(const struct bug *bug, const char *folder, struct refusals *re
     char *scenario = document_text(bug->point->scenario->file->source);
     char *summary = summary_text(bug, refusals);
     /* The summary comes last, since it speaks of the others. */
-    bool ok = (file_make_private_folder(folder) ||
+    bool ok = (file_make_folder(folder, 0777) ||
                error_set(error, "cannot create %s: %s", folder, strerror(errno))) &&
               put_file(folder, EXPORT_SCENARIO, scenario, error) &&
               put_file(folder, EXPORT_PROGRAM, program, error) &&

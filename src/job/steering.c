@@ -4,6 +4,8 @@
 
 #include "fabdiag/util/clock.h"
 
+#include <unistd.h>
+
 /* Long enough for an intervention to have had its effect, and for a rate to mean something. */
 #define SOON_NS (60 * MILLISECOND)
 
@@ -33,18 +35,14 @@ static void set_held(struct coordinator *self, bool is_held)
 void steering_start(struct coordinator *self)
 {
     struct job *job = self->job;
-    const char *job_id = getenv("SLURM_JOB_ID");
-    json_t *description =
-        json_pack("{sIsoso}", "started", (json_int_t)time(NULL), "command",
-                  json_text(self->request->command_line), "job", json_text(job_id ? job_id : ""));
     struct error error;
     /* Only a job is looked for from another node, so nothing else opens a port to the network. */
     if (!self->request->is_unlisted && params_integer(job->options.params, PARAM_VIEW_ATTACH) &&
-        !audience_invite(job->audience, job_id || bootstrap_is_launched(&job->bootstrap),
-                         description, &error))
+        !audience_invite(job->audience,
+                         getenv("SLURM_JOB_ID") || bootstrap_is_launched(&job->bootstrap),
+                         self->request->command_line, getpid(), &error))
         note(self, NO_CASE,
              phrase("fabdiag top cannot attach to this run: %.250s", error.text).text);
-    json_decref(description);
     if (self->request->starts_held && !job->options.has_own_viewer)
         job->options.warn(
             "held before the first step; attach with 'fabdiag top', and press s or Space");

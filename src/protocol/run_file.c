@@ -45,11 +45,9 @@ char *run_file_publish(const struct params *params, json_t *description, struct 
     }
     json_set_text(description, "format", RUN_FILE_FORMAT);
     json_set_text(description, "host", host_name().text);
-    if (!json_object_get(description, "pid"))
-        json_set_integer(description, "pid", getpid());
     json_set_text(description, "build", BUILD_IDENTITY);
     char *path = text_format("%s/%s-%d" RUN_FILE_SUFFIX, folder, host_name().text, (int)getpid());
-    if (!file_make_private_folder(folder) || !write_privately(path, description)) {
+    if (!file_make_folder(folder, 0700) || !write_privately(path, description)) {
         error_describe(error, NULL, "cannot write %s: %s", path, strerror(errno));
         unlink(path);
         free(path);

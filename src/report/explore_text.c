@@ -62,12 +62,14 @@ void explore_print_text(FILE *stream, const json_t *report)
         print_line(stream, "Only with the short deadline: ",
                    json_get_text(json_array_get(slow, i), "message"));
     print_summary(stream, report);
-    const char *first = json_get_text(json_array_get(findings, 0), "file");
+    const json_t *finding = json_array_get(findings, 0);
+    const char *first = json_get_text(finding, "file");
     if (!*first)
         return;
     char *command = text_copy(json_get_text(report, "report_command"));
-    const char *words[] = {"--out", "bug", first};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
+    const char *words[] = {"--repeat", "50", "--out", "bug", first};
+    bool is_steady = json_get_integer(finding, "failures") == json_get_integer(finding, "runs");
+    for (size_t i = is_steady ? 2 : 0; i < COUNT_OF(words); i++)
         text_add_shell_word(&command, words[i]);
     print_line(stream, "For a bug report with a C program: ", command);
     free(command);

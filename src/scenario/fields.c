@@ -1,10 +1,5 @@
 #include "fabdiag/scenario/steps.h"
 
-#define WORDS(...)                 \
-    .words = (const char *const[]) \
-    {                              \
-        __VA_ARGS__, NULL          \
-    }
 #define POSTING_STEPS                                                                         \
     (STEP_BIT(STEP_SEND) | STEP_BIT(STEP_RECV) | STEP_BIT(STEP_PEEK) | STEP_BIT(STEP_WRITE) | \
      STEP_BIT(STEP_READ))

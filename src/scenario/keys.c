@@ -2,12 +2,6 @@
 
 #include "fabdiag/providers/providers.h"
 
-#define WORDS(...)                 \
-    .words = (const char *const[]) \
-    {                              \
-        __VA_ARGS__, NULL          \
-    }
-
 const char *const scenario_keys[] = {
     "version",   "name",     "about",    "rule",  "tags", "ranks",    "placement",
     "providers", "needs",    "matrix",   "env",   "tune", "endpoint", "limits",

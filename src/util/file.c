@@ -37,15 +37,15 @@ bool file_is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool file_make_private_folder(const char *path)
+bool file_make_folder(const char *path, mode_t mode)
 {
     char *copy = text_copy(path);
     for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        mkdir(copy, 0700);
+        mkdir(copy, mode);
     }
     free(copy);
-    return mkdir(path, 0700) == 0 || errno == EEXIST;
+    return mkdir(path, mode) == 0 || errno == EEXIST;
 }
 
 static bool is_special(const char *path)

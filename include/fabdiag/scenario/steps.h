@@ -140,6 +140,12 @@ enum field_type {
 
 #define STEP_BIT(kind) (UINT64_C(1) << (kind))
 
+#define WORDS(...)                 \
+    .words = (const char *const[]) \
+    {                              \
+        __VA_ARGS__, NULL          \
+    }
+
 struct field_spec {
     const char *name;
     enum field_type type;

@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 struct bytes {
     char *data; /* followed by a NUL that size does not count */
@@ -27,8 +28,8 @@ FILE *file_begin(const char *path, const char *text, struct error *error);
 /* Whether two paths lead to one place, whether or not a file is there yet. NULL leads nowhere. */
 bool file_is_same(const char *one, const char *other);
 bool file_is_directory(const char *path);
-/* Makes it, and any missing above it, for its owner alone. False leaves the cause in errno. */
-bool file_make_private_folder(const char *path);
+/* Makes it, and any missing above it. False leaves the cause in errno. */
+bool file_make_folder(const char *path, mode_t mode);
 
 /* The real path of something named relative to this program's folder, or NULL if it does not
  * exist. The caller frees it. */

@@ -127,7 +127,7 @@ static void call_roll(struct attempt *attempt, int64_t deadline_ns, struct error
     char *folder =
         text_format("%s/roll-call-%s", parent ? parent : "/dev/null", bootstrap->job_name);
     bool has_signed =
-        file_make_private_folder(folder) && with_signature(folder, bootstrap->task, sign);
+        file_make_folder(folder, 0700) && with_signature(folder, bootstrap->task, sign);
     bool speaks = !wait_until(attempt, clock_now_ns() + SIGNING_NS) &&
                   (has_signed ? is_speaker(bootstrap, folder) : bootstrap->task == 0);
     if (speaks)

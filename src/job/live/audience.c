@@ -83,8 +83,8 @@ struct audience *audience_create(const struct job_options *options)
     return audience;
 }
 
-bool audience_invite(struct audience *audience, bool across_nodes, json_t *description,
-                     struct error *error)
+bool audience_invite(struct audience *audience, bool across_nodes, const char *command,
+                     pid_t process, struct error *error)
 {
     const char *interface = params_text(audience->params, PARAM_CONTROL_INTERFACE);
     bool is_private = !across_nodes && !*interface;
@@ -93,9 +93,14 @@ bool audience_invite(struct audience *audience, bool across_nodes, json_t *descr
         !(audience->gate =
               gate_open(is_private ? "lo" : interface, audience->token.text, &address, error)))
         return false;
+    json_t *description = json_pack("{sIsosi}", "started", (json_int_t)time(NULL), "command",
+                                    json_text(command), "pid", (int)process);
+    const char *job = getenv("SLURM_JOB_ID");
+    json_set_text(description, "job", job ? job : "");
     json_set_text(description, "address", address.text);
     json_set_text(description, "token", audience->token.text);
     audience->run_file = run_file_publish(audience->params, description, error);
+    json_decref(description);
     if (audience->run_file)
         return true;
     gate_close(audience->gate);

@@ -15,9 +15,9 @@ struct audience *audience_create(const struct job_options *options);
 /* Gives the viewers a moment to take the last events, and removes the run file. Accepts NULL. */
 void audience_free(struct audience *audience);
 
-/* Opens the port for `top` and writes the run file. `description` is borrowed. */
-bool audience_invite(struct audience *audience, bool across_nodes, json_t *description,
-                     struct error *error);
+/* Opens the port for `top` and writes the run file. It names that command and process. */
+bool audience_invite(struct audience *audience, bool across_nodes, const char *command,
+                     pid_t process, struct error *error);
 
 void audience_tell(struct audience *audience, const struct event *event);
 /* Viewers that come later get only its verdict. */

@@ -22,7 +22,6 @@
 
 #define WITNESS_PATIENCE_MS 300
 #define FAREWELL_PATIENCE_MS 5000
-#define GRACE_NS (3 * SECOND)
 
 enum {
     EXIT_STALLED = 1,

@@ -4,7 +4,11 @@
 
 #include "fabdiag/job/watch.h"
 
+#include "fabdiag/util/clock.h"
 #include <sys/types.h>
+
+/* Between asking the program to end and killing it. */
+#define GRACE_NS (3 * SECOND)
 
 enum memo_kind {
     MEMO_SIGNAL,  /* the keeper has got this one. The answer is whether the agent has too. */

@@ -20,7 +20,6 @@
 #define WITNESS_WAIT_MS 20
 #define FIRST_HUB_PATIENCE_NS (5 * SECOND)
 #define PARTING_PATIENCE_NS SECOND
-#define GRACE_NS (3 * SECOND)
 
 struct lookout {
     const struct watch_request *request;
@@ -42,7 +41,7 @@ struct lookout {
 
 static json_t *make_answer(struct lookout *self, bool in_full, bool with_sample)
 {
-    json_t *answer = json_pack("{s[]sb}", "states", "full", in_full);
+    json_t *answer = json_pack("{s[]}", "states");
     ARRAY_EACH(process, self->flock.processes)
         json_array_append_new(json_object_get(answer, "states"),
                               process_state(process, in_full || fate_is_gone(process->fate)));

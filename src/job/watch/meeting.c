@@ -67,7 +67,7 @@ static bool post_notice(const struct meeting *meeting, const char *address, bool
     char *folder = run_file_folder(meeting->params);
     char *draft = text_format("%s.%u.tmp", meeting->path, meeting->task);
     json_t *notice = json_pack("{ssss}", "address", address, "token", meeting->token.text);
-    int file = file_make_private_folder(folder)
+    int file = file_make_folder(folder, 0700)
                    ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)
                    : -1;
     bool ok = file >= 0 && json_dumpfd(notice, file, 0) == 0;

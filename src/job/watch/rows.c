@@ -3,7 +3,6 @@
 #include "flock.h"
 
 #include "../live/details.h"
-#include "fabdiag/host/nics.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 #include "fabdiag/util/sockets.h"

@@ -39,17 +39,12 @@ static void emit(struct theatre *self, enum event_kind kind, int64_t case_number
 
 static void invite(struct theatre *self)
 {
-    const char *job = getenv("SLURM_JOB_ID");
-    json_t *description =
-        json_pack("{sososI}", "command", json_text(self->request->command_line), "job",
-                  json_text(job ? job : ""), "started", (json_int_t)time(NULL));
-    json_set_integer(description, "pid",
-                     getppid()); /* the keeper's, which is the one that people know */
+    /* The keeper's process is the one that people know. */
     struct error error;
     if (params_integer(self->request->params, PARAM_VIEW_ATTACH) &&
-        !audience_invite(self->audience, self->meeting->task_count != 1, description, &error))
+        !audience_invite(self->audience, self->meeting->task_count != 1,
+                         self->request->command_line, getppid(), &error))
         self->request->warn(phrase("top cannot attach: %.280s", error.text).text);
-    json_decref(description);
 }
 
 static void start(struct theatre *self, const json_t *roster, bool in_any_case)
