@@ -6,12 +6,15 @@
   provider: shm
   versions: 1.15 - 2.6
   cases:
+    - "rendezvous/truncate-early"
+    - "rendezvous/truncate-gathered"
     - "rendezvous/truncate-len[size=1MiB]"
     - "rendezvous/truncate-next-in-flight[size=1MiB]"
     - "rendezvous/truncate-olen[size=1MiB]"
     - "rendezvous/truncate-scattered[size=300000]"
     - "rendezvous/truncate-status[size=$inject_size+1|1MiB]"
     - "rendezvous/truncate-then-next[size=1MiB]"
+    - "rendezvous/truncate-to-nothing[size=256KiB]"
   kinds: [hang]
   message: [stuck in fi_cq_read, stuck in fi_trecv]
   triggers: [long-truncation]
@@ -32,6 +35,20 @@
   summary: A truncated receive reports 0 for both len and olen.
   evidence: >-
     smr_write_err_comp() in prov/shm/src/smr_comp.c zeroes the error entry and is given no lengths.
+
+- id: shm-waiting-truncation-crashes
+  provider: shm
+  versions: 2.5 - 2.6
+  cases: ["rendezvous/truncate-waiting"]
+  kinds: [crash]
+  message: SIGSEGV in fi_trecv
+  triggers: [truncation + unexpected]
+  summary: >-
+    Truncating an inject-sized message that arrived before its receive crashes the receiver.
+  evidence: >-
+    smr_unexp_inject() in prov/shm/src/smr_progress.c saves the message for smr_copy_saved(). That
+    takes a short copy for an unfinished segmented transfer, and writes through cmd_ctx->pend,
+    which was never set.
 
 - id: shm-negative-error
   provider: shm
@@ -84,6 +101,21 @@
     that peer is open, and the peer takes no segment before a receive matches (libfabric issue
     9143). From 1.19 smr_alloc_cmd_ctx() buffers the segments.
 
+- id: shm-delivery-goes-by-segments
+  provider: shm
+  versions: 1.17
+  cases: ["rendezvous/delivery-edges", "rendezvous/overtake-other-kinds[ahead=delivery]"]
+  kinds: [timeout]
+  message: did not complete
+  triggers: [completion-level + empty, completion-level + truncation, completion-level + overtaking]
+  summary: >-
+    A small send that asks for delivery never ends if it is empty, leaves its receive pending if
+    it does not fit, and blocks the next send until it has a receive.
+  evidence: >-
+    smr_select_proto() in prov/shm/src/smr_ep.c sends it in segments. An empty segment is never
+    freed, smr_progress_sar_list() completes a receive only once it has the whole size, and
+    smr_generic_sendmsg() refuses other sends meanwhile.
+
 - id: shm-empty-write-never-completes
   provider: shm
   versions: 1.17 - 1.18
@@ -133,6 +165,18 @@
     smr_ep_close() in prov/shm/src/smr_ep.c does not withdraw the commands queued at its peers, and
     smr_progress_iov() in smr_progress.c copies from the sender's process without asking whether
     the endpoint still exists.
+
+- id: shm-returned-peer-confuses-senders
+  provider: shm
+  versions: 1.17
+  cases: ["timeout/peer-returns-to-two"]
+  kinds: [corrupt]
+  message: holds wrong data
+  triggers: [reinsert]
+  summary: >-
+    An endpoint that is back at its old address can report a large message as received, with bytes
+    that are not its sender's.
+  evidence: The program that `fabdiag report` writes for the case shows it with libfabric alone.
 
 - id: shm-refused-write-never-completes
   provider: shm
@@ -196,6 +240,20 @@
     src_trecv_queues. Given src_recv_queues it computes a wrong address, and the error entry goes
     to a queue that is none.
 
+- id: srx-directed-beside-wildcard-crashes
+  provider: [shm, "*;ofi_rxm"]
+  versions: 2.0 - 2.6
+  cases: ["rendezvous/match-source-then-wildcard[tag=none]"]
+  kinds: [crash]
+  message: SIGSEGV in fi_cq_read
+  triggers: [untagged-directed]
+  summary: >-
+    An untagged message crashes its receiver if both a receive for its source and one for any
+    source are posted.
+  evidence: >-
+    util_get_msg() in prov/util/src/util_srx.c applies container_of to the address of the wildcard
+    queue's head instead of to the head, and uses what lies there as a receive.
+
 - id: srx-directed-overtakes-wildcard
   provider: [shm, "*;ofi_rxm"]
   versions: 2.3 - 2.6
@@ -232,6 +290,16 @@
   summary: A truncated receive reports 0 for both len and olen.
   evidence: xnet_report_error() in prov/tcp/src/xnet_cq.c sets both to 0 in every error entry.
 
+- id: tcp-empty-receive-never-truncates
+  provider: tcp
+  versions: 2.6
+  cases: ["rendezvous/truncate-to-nothing[size=8]"]
+  kinds: [timeout]
+  message: did not complete
+  triggers: [empty + truncation]
+  summary: A receive of 0 bytes never completes if a short message matches it.
+  evidence: The program that `fabdiag report` writes for the case shows it with libfabric alone.
+
 - id: tcp-untagged-source-ignored
   provider: tcp
   versions: 1.18 - 2.6
@@ -257,6 +325,20 @@
     xnet_handle_tag() in prov/tcp/src/xnet_progress.c stops reading the socket once
     xnet_save_and_cont() finds max_saved messages kept. The limit is deliberate, and the
     variable's help text warns of hangs.
+
+- id: tcp-untagged-blocks-connection
+  provider: tcp
+  versions: 1.18 - 2.6
+  cases: ["rendezvous/overtake-other-kinds[ahead=untagged]"]
+  kinds: [timeout]
+  message: did not complete
+  triggers: [overtaking-untagged]
+  summary: >-
+    An untagged message with no receive holds up all that its sender sends after it,
+    acknowledgements and answers to reads included.
+  evidence: >-
+    xnet_handle_msg() in prov/tcp/src/xnet_progress.c stops reading the socket until a receive is
+    posted. Only tagged messages are saved.
 
 - id: tcp-discard-frees-buffer
   provider: tcp
@@ -297,6 +379,34 @@
   evidence: >-
     rxm_cq_write_error_trunc() in prov/rxm/src/rxm_cq.c passes the header's size as len, where
     done_len is due.
+
+- id: rxm-truncated-rendezvous-never-ends
+  provider: "*;ofi_rxm"
+  versions: 1.17 - 2.6
+  cases: ["rendezvous/truncate-gathered", "rendezvous/truncate-to-nothing[size=256KiB]"]
+  kinds: [timeout]
+  message: did not complete
+  triggers: [long-truncation + rendezvous + empty, long-truncation + rendezvous + iov]
+  summary: >-
+    A rendezvous never completes if its receive is empty, or ends before the last piece of a
+    gathered send.
+  evidence: >-
+    rxm_rndv_xfer() in prov/rxm/src/rxm_cq.c stops reading once the receive is full. The receive
+    completes only after as many reads as the sender has pieces.
+
+- id: rxm-truncated-segments-live-on
+  provider: "*;ofi_rxm"
+  versions: 2.6
+  cases: ["rendezvous/truncate-early"]
+  kinds: [wrong-result]
+  message: [completed a second time, ended with FI_ETRUNC instead of pending]
+  triggers: [long-truncation]
+  summary: >-
+    The rest of a truncated segmented message completes its receive again, or uses up the next
+    one.
+  evidence: >-
+    rxm_process_seg_data() in prov/rxm/src/rxm_cq.c ends the receive and frees the state of the
+    message at the first segment that does not fit. Nothing drops the later segments.
 
 - id: rxm-delivery-flag-ignored
   provider: "*;ofi_rxm"
@@ -411,6 +521,19 @@
     in its queue, so tcpx_ep_flush_all_queues() reports and frees it twice. The second report has no
     context, which rxm_handle_comp_error() dereferences. From 1.18 the read leaves the queue first.
 
+- id: rxm-close-with-segments-crashes
+  provider: "*;ofi_rxm"
+  versions: 2.6
+  cases: ["cancel/close-with-segments"]
+  kinds: [crash]
+  message: SIGSEGV in fi_close
+  flaky: true
+  triggers: [over-inject + left-pending, over-inject + close, over-inject + kill]
+  summary: Closing a connection on which a segmented message is unfinished or unexpected crashes.
+  evidence: >-
+    rxm_close_conn() in prov/rxm/src/rxm_conn.c casts the entries of deferred_sar_msgs to receive
+    entries. They are links in a struct rxm_proto_info.
+
 - id: rxm-send-access-grants-remote-read
   provider: "*;ofi_rxm"
   versions: 1.17 - 2.6
@@ -467,16 +590,17 @@
   provider: net
   versions: 1.17
   cases:
-    - rendezvous/behind-many
-    - rendezvous/one-address
-    - rendezvous/overtaking
+    - "rendezvous/behind-many"
+    - "rendezvous/one-address"
+    - "rendezvous/overtake-other-kinds[ahead=untagged]"
+    - "rendezvous/overtaking"
     - "rendezvous/reverse-order[size=$inject_size+1|64KiB+1|1MiB]"
   kinds: [timeout]
   message: "on rank 1, the receive of * did not complete"
   triggers: [overtaking]
   summary: >-
-    An unexpected message of over 128 bytes, or a fifth smaller one, holds up everything behind
-    it from that sender until its receive is posted.
+    An unexpected message that is untagged, of over 128 bytes or the fifth smaller one holds up
+    everything behind it from that sender until its receive is posted.
   evidence: >-
     xnet_op_tagged() in prov/net/src/xnet_progress.c stops reading the socket at an unmatched
     message unless xnet_save_and_cont() allows saving it, which is for at most FI_NET_MAX_SAVED
@@ -565,6 +689,31 @@
   evidence: >-
     sock_pe_process_rx_send() in prov/sockets/src/sock_progress.c sets data_len to the whole
     message's length, which sock_cq_report_error() in sock_cq.c reports as len.
+
+- id: sockets-peek-passes-receive
+  provider: sockets
+  versions: 1.17 - 2.6
+  cases: ["rendezvous/peek-behind-receive"]
+  kinds: [wrong-result]
+  message: matched out of order
+  flaky: true
+  triggers: [peek + unexpected]
+  summary: A peek finds a waiting message although a receive that matches it has been posted.
+  evidence: >-
+    Posting a receive does not look at the waiting messages; only the progress engine pairs them.
+    sock_rx_peek_recv() in prov/sockets/src/sock_progress.c searches them without doing so first.
+
+- id: sockets-remove-needs-connection
+  provider: sockets
+  versions: 2.5 - 2.6
+  cases: ["timeout/peer-returns-before-contact"]
+  kinds: [wrong-result]
+  message: fi_av_remove returned -FI_EINVAL
+  triggers: [reinsert]
+  summary: fi_av_remove fails for a valid address that has never been sent to.
+  evidence: >-
+    sock_av_remove() in prov/sockets/src/sock_av.c returns -FI_EINVAL when an endpoint has no
+    connection for the address.
 
 - id: sockets-sread-misses-error
   provider: sockets
@@ -721,7 +870,9 @@
 - id: rxd-packet-from-unknown-peer
   provider: "*;ofi_rxd"
   versions: 1.11 - 2.6
-  cases: [timeout/peer-returns-same-address, timeout/peer-returns-unannounced]
+  cases:
+    - "timeout/peer-returns-same-address"
+    - "timeout/peer-returns-unannounced"
   kinds: [crash]
   message: SIGSEGV in fi_cq_read
   triggers: [reinsert]
@@ -732,6 +883,16 @@
     rxd_handle_op() in prov/rxd/src/rxd_cq.c dereferences rxd_peer() for the packet's peer number,
     which is NULL on an endpoint that has had no handshake. The sender makes no new one, even after
     reinserting the address, since rxd_av_remove() in rxd_av.c leaves its state for the peer alone.
+
+- id: rxd-returned-sender-hangs-receiver
+  provider: "*;ofi_rxd"
+  versions: 1.17 - 2.6
+  cases: [timeout/peer-returns-to-two]
+  kinds: [hang, crash]
+  message: in fi_cq_read
+  triggers: [reinsert]
+  summary: A long message from an endpoint that is back at its old address hangs its receiver.
+  evidence: The program that `fabdiag report` writes for the case shows it with libfabric alone.
 
 - id: verbs-cache-grants-all-rights
   provider: "verbs;ofi_rxm"
