@@ -176,7 +176,10 @@
   summary: >-
     An endpoint that is back at its old address can report a large message as received, with bytes
     that are not its sender's.
-  evidence: The program that `fabdiag report` writes for the case shows it with libfabric alone.
+  evidence: >-
+    On fi_av_remove, smr_unmap_from_endpoint() in prov/util/src/util_shm.c resets the peer's
+    record of the connection, but not its own. smr_verify_peer() then skips the handshake, and sends
+    under the number that the old endpoint gave it, which the new one may have given to another.
 
 - id: shm-refused-write-never-completes
   provider: shm

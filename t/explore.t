@@ -23,8 +23,7 @@ explore --scenarios 4 --seed 2 --focus mr-cache --record other.jsonl
 lacks "and another seed others" "$(drawn_in first.jsonl)" "$(drawn_in other.jsonl)"
 contains "which keep to the focus" "$(drawn_in other.jsonl)" "- register:"
 
-# A list that leaves only the hang to be found.
-perl -0777 -pe 's/^  triggers: \[long-truncation\]\n//m' "$TOP/data/known.yaml" >others.yaml
+known_without shm-truncation-spins >others.yaml
 explore --no-known --known others.yaml --focus rendezvous -x --duration 10min --out "my findings" --set deadline.watchdog=500ms
 exits "without its trigger, the truncation hang is found" 1 "wrote my findings/shm-hang-1-"
 results_are "and shrunk to a few steps, which always fail" \

@@ -190,6 +190,17 @@ has_no_unexplained_failure() {
     fi
 }
 
+# --- Lists of known defects ---
+
+# known_as PROVIDER: the defects of tcp, for a double that wraps it.
+known_as() {
+    awk -v RS= -v ORS='\n\n' -v name="$1" \
+        'sub(/ provider: tcp\n/, " provider: " name "\n") && sub(/- id: /, "&" name "-")' "$TOP/data/known.yaml"
+}
+
+# known_without ID: all, but with no trigger that keeps `explore` from that one.
+known_without() { perl -00 -pe "s/^  triggers: .*\n//m if /^- id: $1\n/m" "$TOP/data/known.yaml"; }
+
 # --- Processes ---
 # A run in a session of its own can be told from every other on the machine, orphans included.
 

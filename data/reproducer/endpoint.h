@@ -124,20 +124,27 @@ static void open_here(void *unused)
     self->address_serial++;
 }
 
+static void insert_if_new(int rank)
+{
+    struct rank *peer = &shared->ranks[rank];
+    if (peer_serials[rank] == peer->address_serial)
+        return;
+#if USES_OLD_ADDRESS
+    if (peer_serials[rank] && peer->wants_reinsertion)
+        MUST(fi_av_remove, av, &peers[rank], 1, 0);
+#endif
+    peer_serials[rank] = peer->address_serial;
+    if (CALL(fi_av_insert, av, peer->address, 1, &peers[rank], 0, NULL) != 1)
+        fail("wrong-result", "on rank %d, fi_av_insert refused rank %d", me, rank);
+}
+
+/* A process's first endpoint takes them in the order of TALKS, and a later one in that of ranks. */
 static void insert_new_addresses(void)
 {
-    for (int i = 0; i < RANKS; i++) {
-        struct rank *peer = &shared->ranks[i];
-        if (!TALKS[me][i] || peer_serials[i] == peer->address_serial)
-            continue;
-#if USES_OLD_ADDRESS
-        if (peer_serials[i] && peer->wants_reinsertion)
-            MUST(fi_av_remove, av, &peers[i], 1, 0);
-#endif
-        peer_serials[i] = peer->address_serial;
-        if (CALL(fi_av_insert, av, peer->address, 1, &peers[i], 0, NULL) != 1)
-            fail("wrong-result", "on rank %d, fi_av_insert refused rank %d", me, i);
-    }
+    for (int place = 1; place <= RANKS; place++)
+        for (int i = 0; i < RANKS; i++)
+            if (TALKS[me][i] && (has_closed ? i + 1 : TALKS[me][i]) == place)
+                insert_if_new(i);
 }
 
 static void close_here(void *unused)
@@ -163,6 +170,7 @@ static void close_here(void *unused)
     MUST(fi_close, &cq[0]->fid);
     ep = NULL;
     memset(peer_serials, 0, sizeof peer_serials);
+    has_closed = true;
     EACH_OP(op) {
         if (op->rank == me && is_outstanding(op)) {
             op->is_abandoned = true;

@@ -18,6 +18,6 @@ static const double WATCHDOG_MS = 2000;
 static const double TIMEOUT_MS = 60000;
 static const double BYTES_PER_MS = 67108;
 
-static const bool TALKS[RANKS][RANKS] = {{0, 1}, {1, 0}};
+static const int TALKS[RANKS][RANKS] = {{0, 1}, {1, 0}};
 
 static const char *const ENVIRONMENT[][2] = {{"IPATH_NO_BACKTRACE", "1"}};

@@ -181,6 +181,7 @@ static struct fid_cq *cq[2]; /* for transmits and for receives, which may be the
 static struct fid_ep *ep;
 static fi_addr_t peers[RANKS];
 static int peer_serials[RANKS];
+static bool has_closed;
 static struct context {
     struct fi_context2 space;
     struct op *op;

@@ -148,22 +148,28 @@ static void print_times(FILE *stream, const struct params *params, const struct 
             1e6 * SAMPLE_BYTES / (double)LARGER(params_transfer_ns(params, SAMPLE_BYTES), 1));
 }
 
-static bool talk(const struct survey *survey, uint32_t one, uint32_t other)
+/* Among the addresses that the rank inserts, from 1; 0 if it has no need of that one. */
+static uint32_t place_of_peer(const struct survey *survey, uint32_t rank, uint32_t peer)
 {
-    ARRAY_EACH(pair, survey->pairs)
-        if (pair->low == SMALLER(one, other) && pair->high == LARGER(one, other))
-            return true;
-    return survey->all_pairs;
+    uint32_t place = 0;
+    if (survey->all_pairs)
+        return peer + 1;
+    ARRAY_EACH(pair, survey->pairs) {
+        place += pair->low == rank || pair->high == rank;
+        if (pair->low == SMALLER(rank, peer) && pair->high == LARGER(rank, peer))
+            return place;
+    }
+    return 0;
 }
 
 static void print_peers(FILE *stream, const struct survey *survey, uint32_t ranks)
 {
-    fputs("/* Which ranks know each other's address. */\n"
-          "static const bool TALKS[RANKS][RANKS] = {\n",
+    fputs("/* Which addresses each rank inserts, and in what order. */\n"
+          "static const int TALKS[RANKS][RANKS] = {\n",
           stream);
     for (uint32_t row = 0; row < ranks; row++) {
         for (uint32_t column = 0; column < ranks; column++)
-            fprintf(stream, "%s%d", column ? ", " : "    {", talk(survey, row, column));
+            fprintf(stream, "%s%u", column ? ", " : "    {", place_of_peer(survey, row, column));
         fputs("},\n", stream);
     }
     fputs("};\n\n", stream);

@@ -18,8 +18,7 @@ run_library() {
 run_library gni 550
 
 # It hands each operation on, so the defects of its base show through.
-awk -v RS= -v ORS='\n\n' 'sub(/ provider: tcp\n/, " provider: strict\n") && sub(/- id: /, "&strict-")' \
-    "$TOP/data/known.yaml" >base.yaml
+known_as strict >base.yaml
 run_library strict 400 --known base.yaml
 
 done_testing

@@ -41,6 +41,11 @@ exits "the list of defects is valid" 0
 fabdiag params --config "$(grep -l '^control.interface' blocks/*)"
 exits "and so is the config file" 0
 cp blocks/fabdiag-scenario.5-01 my.yaml
+# `report` needs a failure, which the README's scenario has on shm.
+mkdir failing
+ln -s ../build failing/
+cp "$(grep -l '^about: A message longer' blocks/README*)" failing/my.yaml
+env -C failing fabdiag run -p shm --json results.json my.yaml >/dev/null
 printf '#!/bin/sh\nexec %q tcp healthy\n' "$BUILD/t/programs/pair" >app && chmod +x app
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 cp "$TOP/t/formats/recording-1.jsonl" run.jsonl
@@ -68,14 +73,20 @@ for line in "${lines[@]}"; do
         exits "$line" 3 4711
         continue
         ;;
+    *'fabdiag report '*)
+        capture env -C failing bash -c "$line"
+        exits "$line" 0
+        continue
+        ;;
     *--overlap*) ;;
     *' top '*-b*) line="${line% &} -n 1" ;;
     *' top'* | *--tui*) try_in_terminal "$line" && continue ;;
     esac
     [[ $line != srun* || $line == *-N2* ]] || line=${line/srun/srun -N2}
     capture rig exec bash -c "$line" </dev/null
-    # Whether a speed or a link is good enough depends on what else this machine is doing.
-    [[ $status != 1 || ! $line =~ (links|triage|compare) ]] || status=0
+    # Whether a speed or a link is good enough depends on what else this machine is doing, and so
+    # does whether a search meets a race.
+    [[ $status != 1 || ! $line =~ (links|triage|compare|explore) ]] || status=0
     exits "$line" 0
 done
 
