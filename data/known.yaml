@@ -15,6 +15,7 @@
     - "rendezvous/truncate-status[size=$inject_size+1|1MiB]"
     - "rendezvous/truncate-then-next[size=1MiB]"
     - "rendezvous/truncate-to-nothing[size=256KiB]"
+    - "rendezvous/truncate-with-next-behind"
   kinds: [hang]
   message: [stuck in fi_cq_read, stuck in fi_trecv]
   triggers: [long-truncation]
@@ -400,9 +401,9 @@
 - id: rxm-truncated-segments-live-on
   provider: "*;ofi_rxm"
   versions: 2.6
-  cases: ["rendezvous/truncate-early"]
+  cases: ["rendezvous/truncate-early", "rendezvous/truncate-with-next-behind"]
   kinds: [wrong-result]
-  message: [completed a second time, ended with FI_ETRUNC instead of pending]
+  message: [completed a second time, ended with FI_ETRUNC instead of]
   triggers: [long-truncation]
   summary: >-
     The rest of a truncated segmented message completes its receive again, or uses up the next
@@ -655,6 +656,7 @@
     - rendezvous/truncate-in-a-row
     - rendezvous/truncate-next-in-flight
     - rendezvous/truncate-then-next
+    - rendezvous/truncate-with-next-behind
   kinds: [timeout, wrong-result]
   message: [did not complete, FI_ECANCELED, FI_ECONNRESET, FI_ENOTCONN]
   flaky: true
@@ -692,6 +694,19 @@
   evidence: >-
     sock_pe_process_rx_send() in prov/sockets/src/sock_progress.c sets data_len to the whole
     message's length, which sock_cq_report_error() in sock_cq.c reports as len.
+
+- id: sockets-truncation-leaves-rest
+  provider: sockets
+  versions: 1.17 - 2.6
+  cases: [rendezvous/truncate-with-next-behind]
+  kinds: [timeout, wrong-result, crash]
+  flaky: true
+  triggers: [long-truncation + completion-level]
+  summary: Truncating a long message that wants no acknowledgement stops its connection.
+  evidence: >-
+    sock_pe_process_rx_send() in prov/sockets/src/sock_progress.c marks a truncated message as
+    complete. With no acknowledgement to send, its entry is released after one call of
+    sock_pe_discard_field(), however much of the message is still to be read.
 
 - id: sockets-peek-passes-receive
   provider: sockets

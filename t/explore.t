@@ -51,6 +51,13 @@ exits "a signal ends it" 143
 results_are "with the report so far" '.stopped != null' true
 is "and no process" "$(session_processes "$session")" ""
 
+"$FABDIAG" explore -p shm --no-known --known others.yaml --focus rendezvous --duration 10min --json results.json 2>stderr >stdout &
+session=$!
+eventually grep -q 'shrinking it' stderr
+kill -TERM "$session"
+wait "$session"
+check "a failure that is being shrunk is not lost" test -s "$(jq -r '.findings[0].file' results.json)"
+
 open_terminal "fabdiag explore -p shm --tui --scenarios 6"
 shows "the live view shows it" '^fabdiag shm' ' [1-9] pass' 'q Quit'
 eventually screen_matches 'finished'

@@ -26,7 +26,10 @@ static void judge(const struct op *op, const int *expect)
     if (op->status == PENDING && !is_expected(expect, PENDING))
         fail("timeout", "%s did not complete", op->name);
     if (!is_expected(expect, op->status))
-        fail("wrong-result", "%s ended with %s", op->name, outcome_text(op->status));
+        fail("wrong-result", "%s ended with %s, which its wait does not allow%s", op->name,
+             outcome_text(op->status),
+             op->status < 0 && is_expected(expect, -op->status) ? ": the code must be positive"
+                                                                : "");
     if (op->is_cut_short && !is_expected(expect, FI_ETRUNC))
         fail("wrong-result", "%s ended with success, though its message did not fit", op->name);
 }

@@ -54,7 +54,7 @@ static bool prepare_folder(struct session *session)
     const char *folder = option_value(session->launch->arguments, OPTION_OUT);
     folder = session->request.folder = folder ? folder : "findings";
     session->has_made_folder = !file_is_directory(folder);
-    if (!file_make_folder(folder, 0777))
+    if (!file_make_folder(folder, 0777) || !file_is_directory(folder))
         return error_set(&session->error, "cannot make the folder %s: %s", folder, strerror(errno));
     char *path = text_format("%s/finding.yaml", folder);
     bool ok = file_check_writable(path, &session->error);
@@ -179,8 +179,8 @@ const struct cli_command explore_command = {
     "explore",
     NULL,
     "search a provider for defects with random scenarios",
-    "Draws legal scenarios at random and runs them. Each failure is shrunk to a few\n"
-    "steps, and written to the folder of --out (default: findings) as a scenario.\n"
+    "Draws legal scenarios at random and runs them on one provider. Each failure is\n"
+    "shrunk to a few steps, and written as a scenario to --out (default: findings).\n"
     "Shrinking comes on top of --duration.\n"
     "Exit codes: 0 nothing found, 1 a finding, 2 bad input, 3 could not run.",
     {OPTION_PROVIDER, OPTION_DOMAIN, OPTION_SEED, OPTION_DURATION, OPTION_SCENARIOS, OPTION_FOCUS,

@@ -64,6 +64,7 @@ struct evidence {
     size_t drawn_steps;
     unsigned runs;
     unsigned failures;
+    bool is_least;     /* shrinking has come to its end */
     bool is_confirmed; /* at full length */
 };
 

@@ -77,7 +77,7 @@ static void conduct(struct expedition *self, struct job *job, struct error *erro
                                        params_integer(request->params, PARAM_EXPLORE_SHRINK_TIME),
                                        LARGER(job_task_count(job) / 2, NARROWEST)};
     lab_say(&self->lab,
-            "exploring %s of libfabric %s with seed %" PRIu64 ", away from %zu known defects",
+            "exploring %s of libfabric %s with seed %" PRIu64 "; known defects to avoid: %zu",
             json_get_text(expedition_provider(self), "provider"),
             json_get_text(self->lab.started, "libfabric"), request->seed,
             json_array_size(self->known_ids));

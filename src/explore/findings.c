@@ -6,14 +6,20 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+/* Safe in a file's name and in a comment. */
+static struct phrase provider_name(const struct expedition *self)
+{
+    struct phrase name = phrase("%s", json_get_text(expedition_provider(self), "provider"));
+    for (char *letter = name.text; *letter; letter++)
+        *letter = isalnum((unsigned char)*letter) || *letter == '_' ? *letter : '-';
+    return name;
+}
+
 static char *path_for(const struct expedition *self, const struct suspect *suspect)
 {
-    struct phrase provider = phrase("%s", json_get_text(expedition_provider(self), "provider"));
-    for (char *letter = provider.text; *letter; letter++)
-        *letter = isalnum((unsigned char)*letter) || *letter == '_' ? *letter : '-';
     const char *folder = self->request->folder;
     return text_format("%s%s%s-%s-%" PRIu64 "-%" PRIu64 ".yaml", folder,
-                       text_ends_with(folder, "/") ? "" : "/", provider.text,
+                       text_ends_with(folder, "/") ? "" : "/", provider_name(self).text,
                        json_get_text(suspect->result, "kind"), self->request->seed,
                        suspect->number);
 }
@@ -26,27 +32,29 @@ static struct phrase rate_text(struct evidence evidence)
                   evidence.is_confirmed ? ", with full deadlines too" : "");
 }
 
-/* A JSON string in ASCII is a YAML one, whatever a provider has put in it. */
 static char *compose(const struct expedition *self, const struct suspect *suspect,
                      struct evidence evidence)
 {
-    char *sentence = text_format("Found on %s of libfabric %s, where %s (%s).",
-                                 json_get_text(expedition_provider(self), "provider"),
-                                 json_get_text(self->lab.started, "libfabric"),
-                                 rate_text(evidence).text, json_get_text(suspect->result, "kind"));
-    json_t *about = json_text(sentence);
     json_t *traits = traits_to_json(suspect->script.traits);
-    char *quoted = allocated(json_dumps(about, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
     char *trigger = json_join(traits, " + ");
+    /* As JSON in ASCII, no text of a provider's can end the comment. */
+    char *message = allocated(json_dumps(json_object_get(suspect->result, "message"),
+                                         JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
     char *steps = script_text(&suspect->script, 0);
-    char *text = text_format("# Shrunk by fabdiag explore from the %zu steps of scenario %" PRIu64
-                             " of seed %" PRIu64 ".\n# Traits: %s\nabout: %s\ntags: [explore]\n%s",
-                             evidence.drawn_steps, suspect->number, self->request->seed,
-                             *trigger ? trigger : "none", quoted, steps);
-    char *parts[] = {sentence, quoted, trigger, steps};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        free(parts[i]);
-    json_decref(about);
+    char *text = text_format(
+        "# %s by fabdiag explore from the %zu steps of scenario %" PRIu64 " of seed %" PRIu64 ".\n"
+        "# On %s of libfabric %s (%s), %s.\n"
+        "# Failure: %s\n"
+        "# Traits: %s\n"
+        "about: Every operation ends as the rules of libfabric allow, with the right data.\n"
+        "tags: [explore]\n%s",
+        evidence.is_least ? "Shrunk" : "Not fully shrunk", evidence.drawn_steps, suspect->number,
+        self->request->seed, provider_name(self).text,
+        json_get_text(self->lab.started, "libfabric"), json_get_text(suspect->result, "kind"),
+        rate_text(evidence).text, message, *trigger ? trigger : "none", steps);
+    free(message);
+    free(trigger);
+    free(steps);
     json_decref(traits);
     return text;
 }
@@ -62,6 +70,7 @@ json_t *findings_write(struct expedition *self, const struct suspect *suspect,
         (json_int_t)suspect->number, "steps", (json_int_t)steps, "drawn_steps",
         (json_int_t)evidence.drawn_steps, "runs", (int)evidence.runs, "failures",
         (int)evidence.failures, "confirmed", evidence.is_confirmed, "scenario", json_text(text));
+    json_object_set_new(entry, "fully_shrunk", json_boolean(evidence.is_least));
     struct error error;
     if (file_replace(path, text, &error)) {
         json_set_text(entry, "file", path);

@@ -69,24 +69,20 @@ static double measure_share(struct expedition *self, struct suspect *suspect)
 }
 
 /* With full deadlines, one that fails now and then gets as many runs as should show it thrice. */
-static struct evidence gather_evidence(struct expedition *self, struct suspect *suspect,
-                                       size_t drawn_steps)
+static void gather_evidence(struct expedition *self, struct suspect *suspect,
+                            struct evidence *evidence)
 {
-    struct evidence evidence = {drawn_steps, .runs = self->lab.has_stopped ? 0 : RATE_RUNS};
-    evidence.failures =
-        suspect_retry(suspect, &self->lab, evidence.runs, self->shrinker.deadline_ns);
+    unsigned quick = suspect_retry(suspect, &self->lab, RATE_RUNS, self->shrinker.deadline_ns);
+    unsigned times = quick == RATE_RUNS ? 1 : 3 * RATE_RUNS / LARGER(quick, 3);
+    unsigned full = suspect_retry(suspect, &self->lab, times, 0);
     if (self->lab.has_stopped)
-        return (struct evidence){.drawn_steps = drawn_steps};
-    unsigned times =
-        evidence.failures == RATE_RUNS ? 1 : 3 * RATE_RUNS / LARGER(evidence.failures, 3);
-    unsigned failures = suspect_retry(suspect, &self->lab, times, 0);
-    evidence.is_confirmed = failures > 0;
-    evidence.runs += times;
-    evidence.failures += failures;
-    return evidence;
+        return;
+    evidence->runs = RATE_RUNS + times;
+    evidence->failures = quick + full;
+    evidence->is_confirmed = full > 0;
 }
 
-static void conclude(struct expedition *self, struct suspect *suspect, size_t drawn_steps)
+static void conclude(struct expedition *self, struct suspect *suspect, struct evidence evidence)
 {
     if (text_equal(json_get_text(suspect->result, "verdict"), "skip")) {
         lab_say(&self->lab, "leaving out what is skipped: %s",
@@ -94,12 +90,12 @@ static void conclude(struct expedition *self, struct suspect *suspect, size_t dr
         add_lead(self, suspect, LEAD_UNSUPPORTED, json_object());
         return;
     }
-    struct evidence evidence = gather_evidence(self, suspect, drawn_steps);
+    gather_evidence(self, suspect, &evidence);
     bool is_steady = evidence.is_confirmed && 2 * evidence.failures > evidence.runs;
     json_add_integer(self->fruitless, suspect->symptom.text, !is_steady);
-    if (evidence.is_confirmed || !depends_on_deadline(suspect)) {
+    if (evidence.is_confirmed || !depends_on_deadline(suspect) || self->lab.has_stopped) {
         add_lead(self, suspect, LEAD_FINDING, findings_write(self, suspect, evidence));
-    } else if (!self->lab.has_stopped) {
+    } else {
         lab_say(&self->lab, "scenario %" PRIu64 " is only slow: it passes with full deadlines",
                 suspect->number);
         add_lead(self, suspect, LEAD_SLOW, json_object());
@@ -140,7 +136,7 @@ void leads_follow(struct expedition *self, struct suspect *suspect)
         return;
     size_t drawn_steps = script_length(&suspect->script);
     double share = measure_share(self, suspect);
-    if (share == 0 && depends_on_deadline(suspect)) {
+    if (share == 0 && depends_on_deadline(suspect) && !self->lab.has_stopped) {
         self->tally.late_once++;
         return;
     }
@@ -149,5 +145,5 @@ void leads_follow(struct expedition *self, struct suspect *suspect)
                 suspect->number, drawn_steps, json_get_text(suspect->result, "kind"));
     bool is_least = share > 0 && shrinker_shrink(&self->shrinker, suspect, share);
     if (!fold_shrunk(self, suspect, is_least))
-        conclude(self, suspect, drawn_steps);
+        conclude(self, suspect, (struct evidence){drawn_steps, .is_least = is_least});
 }

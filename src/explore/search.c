@@ -133,9 +133,11 @@ void search_run(struct expedition *self)
         count(&self->tally, results);
         follow_up(self, &batch, results, scratch);
         json_decref(results);
-        if (lab_is_note_due(&self->lab))
+        if (lab_is_note_due(&self->lab) && self->search_ns < self->request->duration_ns &&
+            goes_on(self))
             tell_progress(self);
     }
+    tell_progress(self);
     self->is_exhausted = batch.passed_over_in_a_row >= MOST_PASSED_OVER_IN_A_ROW;
     free(batch.draws.items);
     free(scratch);

@@ -245,6 +245,14 @@ static void take(struct matching *matching, const struct receive *receive, struc
         ARRAY_PUSH(matching->guessed, message);
 }
 
+/* A receive that is too short for two messages sees only how they start. */
+static bool look_alike_to(const struct receive *receive, struct message a, struct message b)
+{
+    a.bytes.size = SMALLER(a.bytes.size, receive->size);
+    b.bytes.size = SMALLER(b.bytes.size, receive->size);
+    return receive->peeks || messages_look_alike(&a, &b);
+}
+
 /* An earlier guess may have been wrong: give its receive a look-alike instead. */
 static struct message *correct_a_guess(struct matching *matching, const struct receive *receive,
                                        const struct sighting *sighting, bool takes)
@@ -255,7 +263,7 @@ static struct message *correct_a_guess(struct matching *matching, const struct r
             continue;
         LIST_EACH(struct message, twin, matching->messages) {
             if (!twin->uncertain || !matching_allows(matching, guess->holder, twin) ||
-                !(guess->holder->peeks || messages_look_alike(guess, twin)))
+                !look_alike_to(guess->holder, *guess, *twin))
                 continue;
             if (takes) {
                 take(matching, guess->holder, twin);

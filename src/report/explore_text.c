@@ -4,6 +4,7 @@
 #include "fabdiag/util/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void print_line(FILE *stream, const char *start, const char *text)
 {
@@ -18,13 +19,19 @@ static void print_finding(FILE *stream, const json_t *finding)
     print_line(stream, "", *file ? file : "(not written)");
     print_line(stream, phrase("  %s: ", json_get_text(finding, "kind")).text,
                json_get_text(finding, "message"));
-    fprintf(stream,
-            "  %" PRId64 " steps, from %" PRId64 "; failed in %" PRId64 " of %" PRId64
-            " runs%s; met %" PRId64 " time%s\n\n",
-            json_get_integer(finding, "steps"), json_get_integer(finding, "drawn_steps"),
-            json_get_integer(finding, "failures"), json_get_integer(finding, "runs"),
-            json_get_flag(finding, "confirmed") ? "" : ", not confirmed",
-            json_get_integer(finding, "seen"), json_get_integer(finding, "seen") == 1 ? "" : "s");
+    fprintf(stream, "  %" PRId64 " steps, from %" PRId64 "%s\n", json_get_integer(finding, "steps"),
+            json_get_integer(finding, "drawn_steps"),
+            json_get_flag(finding, "fully_shrunk")
+                ? ""
+                : "; not fully shrunk (see explore.shrink-time)");
+    if (json_get_integer(finding, "runs"))
+        fprintf(stream, "  failed in %" PRId64 " of %" PRId64 " runs%s; duplicates: %" PRId64 "\n",
+                json_get_integer(finding, "failures"), json_get_integer(finding, "runs"),
+                json_get_flag(finding, "confirmed") ? "" : ", but not with full deadlines",
+                json_get_integer(finding, "seen") - 1);
+    else
+        fputs("  not confirmed, since the run was stopped\n", stream);
+    fputs("\n", stream);
 }
 
 static void print_summary(FILE *stream, const json_t *report)
@@ -39,12 +46,12 @@ static void print_summary(FILE *stream, const json_t *report)
                       json_get_text(report, "libfabric"), json_get_integer(report, "seed"))
                    .text);
     fprintf(stream,
-            "%" PRId64 " scenarios passed, %" PRId64 " failed and %" PRId64
-            " were skipped in %.1f s (%.0f passes a second); shrinking took %.1f s\n",
+            "Scenarios: %" PRId64 " passed, %" PRId64 " failed, %" PRId64
+            " skipped in %.1f s (%.0f/s), and %.1f s to shrink and confirm\n",
             passed, json_get_integer(summary, "fail"), json_get_integer(summary, "skip"), seconds,
             seconds > 0 ? (double)passed / seconds : 0, json_get_real(report, "shrink_seconds"));
     if (json_get_integer(summary, "late_once"))
-        fprintf(stream, "%" PRId64 " of the failures only missed a short deadline, once\n",
+        fprintf(stream, "Failures that only missed a short deadline, once: %" PRId64 "\n",
                 json_get_integer(summary, "late_once"));
     if (json_get_flag(report, "exhausted"))
         fputs(
@@ -67,10 +74,12 @@ void explore_print_text(FILE *stream, const json_t *report)
     if (!*first)
         return;
     char *command = text_copy(json_get_text(report, "report_command"));
-    const char *words[] = {"--repeat", "50", "--out", "bug", first};
+    char *folder = text_format("%.*s", (int)(strlen(first) - strlen(".yaml")), first);
+    const char *words[] = {"--repeat", "50", "--out", folder, first};
     bool is_steady = json_get_integer(finding, "failures") == json_get_integer(finding, "runs");
     for (size_t i = is_steady ? 2 : 0; i < COUNT_OF(words); i++)
         text_add_shell_word(&command, words[i]);
     print_line(stream, "For a bug report with a C program: ", command);
     free(command);
+    free(folder);
 }

@@ -61,6 +61,13 @@ static void test_look_alikes(struct bench *bench)
     set_up_pairs(bench, 2, 0);
     bench->receives[1].source = 0;
     tap_ok(!deliver(bench, 0, 1) && !deliver(bench, 1, 0), "a wrong guess at the sender is mended");
+
+    set_up_pairs(bench, 2, BENCH_BYTES);
+    bench->receives[0].size = 0;
+    struct sighting nothing = {.tag = 1, .contents = &(struct contents){0}};
+    matching_judge(&bench->matching, &bench->receives[0], &nothing, true);
+    matching_end_receive(&bench->matching, &bench->receives[0]);
+    tap_ok(!deliver(bench, 1, 0), "and so is one for a receive too short to tell");
 }
 
 static enum finding deliver_to(struct bench *bench, int32_t source, uint64_t tag, uint64_t ignore,

@@ -135,7 +135,9 @@ static void judge_success(struct trial *trial, struct record *record,
     if (!act_on(trial, record, judgement, &sighting))
         return;
     batch->messages++;
-    record->is_cut_short |= has_bytes && judgement.message->bytes.size > post->memory.size;
+    /* An uncertain message may stand for a shorter one, which did fit. */
+    record->is_cut_short |= has_bytes && !judgement.message->uncertain &&
+                            judgement.message->bytes.size > post->memory.size;
     if (has_bytes && !post->multi)
         check_untouched(trial, record, contents, completion->length,
                         "was written beyond its message");
