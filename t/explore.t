@@ -8,7 +8,14 @@
 . "$TOP/t/tmux.sh"
 
 explore() { fabdiag explore -p shm --json results.json "$@"; }
-drawn_in() { jq -r 'select(.data.id // "" | test("^explore/[0-9]+$")) | .data.source // empty' "$1"; }
+# drawn_in RECORDING: by id, the texts of the scenarios.
+drawn_in() {
+    jq -s 'map(.data | select(.id // "" | test("^explore/[0-9]+$")) | select(.source) | {(.id): .source}) | add' "$1"
+}
+# agreement RECORDING RECORDING: the set of answers to "is it the same?", for the ids that both have.
+agreement() {
+    jq -sc '. as [$a, $b] | [$a | keys[] | select($b[.]) | $a[.] == $b[.]] | unique' <(drawn_in "$1") <(drawn_in "$2")
+}
 
 explore --scenarios 12 --record first.jsonl
 exits "away from the known defects, it finds nothing" 0 "exploring shm of libfabric"
@@ -18,10 +25,11 @@ check "no empty folder is left" test ! -e findings
 results_are "the stored sample has no field that today's report lacks" \
     "$(jq -c keys "$TOP/t/formats/explore-1.json") - keys" '[]'
 explore --scenarios 4 --record again.jsonl
-contains "a seed gives the same scenarios" "$(drawn_in first.jsonl)" "$(drawn_in again.jsonl | grep . || echo none)"
-explore --scenarios 4 --seed 2 --focus mr-cache --record other.jsonl
-lacks "and another seed others" "$(drawn_in first.jsonl)" "$(drawn_in other.jsonl)"
-contains "which keep to the focus" "$(drawn_in other.jsonl)" "- register:"
+is "a seed gives the same scenarios" "$(agreement first.jsonl again.jsonl)" "[true]"
+explore --scenarios 4 --seed 2 --record other.jsonl
+is "and another seed others" "$(agreement first.jsonl other.jsonl)" "[false]"
+explore --scenarios 6 --focus mr-cache --record other.jsonl
+contains "they keep to a focus" "$(drawn_in other.jsonl)" "- register:"
 
 known_without shm-truncation-spins >others.yaml
 explore --no-known --known others.yaml --focus rendezvous -x --duration 10min --out "my findings" --set deadline.watchdog=500ms

@@ -135,7 +135,7 @@ fabdiag report -p shm --repeat 2 --out hostile hostile.yaml
 contains "--repeat gives a rate" "$(<hostile/report.md)" "in 2 of 2 runs"
 compiles hostile
 capture hostile/reproduce
-ends_with "a wrong result shows, despite hostile text" 1 "wrong-result: * ended with success"
+ends_with "a wrong result shows, despite hostile text" 1 "wrong-result: * ended with success, which its wait does not allow"
 contains "a variable keeps its value" "$(<hostile/reproduce.c)" '{"NOTE", "\"}; \?\?/ %s\012\\"}'
 contains "markup is escaped" "$(<hostile/report.md)" '\` \<script\>'
 contains "a fence is longer than any inside it" "$(<hostile/report.md)" '````yaml'

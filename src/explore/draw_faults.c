@@ -46,7 +46,7 @@ void draw_halt(struct draft *draft)
             meanwhile[dice_below(dice, COUNT_OF(meanwhile))](draft);
     }
     /* Long enough for a provider's own timers. */
-    if (!(draft->oracle.traits & BIT(TRAIT_STALL)) && draft_wants(draft, TRAIT_STALL, 5))
+    if (!(draft->oracle.traits & BIT(TRAIT_STALL)) && draft_wants(draft, TRAIT_STALL, 8))
         draft_offer(draft,
                     move_with(STEP_SLEEP, FIELD_TIME, DICE_AMONG(dice, 250, 800) * MILLISECOND));
     struct move release = move_with(freezes ? STEP_THAW : STEP_RESUME, FIELD_RANK, rank);
@@ -56,13 +56,16 @@ void draw_halt(struct draft *draft)
         draft_postpone(draft, release);
 }
 
-static void bring_back(struct draft *draft, uint32_t rank, bool was_killed)
+static void bring_back(struct draft *draft, uint32_t rank, bool was_killed, bool reinserts)
 {
     struct move move = move_with(was_killed ? STEP_RESTART : STEP_REOPEN, FIELD_RANK, rank);
     struct move reinserting = move;
     move_set(&reinserting, FIELD_ADDRESS, ADDRESS_REINSERT);
-    if (!draft_wants(draft, TRAIT_REINSERT, 40) || draft_offer(draft, reinserting) == NO_NAME)
-        draft_offer(draft, move);
+    if ((!reinserts || draft_offer(draft, reinserting) == NO_NAME) &&
+        draft_offer(draft, move) == NO_NAME)
+        return;
+    struct move send = draw_send(draft, draft_rank(draft, (int32_t)rank), rank);
+    draw_both(draft, send, draw_receive(draft, &send));
 }
 
 void draw_loss(struct draft *draft)
@@ -70,6 +73,18 @@ void draw_loss(struct draft *draft)
     struct dice *dice = &draft->dice;
     uint32_t rank = draft_rank(draft, ANY_PEER);
     bool kills = draft_wants(draft, TRAIT_KILL, 40);
+    /* An address can be removed only while nothing uses it. */
+    if (draft_wants(draft, TRAIT_REINSERT, 20)) {
+        draft_await(draft, draft_open_operations(draft));
+        bring_back(draft, rank, kills, true);
+        return;
+    }
+    /* What is sent to a peer that stands still is then outstanding at the loss. */
+    if (draft_wants(draft, TRAIT_PAUSE, 25)) {
+        struct move pause = move_with(STEP_PAUSE, FIELD_RANK, draft_rank(draft, (int32_t)rank));
+        if (draft_offer(draft, pause) != NO_NAME)
+            draft_postpone(draft, move_with(STEP_RESUME, FIELD_RANK, pause.values[FIELD_RANK]));
+    }
     for (uint64_t left = dice_below(dice, 3); left; left--)
         involve(draft, rank, dice_chance(dice, 50));
     if (dice_chance(dice, 50))
@@ -83,5 +98,5 @@ void draw_loss(struct draft *draft)
     for (uint64_t left = dice_below(dice, 3); left; left--)
         draft_catch_up(draft);
     if (draft_wants(draft, TRAIT_RETURN, 70))
-        bring_back(draft, rank, kills);
+        bring_back(draft, rank, kills, false);
 }

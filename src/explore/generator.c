@@ -26,7 +26,7 @@ static const struct {
     {draw_cancel, {0, 20, 2, 1}, BIT(TRAIT_CANCEL)},
     {draw_vain_receive, {0, 20, 2, 0}, BIT(TRAIT_CANCEL)},
     {draw_halt, {2, 8, 12, 1}, BIT(TRAIT_PAUSE) | BIT(TRAIT_FREEZE)},
-    {draw_loss, {0, 1, 10, 1}, BIT(TRAIT_CLOSE) | BIT(TRAIT_KILL)},
+    {draw_loss, {0, 1, 14, 1}, BIT(TRAIT_CLOSE) | BIT(TRAIT_KILL)},
     {draw_buffer_use, {4, 1, 1, 25}, BIT(TRAIT_BUFFER)},
     {draw_access, {3, 3, 3, 25}, BIT(TRAIT_WRITE) | BIT(TRAIT_READ)},
     {draw_registration, {0, 0, 0, 20}, BIT(TRAIT_BUFFER)},

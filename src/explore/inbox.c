@@ -116,11 +116,11 @@ bool inbox_foresee(struct inbox *inbox, uint64_t stalled)
     return true;
 }
 
-void inbox_observe_end(struct inbox *inbox, uint64_t receives)
+void inbox_observe(struct inbox *inbox, struct inbox_state seen)
 {
     size_t kept = 0;
     for (size_t i = 0; i < inbox->state_count; i++)
-        if ((inbox->states[i].ended & receives) == receives)
+        if (!(seen.taken & ~inbox->states[i].taken) && !(seen.ended & ~inbox->states[i].ended))
             inbox->states[kept++] = inbox->states[i];
     inbox->state_count = kept;
 }

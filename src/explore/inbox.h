@@ -68,8 +68,8 @@ uint64_t inbox_add_receive(struct inbox *inbox, struct inbox_receive receive);
 /* To be called after any change. Nothing is sure to move for the messages in `stalled`. False if
  * there are too many possibilities. */
 bool inbox_foresee(struct inbox *inbox, uint64_t stalled);
-/* A wait has seen these receives end. */
-void inbox_observe_end(struct inbox *inbox, uint64_t receives);
+/* A wait has seen these messages taken, and these receives end. */
+void inbox_observe(struct inbox *inbox, struct inbox_state seen);
 /* These receives are over, whatever they had or had not matched. */
 void inbox_force_end(struct inbox *inbox, uint64_t receives);
 

@@ -152,6 +152,28 @@ static bool context_may_be_another(const struct oracle *oracle, uint32_t name)
     return move_count(oracle->moves[name]) > 1;
 }
 
+/* An error may be read ahead of earlier successes, so a multi-receive buffer could seem to take a
+ * message after its end. A wait for its messages therefore goes before the cancel. */
+static bool drain_multi(struct oracle *oracle, struct move *cancel, uint32_t name)
+{
+    struct inbox *inbox = own_inbox(oracle, name);
+    uint64_t messages = inbox_partners(inbox, oracle->slots[name]);
+    uint64_t others = (UINT64_MAX >> (INBOX_SLOTS - inbox->receive_count)) & ~oracle->slots[name];
+    if (!messages)
+        return true;
+    if (messages & (inbox_partners(inbox, others) | inbox->may_stay.taken | inbox->doomed |
+                    inbox->retracted | oracle_stalled(oracle, oracle_rank_of(oracle, name))) ||
+        (inbox->cancelled | inbox->orphaned) & oracle->slots[name])
+        return false;
+    inbox_observe(inbox, (struct inbox_state){.taken = messages});
+    struct move *next = &oracle->script->lines[oracle->script->count++];
+    *next = *cancel;
+    oracle->moves[next->name] = next;
+    *cancel = move_with(STEP_WAIT, FIELD_FOR, BIT(name));
+    move_set(cancel, FIELD_MESSAGES, (uint64_t)__builtin_popcountll(messages));
+    return true;
+}
+
 bool oracle_cancel(struct oracle *oracle, struct move *move)
 {
     if (move_has(move, FIELD_UNKNOWN))
@@ -167,6 +189,10 @@ bool oracle_cancel(struct oracle *oracle, struct move *move)
                 TRAIT_CANCEL_UNTAGGED_DIRECTED);
     if (oracle->settled & BIT(name))
         return true;
+    if (move_has(target, FIELD_MULTI) &&
+        own_inbox(oracle, name)->bottomless & oracle->slots[name] &&
+        !drain_multi(oracle, move, name))
+        return false;
     oracle->cancelled |= BIT(name);
     if (target->kind == STEP_RECV)
         own_inbox(oracle, name)->cancelled |= oracle->slots[name];

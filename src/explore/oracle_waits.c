@@ -83,7 +83,8 @@ void oracle_settle(struct oracle *oracle, uint32_t name)
     note_overtaking(oracle, name);
     oracle->settled |= BIT(name);
     if (kind == STEP_RECV || kind == STEP_PEEK)
-        inbox_observe_end(&oracle->inboxes[oracle_rank_of(oracle, name)], oracle->slots[name]);
+        inbox_observe(&oracle->inboxes[oracle_rank_of(oracle, name)],
+                      (struct inbox_state){.ended = oracle->slots[name]});
 }
 
 /* TRUNC-1, where the message is certain. */

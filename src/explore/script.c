@@ -16,7 +16,8 @@ static bool can_share_a_step(const struct move *line, const struct move *next)
 {
     return line->kind == next->kind && move_has(line, FIELD_FOR) && line->given == next->given &&
            !(line->values[FIELD_FOR] & next->values[FIELD_FOR]) && line->kind == STEP_WAIT &&
-           !move_has(line, FIELD_LEN) && !move_has(line, FIELD_BLOCK) &&
+           !move_has(line, FIELD_LEN) && !move_has(line, FIELD_MESSAGES) &&
+           !move_has(line, FIELD_BLOCK) &&
            line->values[FIELD_EXPECT] == next->values[FIELD_EXPECT] &&
            line->values[FIELD_WITHIN] == next->values[FIELD_WITHIN];
 }

@@ -103,6 +103,10 @@ static void test_cancels_and_faults(void)
     FORESEES("a frozen rank cannot confirm delivery", "expect: pending,", receive_of(8),
              to_rank(STEP_FREEZE, 1), with(send_of(0, 8), FIELD_COMPLETION, COMPLETION_DELIVERY),
              on(STEP_WAIT, 2));
+    struct move pool =
+        with(with(receive_of(MULTI_BOTTOMLESS), FIELD_MULTI, true), FIELD_MIN_FREE, MULTI_MIN_FREE);
+    FORESEES("a multi-receive buffer reports its messages before it is cancelled",
+             "messages: 1}\n  - cancel: recv1", pool, send_of(0, 8), on(STEP_CANCEL, 0));
     FORESEES("a killed rank posts nothing", "kill: 0\n1 refused", to_rank(STEP_KILL, 0),
              send_of(0, 8));
 }
