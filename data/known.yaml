@@ -17,14 +17,14 @@
     - "rendezvous/truncate-to-nothing[size=256KiB]"
     - "rendezvous/truncate-with-next-behind"
   kinds: [hang]
-  message: [stuck in fi_cq_read, stuck in fi_trecv]
+  message: [stuck in fi_cq_read, stuck in fi_trecv, stuck in fi_tsend]
   triggers: [long-truncation]
   summary: A message of over 4 KiB that is longer than its receive hangs the receiver.
   evidence: >-
     smr_progress_iov() in prov/shm/src/smr_progress.c asks for the whole message, whatever the
     receive's size. The copy loop, smr_cma_loop() in smr.h or from 1.20 cma_copy() in
     include/ofi_cma.h, goes on until it has that much, though a full buffer makes each call
-    return 0.
+    return 0. In 1.17 it holds the receiver's lock meanwhile, on which a sender then sticks.
 
 - id: shm-truncation-lengths
   provider: shm
