@@ -180,6 +180,7 @@ usage_error "needs a scenario" --out nothing
 usage_error "is no writable folder" --out good.yaml/below good.yaml
 usage_error "would overwrite" --json pretended.json --out nothing pretended.json
 usage_error "not what 'fabdiag run --json' writes" --out nothing index.json
+usage_error "name a finding's own file" --out nothing "$TOP/t/formats/explore-1.json"
 check "none of them creates the folder" test ! -e nothing
 fabdiag report -p nonesuch --out nothing good.yaml
 exits "no such provider is exit 3" 3 "no provider 'nonesuch'"

@@ -68,6 +68,11 @@ static void conduct(struct expedition *self, struct job *job, struct error *erro
 {
     const struct explore_request *request = self->request;
     gather_known(self);
+    lab_say(&self->lab,
+            "exploring %s of libfabric %s with seed %" PRIu64 "; known defects to avoid: %zu",
+            json_get_text(expedition_provider(self), "provider"),
+            json_get_text(self->lab.started, "libfabric"), request->seed,
+            json_array_size(self->known_ids));
     find_limits(self);
     /* The leaders scale the deadlines of a scenario. */
     self->shrinker = (struct shrinker){&self->lab,
@@ -76,11 +81,6 @@ static void conduct(struct expedition *self, struct job *job, struct error *erro
                                        params_integer(request->params, PARAM_EXPLORE_DEADLINE),
                                        params_integer(request->params, PARAM_EXPLORE_SHRINK_TIME),
                                        LARGER(job_task_count(job) / 2, NARROWEST)};
-    lab_say(&self->lab,
-            "exploring %s of libfabric %s with seed %" PRIu64 "; known defects to avoid: %zu",
-            json_get_text(expedition_provider(self), "provider"),
-            json_get_text(self->lab.started, "libfabric"), request->seed,
-            json_array_size(self->known_ids));
     search_run(self);
     json_t *report = findings_report(self, run_drain(self->lab.run) ? NULL : error->text);
     request->conclude(self->lab.sink.context, report);

@@ -6,8 +6,8 @@
 
 #include <inttypes.h>
 
-/* The end of a batch leaves CPUs idle, but its length is how far the duration may be overrun. */
-#define BATCH_NS SECOND
+/* The end of a batch leaves CPUs idle, but failures are not looked into before it. */
+#define BATCH_NS (3 * SECOND)
 
 enum {
     LARGEST_BATCH = 4096,

@@ -57,6 +57,9 @@ static bool check_results(const json_t *results, const char *path, struct error 
     static const char *const verdicts[] = {"pass", "fail", "skip", "known", NULL};
     const char *format = json_get_text(results, "format");
     const json_t *cases = json_object_get(results, "cases");
+    if (text_starts_with(format, "fabdiag-explore/"))
+        return error_set(error, "%s: it is from 'explore'; name a finding's own file instead",
+                         path);
     if (!text_equal(format, RESULTS_FORMAT))
         return error_set(error, "%s: %s", path,
                          text_starts_with(format, "fabdiag-results/")
