@@ -91,6 +91,21 @@
     smr_progress_resp() in prov/shm/src/smr_progress.c reads the endpoint's one response queue
     from its head, and stops at the first entry that is still busy.
 
+- id: shm-write-behind-large-blocks-next
+  provider: shm
+  versions: 1.15 - 2.4
+  cases: ["rendezvous/overtake-after-access[by=write]"]
+  kinds: [timeout]
+  message: "did not complete; rank 0's send of * is pending"
+  triggers: [rendezvous + overtaking + write]
+  summary: >-
+    Behind a large send that has not been received, a small write that asks for delivery blocks
+    every later send to that peer.
+  evidence: >-
+    smr_select_proto() in prov/shm/src/smr_ep.c sends the write in segments, and
+    smr_generic_sendmsg() answers -FI_EAGAIN until smr_progress_resp() has seen it end. That stops
+    at the large send, which is ahead of it in the response queue.
+
 - id: shm-segmented-send-blocks-next
   provider: shm
   versions: 1.17 - 1.18
@@ -596,6 +611,7 @@
   cases:
     - "rendezvous/behind-many"
     - "rendezvous/one-address"
+    - "rendezvous/overtake-after-access"
     - "rendezvous/overtake-other-kinds[ahead=untagged]"
     - "rendezvous/overtaking"
     - "rendezvous/reverse-order[size=$inject_size+1|64KiB+1|1MiB]"

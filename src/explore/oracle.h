@@ -96,6 +96,8 @@ bool oracle_post(struct oracle *oracle, const struct move *move);
 void oracle_sever(struct oracle *oracle, uint32_t rank);
 /* Adds a wait that the plan does not ask for. */
 void oracle_expect(struct oracle *oracle, uint64_t names, unsigned outcomes);
+/* Notes what the operation has to get past, now that something is demanded of it. */
+void oracle_note_overtaking(struct oracle *oracle, uint32_t name);
 /* The operation has been seen to end. */
 void oracle_settle(struct oracle *oracle, uint32_t name);
 /* The messages to that rank whose bytes are known to have arrived. */

@@ -165,6 +165,7 @@ static bool drain_multi(struct oracle *oracle, struct move *cancel, uint32_t nam
                     inbox->retracted | oracle_stalled(oracle, oracle_rank_of(oracle, name))) ||
         (inbox->cancelled | inbox->orphaned) & oracle->slots[name])
         return false;
+    oracle_note_overtaking(oracle, name);
     inbox_observe(inbox, (struct inbox_state){.taken = messages});
     struct move *next = &oracle->script->lines[oracle->script->count++];
     *next = *cancel;

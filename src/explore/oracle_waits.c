@@ -69,7 +69,7 @@ static bool overtakes_transmit(const struct oracle *oracle, uint32_t name)
     return false;
 }
 
-static void note_overtaking(struct oracle *oracle, uint32_t name)
+void oracle_note_overtaking(struct oracle *oracle, uint32_t name)
 {
     enum step_kind kind = oracle->moves[name]->kind;
     note_connections(oracle, name);
@@ -80,7 +80,7 @@ static void note_overtaking(struct oracle *oracle, uint32_t name)
 void oracle_settle(struct oracle *oracle, uint32_t name)
 {
     enum step_kind kind = oracle->moves[name]->kind;
-    note_overtaking(oracle, name);
+    oracle_note_overtaking(oracle, name);
     oracle->settled |= BIT(name);
     if (kind == STEP_RECV || kind == STEP_PEEK)
         inbox_observe(&oracle->inboxes[oracle_rank_of(oracle, name)],
@@ -160,7 +160,7 @@ static void sort_out(struct oracle *oracle, uint32_t name, struct remainder *rem
         remainder->uncertain_outcomes |= is_exempt ? 0 : outcomes;
         return;
     }
-    note_overtaking(oracle, name);
+    oracle_note_overtaking(oracle, name);
     bool needs_saying = outcomes & OUTCOME_ERROR || oracle->excused & BIT(name) ||
                         move_has(oracle->moves[name], FIELD_MULTI);
     *(needs_saying ? &remainder->special : &remainder->plain) |= BIT(name);

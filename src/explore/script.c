@@ -39,11 +39,19 @@ size_t script_length(const struct script *script)
     return length;
 }
 
-static void choose_ids(struct writer *writer, const struct script *script, size_t count)
+/* A peek that runs out of a short deadline leaves its message to later steps, which would then fail
+ * in ways that do not look like lateness. So its answer is checked at once. */
+static bool needs_prompt_check(const struct move *line, int64_t deadline_ns)
+{
+    return deadline_ns && line->kind == STEP_PEEK && !move_has(line, FIELD_WITHIN);
+}
+
+static void choose_ids(struct writer *writer, const struct script *script, size_t count,
+                       int64_t deadline_ns)
 {
     uint64_t wanted = 0;
     for (const struct move *line = script->lines; line < script->lines + count; line++) {
-        wanted |= line->values[FIELD_FOR];
+        wanted |= needs_prompt_check(line, deadline_ns) ? BIT(line->name) : line->values[FIELD_FOR];
         EACH_BIT(field, line->given)
             wanted |= field_specs[field].type == TYPE_REFERENCE ? BIT(line->values[field]) : 0;
     }
@@ -154,10 +162,14 @@ char *script_text(const struct script *script, int64_t deadline_ns)
     size_t size = 0;
     size_t count = deadline_ns ? script->count : script->needed;
     struct writer writer = {.stream = allocated(open_memstream(&text, &size))};
-    choose_ids(&writer, script, count);
+    choose_ids(&writer, script, count, deadline_ns);
     write_keys(writer.stream, script, deadline_ns);
-    for (size_t index = 0; index < count;)
-        write_step(&writer, take_step(script, &index), deadline_ns);
+    for (size_t index = 0; index < count;) {
+        struct move step = take_step(script, &index);
+        write_step(&writer, step, deadline_ns);
+        if (needs_prompt_check(&step, deadline_ns))
+            write_step(&writer, move_with(STEP_WAIT, FIELD_FOR, BIT(step.name)), deadline_ns);
+    }
     fclose(writer.stream);
     return allocated(text);
 }

@@ -38,18 +38,24 @@ static struct move to_rank(enum step_kind kind, uint64_t rank)
 }
 
 /* A move's name is its place. */
-static void expect_script(const char *name, const char *part, const struct move *moves,
-                          size_t count)
+static size_t count_accepted(const struct move *moves, size_t count, struct script *script)
 {
     struct plan plan = {.ranks = 3, .count = count};
-    struct script script;
     for (size_t i = 0; i < count; i++) {
         plan.moves[i] = moves[i];
         plan.moves[i].name = (uint32_t)i;
     }
-    oracle_write_script(&plan, &limits, &(struct triggers){0}, &script);
+    oracle_write_script(&plan, &limits, &(struct triggers){0}, script);
+    return plan.count;
+}
+
+static void expect_script(const char *name, const char *part, const struct move *moves,
+                          size_t count)
+{
+    struct script script;
+    size_t accepted = count_accepted(moves, count, &script);
     char *steps = script_text(&script, 0);
-    char *text = text_format("%s%zu refused", steps, count - plan.count);
+    char *text = text_format("%s%zu refused", steps, count - accepted);
     tap_contains(text, part, name);
     free(text);
     free(steps);
@@ -85,6 +91,31 @@ static void test_matching(void)
     FORESEES("a peek misses what a receive has spoken for", "expect: FI_ENOMSG",
              with(send_of(0, 8), FIELD_TAG, 1), with(receive_of(8), FIELD_TAG, 1),
              with(to_rank(STEP_PEEK, 1), FIELD_TAG, 1));
+}
+
+static void test_short_deadlines(void)
+{
+    struct move moves[] = {with(send_of(0, 8), FIELD_TAG, 1),
+                           with(to_rank(STEP_PEEK, 1), FIELD_TAG, 1),
+                           with(receive_of(8), FIELD_TAG, 1)};
+    struct script script;
+    count_accepted(moves, COUNT_OF(moves), &script);
+    char *text = script_text(&script, 1);
+    tap_contains(text, "wait: {for: peek1, within: 1ns}\n  - recv",
+                 "a peek that is only late fails before another step can");
+    free(text);
+}
+
+static void test_traits(void)
+{
+    struct move moves[] = {
+        with(send_of(0, 8), FIELD_TAG, 1),
+        with(with(receive_of(MULTI_BOTTOMLESS), FIELD_MULTI, true), FIELD_MIN_FREE, MULTI_MIN_FREE),
+        send_of(0, 8), on(STEP_CANCEL, 1), with(receive_of(8), FIELD_TAG, 1)};
+    struct script script;
+    count_accepted(moves, COUNT_OF(moves), &script);
+    tap_ok(script.traits & BIT(TRAIT_OVERTAKING),
+           "a message that a multi-receive buffer must report overtakes one without a receive");
 }
 
 static void test_cancels_and_faults(void)
@@ -200,6 +231,8 @@ static bool are_alike(const char *one, const char *other)
 int main(void)
 {
     test_matching();
+    test_short_deadlines();
+    test_traits();
     test_cancels_and_faults();
     test_memory();
     test_generator();
