@@ -293,24 +293,48 @@ struct judgement matching_judge(struct matching *matching, struct receive *recei
                             : diagnose(matching, receive, sighting);
 }
 
+/* The look-alike that the peek stands for by now, as guesses may have been corrected since. */
+static struct message *held_by(const struct matching *matching, const struct receive *peek)
+{
+    ARRAY_EACH(guess, matching->guessed)
+        if ((*guess)->holder == peek)
+            return *guess;
+    return peek->message;
+}
+
+/* Gives `held` up for the look-alike that the claim shows, whether that is free or another's guess.
+ * Returns `held` if there is none. */
+static struct message *trade(struct matching *matching, const struct receive *claim,
+                             struct message *held, const struct sighting *sighting)
+{
+    LIST_EACH(struct message, twin, matching->messages) {
+        if (!fits(matching, claim, twin, sighting))
+            continue;
+        take(matching, claim, twin);
+        held->holder = NULL;
+        list_append(&matching->messages, &held->link);
+        return twin;
+    }
+    ARRAY_EACH(guess, matching->guessed) {
+        const struct receive *other = (*guess)->holder;
+        if (other && fits(matching, claim, *guess, sighting) &&
+            look_alike_to(other, **guess, *held)) {
+            held->holder = other;
+            return *guess;
+        }
+    }
+    return held;
+}
+
 struct judgement matching_judge_claim(struct matching *matching, struct receive *receive,
                                       const struct receive *peek, const struct sighting *sighting)
 {
-    receive->message = peek->message;
-    struct judgement judgement = compare(matching, receive, peek->message, sighting);
-    if (!judgement.finding || !peek->message->uncertain)
-        return judgement;
-    /* The bytes show which of the look-alikes the peek had really found. */
-    LIST_EACH(struct message, twin, matching->messages) {
-        if (!fits(matching, receive, twin, sighting))
-            continue;
-        take(matching, receive, twin);
-        peek->message->holder = NULL;
-        list_append(&matching->messages, &peek->message->link);
-        receive->message = twin;
-        return (struct judgement){.message = twin};
-    }
-    return judgement;
+    struct message *message = held_by(matching, peek);
+    if (message->uncertain && compare(matching, receive, message, sighting).finding)
+        message = trade(matching, receive, message, sighting);
+    message->holder = receive;
+    receive->message = message;
+    return compare(matching, receive, message, sighting);
 }
 
 void matching_note_failure(struct matching *matching, struct receive *receive,

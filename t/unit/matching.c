@@ -70,6 +70,60 @@ static void test_look_alikes(struct bench *bench)
     tap_ok(!deliver(bench, 1, 0), "and so is one for a receive too short to tell");
 }
 
+static void peek_and_claim(struct bench *bench)
+{
+    struct receive *peek = bench_post(bench, ANY_PEER, 1, 0);
+    peek->peeks = peek->bystander = true;
+    matching_judge(&bench->matching, peek, &(struct sighting){BENCH_BYTES, .tag = 1}, true);
+    matching_end_receive(&bench->matching, peek);
+}
+
+static enum finding deliver_claimed(struct bench *bench, int peek, int message)
+{
+    struct receive *claim = bench_post(bench, ANY_PEER, 1, 0);
+    claim->bystander = true;
+    struct contents contents = {.count = 1, .runs = {bench->messages[message].bytes}};
+    struct sighting sighting = {BENCH_BYTES, .tag = 1, .contents = &contents};
+    enum finding finding =
+        matching_judge_claim(&bench->matching, claim, &bench->receives[peek], &sighting).finding;
+    matching_end_receive(&bench->matching, claim);
+    return finding;
+}
+
+/* Three senders' messages, of which peeks claim so many, and plain receives are left the rest. */
+static void set_up_claims(struct bench *bench, int peeks)
+{
+    bench_reset(bench);
+    for (int i = 0; i < 3; i++)
+        bench_send(bench, i, 1, BENCH_BYTES);
+    for (int i = 0; i < 3; i++) {
+        if (i < peeks)
+            peek_and_claim(bench);
+        else
+            bench_post(bench, ANY_PEER, 1, 0);
+    }
+}
+
+static void test_claims(struct bench *bench)
+{
+    static const int orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
+                                    {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
+    unsigned alarms = 0;
+    for (int peeks = 1; peeks <= 3; peeks++)
+        for (size_t pair = 0; pair < COUNT_OF(orders) * COUNT_OF(orders); pair++) {
+            const int *arrivals = orders[pair / COUNT_OF(orders)];
+            const int *turns = orders[pair % COUNT_OF(orders)];
+            set_up_claims(bench, peeks);
+            for (const int *turn = turns; turn < turns + 3; turn++)
+                alarms += (*turn < peeks ? deliver_claimed
+                                         : deliver)(bench, *turn, arrivals[*turn]) != FINDING_NONE;
+        }
+    tap_number(alarms, 0, "peeks may have claimed look-alikes in any order");
+    set_up_claims(bench, 3);
+    tap_ok(!deliver_claimed(bench, 0, 1) && deliver_claimed(bench, 1, 1),
+           "but no two the same one");
+}
+
 static enum finding deliver_to(struct bench *bench, int32_t source, uint64_t tag, uint64_t ignore,
                                uint64_t tag_mask)
 {
@@ -126,6 +180,7 @@ int main(void)
     struct bench bench = {0};
     test_order(&bench);
     test_look_alikes(&bench);
+    test_claims(&bench);
     test_allowing(&bench);
     test_damage(&bench);
     matching_clear(&bench.matching);
