@@ -359,6 +359,20 @@
     xnet_handle_msg() in prov/tcp/src/xnet_progress.c stops reading the socket until a receive is
     posted. Only tagged messages are saved.
 
+- id: tcp-crossing-replaces-live-connection
+  provider: tcp
+  versions: 1.18 - 2.6
+  cases: [timeout/crossing-after-restart]
+  kinds: [wrong-result]
+  message: [ended with FI_ENOTCONN, ended with FI_ECANCELED]
+  flaky: true
+  triggers: [return + freeze]
+  summary: When a restarted peer and its partner connect at once, the good connection may be closed.
+  evidence: >-
+    xnet_alloc_conn() in prov/tcp/src/xnet_rdm_cm.c leaves in remote_pid what an earlier connection
+    put there. If the crossing request is handled before the FI_CONNECTED event,
+    xnet_process_connreq() therefore takes it for a new process's, and logs "old connection exists".
+
 - id: tcp-discard-frees-buffer
   provider: tcp
   versions: 1.18 - 2.6
@@ -625,6 +639,18 @@
     xnet_op_tagged() in prov/net/src/xnet_progress.c stops reading the socket at an unmatched
     message unless xnet_save_and_cont() allows saving it, which is for at most FI_NET_MAX_SAVED
     (4) messages of up to 128 bytes. The provider has no rendezvous protocol to fall back on.
+
+- id: net-crossing-replaces-live-connection
+  provider: net
+  versions: 1.17
+  cases: [timeout/crossing-after-restart]
+  kinds: [wrong-result]
+  message: [ended with FI_ENOTCONN, ended with FI_ECANCELED]
+  flaky: true
+  triggers: [return + freeze]
+  summary: When a restarted peer and its partner connect at once, the good connection may be closed.
+  evidence: >-
+    As tcp-crossing-replaces-live-connection, in prov/net/src/xnet_rdm_cm.c.
 
 - id: net-claim-blocks-connection
   provider: net
