@@ -561,7 +561,12 @@
   kinds: [crash]
   message: SIGSEGV in fi_close
   flaky: true
-  triggers: [over-inject + left-pending, over-inject + close, over-inject + kill]
+  triggers:
+    - over-inject + left-pending
+    - over-inject + close
+    - over-inject + kill
+    - over-inject + refused-write
+    - over-inject + refused-read
   summary: Closing a connection on which a segmented message is unfinished or unexpected crashes.
   evidence: >-
     rxm_close_conn() in prov/rxm/src/rxm_conn.c casts the entries of deferred_sar_msgs to receive
