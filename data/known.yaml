@@ -441,6 +441,30 @@
     rxm_process_seg_data() in prov/rxm/src/rxm_cq.c ends the receive and frees the state of the
     message at the first segment that does not fit. Nothing drops the later segments.
 
+- id: rxm-verbs-truncated-first-segment-crashes
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 1.22
+  cases: ["rendezvous/truncate-early", "rendezvous/truncate-with-next-behind"]
+  kinds: [crash]
+  message: [SIGSEGV in fi_cq_read, SIGSEGV in fi_trecv]
+  triggers: [long-truncation]
+  summary: A receive that is too short for the first segment of a message crashes its process.
+  evidence: >-
+    rxm_process_seg_data() in prov/rxm/src/rxm_cq.c takes the receive off the list of unfinished
+    messages, to which only a segment that fits would have added it.
+
+- id: rxm-verbs-claim-leaves-segments
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 1.22
+  cases: ["rendezvous/peek-claim[size=64KiB]"]
+  kinds: [wrong-result]
+  message: ended with FI_ETRUNC instead of pending
+  triggers: [claim + over-inject]
+  summary: The later segments of a claimed message are matched as if they were messages.
+  evidence: >-
+    rxm_peek_recv() in prov/rxm/src/rxm_tagged.c takes only the first segment off the queue of
+    unexpected messages.
+
 - id: rxm-delivery-flag-ignored
   provider: "*;ofi_rxm"
   versions: 1.15 - 2.6

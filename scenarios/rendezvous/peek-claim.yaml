@@ -2,7 +2,7 @@ about: A claimed message goes to its claim, and to no other receive.
 rule: PEEK-2, fi_tagged(3)
 tags: [rendezvous, peek]
 matrix:
-  size: [0, 8, $inject_size + 1, 1MiB]
+  size: [0, 8, $inject_size + 1, 64KiB, 1MiB]
 steps:
   - send: {rank: 0, to: 1, id: first, size: $size, tag: 7}
   - peek: {rank: 1, id: found, tag: 7, then: claim}
