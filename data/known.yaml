@@ -503,10 +503,11 @@
 - id: rxm-verbs-reposts-on-closed-connection
   provider: "verbs;ofi_rxm"
   versions: 1.17
-  cases: [timeout/recover-from-restart]
+  cases: [cancel/close-with-unread, timeout/recover-from-restart]
   kinds: [crash]
   message: [SIGSEGV in fi_cq_read, SIGSEGV in fi_close]
   flaky: true
+  triggers: [pause + close]
   summary: A connection that closes with messages unread crashes their receiver.
   evidence: >-
     rxm_close_conn() in prov/rxm/src/rxm_conn.c closes msg_ep and handles the remaining completions
