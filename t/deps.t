@@ -24,8 +24,8 @@ machine() {
     # shellcheck disable=SC2016 # for the stubs to expand
     {
         stub cc 'header=$(grep -o "[a-z]*\.h"); test -e "bin/$header"'
-        stub sudo 'echo sudo >>calls; exec "$@"'
-        stub apt-get 'echo "apt-get $*" >>calls; [ "$1" = update ] || mv shelf/* bin/'
+        stub sudo 'echo sudo >>"${0%/*}/../calls"; exec "$@"'
+        stub apt-get 'cd "${0%/*}/.."; echo "apt-get $*" >>calls; [ "$1" = update ] || mv shelf/* bin/'
     }
     for name in "${@:2}"; do mv "bin/$name" shelf/; done
 }
