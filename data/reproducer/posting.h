@@ -6,8 +6,11 @@ static void describe(struct op *op)
     char number[32] = "";
     if (op->count > 1)
         snprintf(number, sizeof number, ", number %d", (int)(op - op->first) + 1);
-    snprintf(op->name, sizeof op->name, "rank %d's %s of %zu bytes (line %d%s)", op->rank,
-             kinds[op->kind], op->size, op->line, number);
+    char size[32] = "";
+    if (op->kind != OP_PEEK)
+        snprintf(size, sizeof size, " of %zu bytes", op->size);
+    snprintf(op->name, sizeof op->name, "rank %d's %s%s (line %d%s)", op->rank, kinds[op->kind],
+             size, op->line, number);
 }
 
 static int count_queued(const struct op *first)

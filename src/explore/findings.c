@@ -5,13 +5,14 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
-/* Safe in a file's name and in a comment. */
-static struct phrase provider_name(const struct expedition *self)
+/* With a dash for all but letters, digits and the `kept` signs. */
+static struct phrase provider_name(const struct expedition *self, const char *kept)
 {
     struct phrase name = phrase("%s", json_get_text(expedition_provider(self), "provider"));
     for (char *letter = name.text; *letter; letter++)
-        *letter = isalnum((unsigned char)*letter) || *letter == '_' ? *letter : '-';
+        *letter = isalnum((unsigned char)*letter) || strchr(kept, *letter) ? *letter : '-';
     return name;
 }
 
@@ -19,7 +20,7 @@ static char *path_for(const struct expedition *self, const struct suspect *suspe
 {
     const char *folder = self->request->folder;
     return text_format("%s%s%s-%s-%" PRIu64 "-%" PRIu64 ".yaml", folder,
-                       text_ends_with(folder, "/") ? "" : "/", provider_name(self).text,
+                       text_ends_with(folder, "/") ? "" : "/", provider_name(self, "_").text,
                        json_get_text(suspect->result, "kind"), self->request->seed,
                        suspect->number);
 }
@@ -49,7 +50,7 @@ static char *compose(const struct expedition *self, const struct suspect *suspec
         "about: Every operation ends as the rules of libfabric allow, with the right data.\n"
         "tags: [explore]\n%s",
         evidence.is_least ? "Shrunk" : "Not fully shrunk", evidence.drawn_steps, suspect->number,
-        self->request->seed, provider_name(self).text,
+        self->request->seed, provider_name(self, "_;").text,
         json_get_text(self->lab.started, "libfabric"), json_get_text(suspect->result, "kind"),
         rate_text(evidence).text, message, *trigger ? trigger : "none", steps);
     free(message);
