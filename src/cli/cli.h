@@ -138,8 +138,6 @@ enum exit_code code_of_comparison(const json_t *comparison);
 /* --tolerance, as a fraction. */
 bool parse_tolerance(const struct arguments *arguments, double *tolerance, struct error *error);
 
-/* report.c */
-
 /* rerun.c */
 
 /* What --rerun asks for. A zeroed one is empty. */
@@ -181,6 +179,9 @@ bool launch_parse_repeats(const struct launch *launch, uint32_t *repeats, struct
 /* Those of -p, which the caller owns. */
 json_t *launch_choose_providers(const struct launch *launch, const char *domain,
                                 struct error *error);
+/* The same, for a command that takes one. Unless all is well, it has said why and gives none. */
+enum exit_code launch_choose_one_provider(const struct launch *launch, const char *domain,
+                                          json_t **providers);
 /* A command line for `run` like this one, up to the options that select a case. The caller frees
  * it. */
 char *launch_rerun_command(const struct launch *launch);

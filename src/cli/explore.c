@@ -133,17 +133,14 @@ static enum exit_code conclude(struct session *session, enum run_end end)
 
 static enum exit_code search(struct session *session)
 {
-    json_t *providers =
-        launch_choose_providers(session->launch, session->request.run.domain, &session->error);
+    json_t *providers;
+    enum exit_code code =
+        launch_choose_one_provider(session->launch, session->request.run.domain, &providers);
     session->request.run.providers = providers;
-    enum exit_code code = EXIT_BAD_INPUT;
-    if (json_array_size(providers) > 1)
-        say_now("explore takes one provider at a time");
-    else
-        code = conclude(session, providers ? explore_run(session->launch->job, &session->request,
-                                                         (struct event_sink){consume, session},
-                                                         &session->error)
-                                           : RUN_BROKEN);
+    if (providers)
+        code =
+            conclude(session, explore_run(session->launch->job, &session->request,
+                                          (struct event_sink){consume, session}, &session->error));
     json_decref(providers);
     return code;
 }

@@ -134,6 +134,21 @@ json_t *launch_choose_providers(const struct launch *launch, const char *domain,
                      : NULL;
 }
 
+enum exit_code launch_choose_one_provider(const struct launch *launch, const char *domain,
+                                          json_t **providers)
+{
+    struct error error = {0};
+    *providers = launch_choose_providers(launch, domain, &error);
+    if (!*providers)
+        return launch_complain(launch, RUN_BROKEN, &error);
+    if (json_array_size(*providers) <= 1)
+        return EXIT_ALL_WELL;
+    json_decref(*providers);
+    *providers = NULL;
+    say_now("this command tests one provider at a time");
+    return EXIT_BAD_INPUT;
+}
+
 char *launch_rerun_command(const struct launch *launch)
 {
     static const enum option_id kept[] = {OPTION_DOMAIN,    OPTION_RANKS, OPTION_SET,
