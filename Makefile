@@ -115,7 +115,7 @@ FUZZ_BUILD ?= $(BUILD)/fuzz
 fuzz-programs: $(FUZZERS)
 fuzzers:
 	@$(MAKE) -s fuzz-programs BUILD=$(FUZZ_BUILD) CC=clang \
-		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+		CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 test: test-programs
 	BUILD=$(abspath $(BUILD)) prove --norc --exec '' $(PROVE_FLAGS) $(UNIT_TESTS) t/*.t
