@@ -1045,6 +1045,19 @@
     fallocate is not among the functions that ofi_memhooks_start() in
     prov/util/src/util_mem_hooks.c patches.
 
+- id: verbs-memhooks-patches-running-code
+  provider: "verbs;ofi_rxm"
+  versions: 1.15 - 2.6
+  cases: ["mr-cache/churning-thread[monitor=default|memhooks]"]
+  kinds: [crash]
+  message: during set-up
+  flaky: true
+  summary: A thread that is in munmap or mmap while memhooks, the default monitor, starts may crash.
+  evidence: >-
+    ofi_write_patch() in prov/util/src/util_mem_hooks.c overwrites the first 13 bytes of libc's
+    functions while other threads run. On x86-64, munmap's system call returns to its eighth byte,
+    which is then in the middle of the patch.
+
 - id: verbs-userfaultfd-fault-unanswered
   provider: "verbs;ofi_rxm"
   versions: 1.15 - 1.22
