@@ -131,6 +131,11 @@ enum exit_code write_json(const struct arguments *arguments, json_t *document);
 /* Whether standard output is free for text, and not taken by `--json -` or the like. */
 bool prints_text(const struct arguments *arguments);
 
+/* endings.c */
+
+/* For a job that could not do its work. Accepts NULL. */
+enum exit_code code_of_stopped_job(const struct job *job);
+
 /* compare.c */
 
 /* Says why, if there is no answer. */

@@ -157,7 +157,7 @@ static enum exit_code info(const struct arguments *arguments)
     for (size_t i = 0; ok && i < json_array_size(providers); i++)
         ok = read_extension(job, json_array_get(providers, i), &error);
     enum exit_code code =
-        ok ? report(arguments, inventory, providers) : complain(EXIT_COULD_NOT_RUN, &error);
+        ok ? report(arguments, inventory, providers) : complain(code_of_stopped_job(job), &error);
     json_decref(providers);
     job_leave(job);
     free((char *)options.libfabric);

@@ -63,9 +63,16 @@ static void occupy_standard_descriptors(void)
             open("/dev/null", O_RDONLY);
 }
 
+/* Jansson would otherwise leave out what it has no room for, or call a good file damaged. */
+static void *allocate_for_json(size_t size)
+{
+    return allocated(malloc(size));
+}
+
 int main(int count, char **words)
 {
     occupy_standard_descriptors();
+    json_set_alloc_funcs(allocate_for_json, free);
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file sizes is an error like a full disk */
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that the lines of many tasks stay whole */
     enum exit_code code = count < 2 ? EXIT_BAD_INPUT : EXIT_ALL_WELL;

@@ -101,14 +101,11 @@ static void print(const json_t *report)
 }
 
 /* A name such as "tcp" stands for the layers that serve it here too. */
-static json_t *providers_asked_for(const struct arguments *arguments, struct job_options options,
-                                   struct error *error)
+static enum exit_code add_layers(json_t *asked, struct job_options options, struct error *error)
 {
-    const char *names = option_value(arguments, OPTION_PROVIDER);
-    json_t *asked = option_list(arguments, OPTION_PROVIDER);
     struct job *job = NULL;
-    const json_t *inventory =
-        names && job_join(&job, &options, error) ? job_inventory(job, error) : NULL;
+    const json_t *inventory = job_join(&job, &options, error) ? job_inventory(job, error) : NULL;
+    enum exit_code code = inventory ? EXIT_ALL_WELL : code_of_stopped_job(job);
     for (size_t i = 0, count = json_array_size(asked); inventory && i < count; i++) {
         json_t *chosen =
             job_choose_providers(job, inventory, json_item_text(asked, i), NULL, error);
@@ -119,28 +116,41 @@ static json_t *providers_asked_for(const struct arguments *arguments, struct job
         json_decref(chosen);
     }
     job_leave(job);
-    return asked;
+    return code;
 }
 
-static bool add_libfabric(const struct arguments *arguments, json_t *report, struct error *error)
+static enum exit_code add_catalogue(json_t *report, const json_t *providers,
+                                    struct job_options options, struct error *error)
 {
-    struct job_options options;
-    if (!make_job_options(arguments, &options, error))
-        return false;
-    options.stays_local = true;
-    json_t *providers = providers_asked_for(arguments, options, error);
     options.wants_catalogue = true;
     struct job *job = NULL;
     const json_t *catalogue = job_join(&job, &options, error) ? job_inventory(job, error) : NULL;
+    enum exit_code code = catalogue ? EXIT_ALL_WELL : code_of_stopped_job(job);
     if (catalogue) {
         json_object_set(report, "libfabric", json_object_get(catalogue, "libfabric"));
         json_object_set_new(report, "libfabric_parameters",
                             list_of_libfabric(catalogue, providers));
     }
     job_leave(job);
+    return code;
+}
+
+static enum exit_code add_libfabric(const struct arguments *arguments, json_t *report,
+                                    struct error *error)
+{
+    struct job_options options;
+    if (!make_job_options(arguments, &options, error))
+        return EXIT_COULD_NOT_RUN;
+    options.stays_local = true;
+    json_t *providers = option_list(arguments, OPTION_PROVIDER);
+    enum exit_code code =
+        json_array_size(providers) ? add_layers(providers, options, error) : EXIT_ALL_WELL;
+    /* The variables are of most use where no provider starts. */
+    if (code < EXIT_AFTER_SIGNAL)
+        code = add_catalogue(report, providers, options, error);
     json_decref(providers);
     free((char *)options.libfabric);
-    return catalogue != NULL;
+    return code;
 }
 
 static enum exit_code params(const struct arguments *arguments)
@@ -149,11 +159,15 @@ static enum exit_code params(const struct arguments *arguments)
     json_t *report = json_pack("{ssso}", "format", "fabdiag-params/1", "parameters",
                                list_own(&arguments->params));
     warn_of_misspelt_variables(false);
-    bool has_libfabric = add_libfabric(arguments, report, &error);
+    enum exit_code code = add_libfabric(arguments, report, &error);
+    if (code > EXIT_AFTER_SIGNAL) {
+        json_decref(report);
+        return complain(code, &error);
+    }
     if (prints_text(arguments))
         print(report);
-    enum exit_code code = write_json(arguments, report);
-    return has_libfabric ? code : complain(EXIT_COULD_NOT_RUN, &error);
+    enum exit_code written = write_json(arguments, report);
+    return code == EXIT_ALL_WELL ? written : complain(code, &error);
 }
 
 const struct cli_command params_command = {

@@ -161,7 +161,7 @@ char *script_text(const struct script *script, int64_t deadline_ns)
     char *text = NULL;
     size_t size = 0;
     size_t count = deadline_ns ? script->count : script->needed;
-    struct writer writer = {.stream = allocated(open_memstream(&text, &size))};
+    struct writer writer = {.stream = memory_stream(&text, &size)};
     choose_ids(&writer, script, count, deadline_ns);
     write_keys(writer.stream, script, deadline_ns);
     for (size_t index = 0; index < count;) {

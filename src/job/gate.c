@@ -5,10 +5,12 @@
 
 #include <inttypes.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
-    MAX_STRANGERS = 300, /* more than any fanout, and far fewer than a process may have files */
+    MAX_STRANGERS = 300,          /* more than any fanout */
+    DESCRIPTORS_PER_STRANGER = 8, /* the rest of the process's limit is for its work */
     MAX_JOIN_BYTES = 512,
 };
 
@@ -74,13 +76,20 @@ void gate_watch(struct gate *gate, struct poller *poller)
     poller_watch(poller, gate->listener, POLLIN, &gate->listener_ready);
 }
 
+static size_t most_strangers(void)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    return SMALLER(files.rlim_cur / DESCRIPTORS_PER_STRANGER + 1, MAX_STRANGERS);
+}
+
 static void accept_stranger(struct gate *gate)
 {
     int connection = gate->listener_ready ? socket_accept(gate->listener) : -1;
     gate->listener_ready = false;
     if (connection < 0)
         return;
-    if (gate->stranger_count == MAX_STRANGERS)
+    if (gate->stranger_count >= most_strangers())
         ((struct stranger *)gate->strangers.first)->channel->broken = true;
     struct stranger *stranger = NEW(struct stranger);
     stranger->channel = channel_open(connection);

@@ -43,7 +43,7 @@ static void write_direction(FILE *text, int source, const struct params *params)
 struct scenario_file *exercise_create(const struct params *params)
 {
     struct bytes source = {0};
-    FILE *text = allocated(open_memstream(&source.data, &source.size));
+    FILE *text = memory_stream(&source.data, &source.size);
     fprintf(
         text,
         "about: Two nodes reach each other, and every byte arrives.\n"

@@ -73,14 +73,20 @@ void links_print_text(FILE *stream, const json_t *report)
     print_paragraph(stream, links_conclusions(report));
 }
 
-/* A spreadsheet would take text that starts like a formula for one. */
+/* A spreadsheet would take text that starts like a formula for one, and some split at ";". */
 static void print_field(FILE *stream, const char *text)
 {
-    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    fprintf(stream, "%s%s", quote, *text && strchr("=+-@\t\r", *text) ? "'" : "");
-    for (; *text; text++)
-        fprintf(stream, *text == '"' ? "\"%c" : "%c", *text);
+    struct bytes safe;
+    FILE *draft = memory_stream(&safe.data, &safe.size);
+    text_print_safely(draft, text);
+    fclose(draft);
+    char first = text[strspn(text, " ")];
+    const char *quote = strpbrk(text, ",;\"") ? "\"" : "";
+    fprintf(stream, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
+    for (const char *at = safe.data; *at; at++)
+        fprintf(stream, *at == '"' ? "\"%c" : "%c", *at);
     fputs(quote, stream);
+    free(safe.data);
 }
 
 static void print_measures(FILE *stream, const json_t *reading, int source)

@@ -64,6 +64,13 @@ static void restore_and_die(int number)
     raise(number);
 }
 
+/* For when memory has run out. */
+static void restore(void)
+{
+    if (stdscr)
+        endwin();
+}
+
 static void handle_crashes(void (*handler)(int))
 {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGQUIT};
@@ -78,6 +85,7 @@ struct terminal *terminal_open(void)
     const char *no_colour = getenv("NO_COLOR");
     terminal->screen = allocated(newterm(NULL, stdout, stdin));
     handle_crashes(restore_and_die);
+    at_quick_exit(restore);
     cbreak();
     noecho();
     keypad(stdscr, TRUE);

@@ -68,7 +68,7 @@ char *hostlist_write(const json_t *hosts)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = allocated(open_memstream(&text, &size));
+    FILE *stream = memory_stream(&text, &size);
     for (size_t index = 0; index < json_array_size(hosts);) {
         fputs(index ? "," : "", stream);
         if (share_prefix(host_at(hosts, index), host_at(hosts, index + 1)))

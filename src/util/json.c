@@ -115,7 +115,7 @@ char *json_join(const json_t *array, const char *separator)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = allocated(open_memstream(&text, &size));
+    FILE *stream = memory_stream(&text, &size);
     for (size_t i = 0; i < json_array_size(array); i++) {
         const char *item = json_string_value(json_array_get(array, i));
         fprintf(stream, "%s%s", i ? separator : "", item ? item : "");

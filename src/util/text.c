@@ -79,7 +79,7 @@ void text_add_shell_word(char **command, const char *word)
 {
     char *longer = NULL;
     size_t size = 0;
-    FILE *stream = allocated(open_memstream(&longer, &size));
+    FILE *stream = memory_stream(&longer, &size);
     bool is_plain = *word;
     for (const char *at = word; *at; at++)
         is_plain &= isalnum((unsigned char)*at) || strchr("_-+=.,/:", *at);

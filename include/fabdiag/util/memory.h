@@ -1,9 +1,11 @@
 /* memory.h - allocation that cannot fail, growable arrays and arenas.
- * These serve bookkeeping, where running out leaves nothing useful to do, so they abort. */
+ * These serve bookkeeping, where running out leaves nothing useful to do, so the process says
+ * so and exits 3, by quick_exit. */
 #ifndef FABDIAG_UTIL_MEMORY_H
 #define FABDIAG_UTIL_MEMORY_H
 
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -17,6 +19,9 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* Returns its argument, the result of some library's allocation, unless that is NULL. */
 void *allocated(void *memory) __attribute__((returns_nonnull));
+
+/* Like open_memstream, which drops text without a word when memory runs out. */
+FILE *memory_stream(char **text, size_t *size) __attribute__((returns_nonnull));
 
 /* A zeroed ARRAY is empty. Growing it moves the items. Release with free(array.items). */
 #define ARRAY(type)      \
