@@ -2,6 +2,7 @@
 #include "links_sentences.h"
 
 #include "fabdiag/protocol/link_grid.h"
+#include "fabdiag/util/file.h"
 #include "fabdiag/util/memory.h"
 
 #include <string.h>
