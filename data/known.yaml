@@ -1050,7 +1050,7 @@
   versions: 1.15 - 2.6
   cases: ["mr-cache/churning-thread[monitor=default|memhooks]"]
   kinds: [crash]
-  message: during set-up
+  stage: set-up
   flaky: true
   summary: A thread that is in munmap or mmap while memhooks, the default monitor, starts may crash.
   evidence: >-

@@ -171,20 +171,12 @@ each_case_passes() {
     exits "the run exits 0 $1" 0
 }
 
-# has_no_unexplained_failure NAME COMMAND...: of the last run, whose failures COMMAND runs again.
-# Real providers have races that show once in hundreds of runs, and that no change to fabdiag has
-# caused. So a failure counts if it comes back in either of two more tries; else it is only shown.
+# has_no_unexplained_failure NAME: of the last run. A provider's race needs a `flaky` entry.
 has_no_unexplained_failure() {
-    local name="$1 has no unexplained failure" id selection=()
+    local name="$1 has no unexplained failure"
     local describe='.cases[] | select(.verdict == "fail") | "\(.id): \(.kind): \(.message)"'
-    while IFS= read -r id; do
-        selection+=(--case "$id")
-    done < <(jq -r '.cases[] | select(.verdict == "fail") | .id' results.json)
     if [[ $status == 0 ]]; then
         pass "$name"
-    elif [[ $status == 1 ]] && "${@:2}" "${selection[@]}" >again && "${@:2}" "${selection[@]}" >again; then
-        pass "$name that repeats"
-        diagnose "$1: failed once, then passed twice:" "$(jq -r "$describe" results.json)"
     else
         fail "$name" "exit $status $(<stderr)" "$(jq -r "$describe" results.json)"
     fi

@@ -23,6 +23,17 @@ const json_t *verdict_find_obstacle(const struct dispatch *dispatch)
     return NULL;
 }
 
+void verdict_mark_listed(const struct known_list *known, const json_t *provider,
+                         const char *version, const struct selected_case *selected, json_t *groups)
+{
+    bool is_listed = false;
+    ARRAY_EACH(defect, known->defects)
+        is_listed |=
+            known_covers(defect, json_get_text(provider, "provider"), version, selected->point.id);
+    for (size_t i = 0; i < json_array_size(groups); i++)
+        json_object_set_new(json_array_get(groups, i), "listed", json_boolean(is_listed));
+}
+
 /* Without an outcome, any entry that lists the case. */
 static const struct known_defect *find_defect(const struct verdict_request *request,
                                               const json_t *outcome)
@@ -30,9 +41,7 @@ static const struct known_defect *find_defect(const struct verdict_request *requ
     ARRAY_EACH(defect, request->run->known->defects) {
         if (known_covers(defect, json_get_text(request->provider, "provider"), request->version,
                          request->selected->point.id) &&
-            (outcome ? known_explains(defect, json_get_text(outcome, "kind"),
-                                      json_get_text(outcome, "message"))
-                     : !defect->flaky))
+            (outcome ? known_explains(defect, outcome) : !defect->flaky))
             return defect;
     }
     return NULL;

@@ -18,6 +18,10 @@ struct verdict_request {
 
 json_t *verdict_make(const struct verdict_request *request);
 
+/* Marks the groups of a case that a known defect lists, whose failures then get a control. */
+void verdict_mark_listed(const struct known_list *known, const json_t *provider,
+                         const char *version, const struct selected_case *selected, json_t *groups);
+
 /* The first outcome that says the run cannot go on, with verdict "invalid" or "fatal"; or NULL. */
 const json_t *verdict_find_obstacle(const struct dispatch *dispatch);
 

@@ -19,9 +19,12 @@ static void explain_rank(struct explanation_sink sink, const json_t *rank)
 {
     const json_t *counters = json_object_get(rank, "counters");
     const char *call = json_get_text(rank, "call");
+    const char *state = json_get_text(rank, "state");
+    struct phrase doing = *call ? phrase("%s%sin %s", state, *state ? " " : "", call)
+                                : phrase("%s", *state ? state : "in no call");
     say(sink, phrase("rank %d", (int)json_get_integer(rank, "rank")).text,
-        phrase("on %s, %s%s; %d posted, %d pending, %d failed", json_get_text(rank, "host"),
-               *call ? "in " : "in no call", call, (int)json_get_integer(counters, "posted"),
+        phrase("on %s, %s; %d posted, %d pending, %d failed", json_get_text(rank, "host"),
+               doing.text, (int)json_get_integer(counters, "posted"),
                (int)json_get_integer(counters, "pending"),
                (int)json_get_integer(counters, "errors"))
             .text);

@@ -11,6 +11,12 @@ enum {
     VERSION_PART_MAX = (1 << VERSION_PART_BITS) - 1,
 };
 
+/* Each is a key of an entry, and the field of a failure that it must match. */
+static const char *const conditions[] = {"stage",    "step", "operation", "call",
+                                         "expected", "got",  NULL};
+/* What a condition sees of a field that the failure lacks. */
+#define NO_VALUE "none"
+
 /* Reads "1.17" or "1.17.0"; parts that are left out become `missing`. */
 static bool scan_version(const char **cursor, uint64_t missing, uint64_t *version)
 {
@@ -73,11 +79,37 @@ static bool parse_kinds(const struct node *kinds, struct known_defect *defect, s
     return true;
 }
 
+static bool check_words(const struct node *entry, const char *key, const char *const *words,
+                        struct error *error)
+{
+    const struct node *values = node_get(entry, key);
+    for (size_t i = 0; i < node_length(values); i++) {
+        const struct node *value = node_item(values, i);
+        if (text_index(words, value->text) < 0)
+            return error_at(error, value->position, "unknown %s '%s'%s", key, value->text,
+                            text_suggest(value->text, words).text);
+    }
+    return true;
+}
+
+static bool check_conditions(const struct node *entry, struct error *error)
+{
+    static const char *const stages[] = {STAGE_SET_UP, STAGE_STEPS, STAGE_CLOSING, NULL};
+    const char *steps[STEP_KIND_COUNT + 2] = {NO_VALUE};
+    for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++)
+        steps[kind + 1] = step_specs[kind].name;
+    for (const char *const *key = conditions; *key; key++)
+        if (node_get(entry, *key) && !check_texts(entry, *key, true, error))
+            return false;
+    return check_words(entry, "stage", stages, error) && check_words(entry, "step", steps, error);
+}
+
 static bool parse_defect(struct known_list *list, const struct node *entry, struct error *error)
 {
-    static const char *const keys[] = {"id",    "provider", "versions", "cases",
-                                       "kinds", "message",  "summary",  "evidence",
-                                       "flaky", "triggers", NULL};
+    static const char *const keys[] = {"id",      "provider", "versions",  "cases", "kinds",
+                                       "message", "summary",  "evidence",  "flaky", "triggers",
+                                       "stage",   "step",     "operation", "call",  "expected",
+                                       "got",     NULL};
     if (!node_check_keys(entry, keys, "a known defect", error) ||
         !check_texts(entry, "provider", true, error) || !check_texts(entry, "cases", true, error) ||
         !check_texts(entry, "kinds", true, error) ||
@@ -86,7 +118,8 @@ static bool parse_defect(struct known_list *list, const struct node *entry, stru
         !check_texts(entry, "evidence", false, error) ||
         (node_get(entry, "id") && !check_texts(entry, "id", false, error)) ||
         (node_get(entry, "message") && !check_texts(entry, "message", true, error)) ||
-        (node_get(entry, "triggers") && !check_texts(entry, "triggers", true, error)))
+        (node_get(entry, "triggers") && !check_texts(entry, "triggers", true, error)) ||
+        !check_conditions(entry, error))
         return false;
     struct phrase place = phrase("%s:%d", basename(entry->position.file), entry->position.line);
     struct known_defect defect = {
@@ -96,7 +129,7 @@ static bool parse_defect(struct known_list *list, const struct node *entry, stru
         .evidence = node_get(entry, "evidence")->text,
         .providers = node_get(entry, "provider"),
         .cases = node_get(entry, "cases"),
-        .messages = node_get(entry, "message"),
+        .entry = entry,
         .triggers = node_get(entry, "triggers"),
     };
     const struct node *flaky = node_get(entry, "flaky");
@@ -157,13 +190,13 @@ static bool case_matches(const char *pattern, const char *case_id)
     for (const char *at = kept; (*kept = *at); at++) /* ids have their values without spaces */
         kept += *at != ' ';
     char *id_copy = text_copy(case_id);
-    char *conditions = pattern_copy;
+    char *tests = pattern_copy;
     char *variables = id_copy;
-    const char *name_pattern = strsep(&conditions, "[");
+    const char *name_pattern = strsep(&tests, "[");
     bool matches = text_matches(name_pattern, strsep(&variables, "["));
     char *assignments = text_format(",%.*s,", variables ? (int)strlen(variables) - 1 : 0,
                                     variables ? variables : "");
-    for (char *condition; matches && (condition = strsep(&conditions, ",]")) && *condition;)
+    for (char *condition; matches && (condition = strsep(&tests, ",]")) && *condition;)
         matches = has_assignment(assignments, condition);
     free(assignments);
     free(id_copy);
@@ -203,9 +236,26 @@ static bool contains(const char *pattern, const char *text)
     return found;
 }
 
-bool known_explains(const struct known_defect *defect, const char *kind, const char *message)
+static bool meets_conditions(const struct node *entry, const json_t *failure)
 {
-    int index = text_index(failure_kind_names, kind);
-    return index >= 0 && defect->kinds & 1U << index &&
-           (!defect->messages || any_matches(defect->messages, message, contains));
+    for (const char *const *key = conditions; *key; key++) {
+        const char *value = json_get_text(failure, *key);
+        const struct node *patterns = node_get(entry, *key);
+        if (patterns && !any_matches(patterns, *value ? value : NO_VALUE, text_matches))
+            return false;
+    }
+    const struct node *messages = node_get(entry, "message");
+    return !messages || any_matches(messages, json_get_text(failure, "message"), contains);
+}
+
+bool known_explains(const struct known_defect *defect, const json_t *failure)
+{
+    int kind = text_index(failure_kind_names, json_get_text(failure, "kind"));
+    /* Until set-up is over every case does much the same, so naming the case says nothing. */
+    if (text_equal(json_get_text(failure, "stage"), STAGE_SET_UP) &&
+        !node_get(defect->entry, "stage"))
+        return false;
+    return kind >= 0 && defect->kinds & 1U << kind &&
+           !text_equal(json_get_text(failure, "control"), "fail") &&
+           meets_conditions(defect->entry, failure);
 }

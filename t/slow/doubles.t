@@ -12,7 +12,7 @@ run_library() {
     run_cases -p "$1" --libfabric "$new" "${@:3}"
     echo "# $1: $(tail -n 1 stdout | cut -c 3-)"
     check "$1 passes at least $2 cases" test "$(jq .summary.pass results.json)" -ge "$2"
-    has_no_unexplained_failure "$1" "$FABDIAG" run -p "$1" --libfabric "$new" "${@:3}"
+    has_no_unexplained_failure "$1"
 }
 
 run_library gni 550

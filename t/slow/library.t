@@ -12,13 +12,13 @@ FEWEST_PASSES=180
 # run_library LABEL PROVIDER [OPTION]...
 run_library() {
     local name="$2 on $1"
-    local command=("$FABDIAG" run -p "$2" "${@:3}") part=()
+    local part=()
     [[ -n $keep || $2 == shm || $2 == tcp ]] || part=(-t smoke)
     run_cases -p "$2" "${@:3}" "${part[@]}"
     echo "# $name: $(tail -n 1 stdout | cut -c 3-)"
     [[ -z $keep ]] || cp results.json "$keep/$1-${2//;/-}.json"
     is "$name gives TAP that prove can read" "$(prove --norc --exec cat stdout 2>&1 | grep 'Parse errors')" ""
-    has_no_unexplained_failure "$name" "${command[@]}"
+    has_no_unexplained_failure "$name"
     [[ $2 == shm || $2 == tcp ]] || return 0
 
     local passed known total

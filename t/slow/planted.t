@@ -22,11 +22,7 @@ while IFS=$'\t' read -r defect scenario; do
         skip "a scenario catches $defect" "none can; see docs/testing.md"
         continue
     fi
-    # A defect that is a race need not show in every run.
-    for _ in 1 2 3; do
-        PLANTED_DEFECT=$defect run_cases "${options[@]}" --fail-fast "$scenario" </dev/null
-        [[ $status == 0 ]] || break
-    done
+    PLANTED_DEFECT=$defect run_cases "${options[@]}" --fail-fast "$scenario" </dev/null
     exits "$scenario catches $defect" 1
 done <"$CATCHERS"
 

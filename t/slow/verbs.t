@@ -24,7 +24,7 @@ ways=(-D 'how=munmap')
 capture in_guest -t mr-cache -t smoke -D monitor=memhooks,userfaultfd "${ways[@]}" --json results.json
 echo "# $(tail -n 1 stdout | cut -c 3-)"
 [[ -z $keep ]] || cp results.json "$keep/verbs.json"
-has_no_unexplained_failure "verbs" in_guest -D monitor=memhooks,userfaultfd
+has_no_unexplained_failure "verbs"
 
 is "the cache is proved, so its scenarios pass and do not skip" "$(verdicts_of mr-cache/reuse-)" pass
 is "eviction is seen at both limits" "$(verdicts_of mr-cache/entry-limit) $(verdicts_of mr-cache/byte-limit)" "pass pass"

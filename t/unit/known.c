@@ -35,26 +35,76 @@ static const struct entry {
 };
 
 static bool load(struct known_list *list, const char *versions, const char *pattern,
-                 struct error *error)
+                 const char *conditions, struct error *error)
 {
     int file = memfd_create("known", 0);
     dprintf(file,
             "- {provider: [shm, '*;ofi_rxm'], versions: '%s', cases: '%s', kinds: [hang, crash],\n"
-            "   message: 'stuck in * for', summary: A sentence., evidence: A trace.}\n",
-            versions, pattern);
+            "   summary: A sentence., evidence: A trace., %s}\n",
+            versions, pattern, conditions);
     bool ok = known_load(list, phrase("/proc/self/fd/%d", file).text, error);
     close(file);
     return ok;
 }
 
-static void test_failures(const struct known_defect *defect)
+/* Each failure is a hang in fi_cq_read during a wait, but for the one field. */
+static const struct failure {
+    const char *conditions;
+    const char *field;
+    const char *value;
+    bool is_explained;
+} failures[] = {
+    {"", "kind", "crash", true},
+    {"", "kind", "timeout", false},
+    {"message: 'stuck in * for'", "message", "rank 1 is stuck in fi_cq_read for good", true},
+    {"message: 'stuck in * for'", "message", "rank 1 is elsewhere", false},
+    {"", "stage", "closing", true},
+    {"", "stage", "set-up", false},
+    {"message: during set-up", "stage", "set-up", false},
+    {"stage: set-up", "stage", "set-up", true},
+    {"stage: set-up", "stage", "steps", false},
+    {"stage: [set-up, closing]", "stage", "closing", true},
+    {"step: wait", "step", "wait", true},
+    {"step: wait", "step", "send", false},
+    {"operation: first", "operation", "first", true},
+    {"operation: first", "operation", "first-of-two", false},
+    {"call: fi_cq_*", "call", "fi_cq_sread", true},
+    {"call: fi_cq_read", "call", "fi_cq_readerr", false},
+    {"call: fi_cq_read", "call", "", false},
+    {"call: [fi_cq_read, none]", "call", "", true},
+    {"call: none", "call", "fi_fabric", false},
+    {"expected: ok", "expected", "ok", true},
+    {"expected: ok", "expected", "ok or FI_ETRUNC", false},
+    {"got: FI_ETRUNC", "got", "FI_ETRUNC", true},
+    {"got: FI_ETRUNC", "got", "-FI_ETRUNC", false},
+    {"step: wait, got: pending", "got", "ok", false},
+    {"", "control", "pass", true},
+    {"", "control", "fail", false},
+};
+
+static void test_failure(const struct failure *test)
 {
-    const char *message = "rank 1 is stuck in fi_cq_read for good";
-    tap_ok(known_covers(defect, "tcp;ofi_rxm", "1.17.0", "a"), "a provider by wildcard");
-    tap_ok(!known_covers(defect, "tcp", "1.17.0", "a"), "not another provider");
-    tap_ok(known_explains(defect, "crash", message), "a listed kind with the message");
-    tap_ok(!known_explains(defect, "timeout", message), "not another kind");
-    tap_ok(!known_explains(defect, "hang", "rank 1 is elsewhere"), "not another message");
+    struct known_list list = {0};
+    struct error error;
+    json_t *failure = json_pack("{ssssssssss}", "kind", "hang", "stage", "steps", "step", "wait",
+                                "call", "fi_cq_read", "message", "during set-up, or so it says");
+    json_set_text(failure, test->field, test->value);
+    tap_ok(load(&list, "all", "a", test->conditions, &error) &&
+               known_explains(list.defects.items, failure) == test->is_explained,
+           phrase("{%s} %s the %s '%s'", test->conditions,
+                  test->is_explained ? "explains" : "leaves out", test->field, test->value)
+               .text);
+    json_decref(failure);
+    known_clear(&list);
+}
+
+static void test_refusal(const char *versions, const char *conditions, const char *complaint)
+{
+    struct known_list list = {0};
+    struct error error;
+    tap_contains(load(&list, versions, "a", conditions, &error) ? "accepted" : error.text,
+                 complaint, phrase("{versions: %s, %s} is refused", versions, conditions).text);
+    known_clear(&list);
 }
 
 int main(void)
@@ -62,7 +112,7 @@ int main(void)
     struct known_list list = {0};
     struct error error = {.located = false};
     for (const struct entry *entry = entries; entry < entries + COUNT_OF(entries); entry++) {
-        tap_ok(load(&list, entry->versions, entry->pattern, &error) &&
+        tap_ok(load(&list, entry->versions, entry->pattern, "", &error) &&
                    known_covers(list.defects.items, "shm", entry->version, entry->case_id) ==
                        entry->covers,
                phrase("%s in %s %s %s in %s", entry->pattern, entry->versions,
@@ -70,11 +120,17 @@ int main(void)
                    .text);
         known_clear(&list);
     }
-    if (tap_ok(load(&list, "all", "a", &error), "an entry loads"))
-        test_failures(list.defects.items);
+    if (tap_ok(load(&list, "all", "a", "", &error), "an entry loads")) {
+        tap_ok(known_covers(list.defects.items, "tcp;ofi_rxm", "1.17.0", "a"),
+               "a provider by wildcard");
+        tap_ok(!known_covers(list.defects.items, "tcp", "1.17.0", "a"), "not another provider");
+    }
     known_clear(&list);
-    tap_contains(load(&list, "2.6 - 1.15", "a", &error) ? "accepted" : error.text, "'versions'",
-                 "a range that runs backwards is refused");
-    known_clear(&list);
+    for (size_t i = 0; i < COUNT_OF(failures); i++)
+        test_failure(&failures[i]);
+    test_refusal("2.6 - 1.15", "", "'versions'");
+    test_refusal("all", "stage: setup", "did you mean 'set-up'?");
+    test_refusal("all", "step: [wait, sned]", "did you mean 'send'?");
+    test_refusal("all", "got: {a: b}", "'got'");
     return tap_done();
 }

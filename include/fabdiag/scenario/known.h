@@ -4,6 +4,7 @@
 
 #include "fabdiag/protocol/status.h"
 #include "fabdiag/util/document.h"
+#include "fabdiag/util/json.h"
 
 struct known_defect {
     const char *id;
@@ -15,7 +16,7 @@ struct known_defect {
     uint64_t highest_version;
     const struct node *providers;
     const struct node *cases;
-    const struct node *messages; /* if given, the failure's message must match one */
+    const struct node *entry;    /* as written, with its conditions on the failure */
     const struct node *triggers; /* for `explore` to steer away from; may be NULL */
 };
 
@@ -33,7 +34,8 @@ bool known_applies(const struct known_defect *defect, const char *provider, cons
 /* Whether it also lists this case. */
 bool known_covers(const struct known_defect *defect, const char *provider, const char *version,
                   const char *case_id);
-/* Whether a covered case has failed in the way that the entry describes. */
-bool known_explains(const struct known_defect *defect, const char *kind, const char *message);
+/* Whether a covered case has failed in the way that the entry describes. `failure` is the
+ * case's result, or the outcome of one of its groups. */
+bool known_explains(const struct known_defect *defect, const json_t *failure);
 
 #endif

@@ -172,15 +172,19 @@ static bool judge(struct flow *flow)
     int which = flow->status == STATUS_PENDING ? source->has_arrived : !source->answer.status;
     struct phrase expected = expectation_text(expectation);
     struct blame blame = {flow->strand->position, flow->sides[which].rank, expected.text, got.text};
+    struct phrase absence =
+        trial_absence_text(trial, flow->sides[SOURCE].rank, flow->sides[SINK].rank);
     struct phrase subject =
         phrase("the %s of %s from rank %d to rank %d", name, text_size(flow->command.size).text,
                flow->sides[SOURCE].rank, flow->sides[SINK].rank);
     if (flow->status == STATUS_PENDING)
-        return trial_fail(trial, FAILURE_TIMEOUT, blame, "%s has stalled: nothing completes",
-                          subject.text);
-    return trial_fail(trial, FAILURE_WRONG_RESULT, blame, "%s %s on rank %d%s%s", subject.text,
-                      flow->status ? "failed" : "ended well", blame.rank, flow->status ? ": " : "",
-                      flow->sides[which].reply.answer.text);
+        return trial_fail_operation(trial, id, FAILURE_TIMEOUT, blame,
+                                    "%s has stalled: nothing completes%s", subject.text,
+                                    absence.text);
+    return trial_fail_operation(trial, id, FAILURE_WRONG_RESULT, blame, "%s %s on rank %d%s%s%s",
+                                subject.text, flow->status ? "failed" : "ended well", blame.rank,
+                                flow->status ? ": " : "", flow->sides[which].reply.answer.text,
+                                absence.text);
 }
 
 bool flows_run(struct flow *flows, size_t count)

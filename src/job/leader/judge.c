@@ -32,9 +32,10 @@ static bool fail_wrong_value(struct trial *trial, const struct record *record,
     const char *format = text_equal(what, "length") ? "%s %" PRIu64 : "%s %#" PRIx64;
     struct phrase wanted = phrase(format, what, expected);
     struct phrase reported = phrase(format, what, got);
-    return trial_fail(trial, FAILURE_WRONG_RESULT, blame_record(record, wanted.text, reported.text),
-                      "%s completed with %s for %s", subject_of(record).text, reported.text,
-                      message_text(message).text);
+    return trial_fail_operation(trial, record->batch->id, FAILURE_WRONG_RESULT,
+                                blame_record(record, wanted.text, reported.text),
+                                "%s completed with %s for %s", subject_of(record).text,
+                                reported.text, message_text(message).text);
 }
 
 static bool fail_mismatch(struct trial *trial, const struct record *record,
@@ -42,25 +43,28 @@ static bool fail_mismatch(struct trial *trial, const struct record *record,
 {
     struct phrase subject = subject_of(record);
     if (judgement.finding == FINDING_NO_MESSAGE)
-        return trial_fail(trial, FAILURE_WRONG_RESULT, blame_record(record, "no completion", "ok"),
-                          "%s completed, though no message that it allows was left to receive",
-                          subject.text);
+        return trial_fail_operation(
+            trial, record->batch->id, FAILURE_WRONG_RESULT,
+            blame_record(record, "no completion", "ok"),
+            "%s completed, though no message that it allows was left to receive", subject.text);
     struct phrase held = message_text(judgement.message);
     if (judgement.finding == FINDING_NOT_ALLOWED)
-        return trial_fail(trial, FAILURE_WRONG_RESULT,
-                          blame_record(record, "a message that it allows", held.text),
-                          "%s holds %s, which its tag or source does not allow", subject.text,
-                          held.text);
+        return trial_fail_operation(trial, record->batch->id, FAILURE_WRONG_RESULT,
+                                    blame_record(record, "a message that it allows", held.text),
+                                    "%s holds %s, which its tag or source does not allow",
+                                    subject.text, held.text);
     if (judgement.finding == FINDING_SKIPPED_MESSAGE) {
         struct phrase first = message_text(judgement.other_message);
-        return trial_fail(trial, FAILURE_WRONG_RESULT, blame_record(record, first.text, held.text),
-                          "%s matched out of order: it took %s, but %s was sent first",
-                          subject.text, held.text, first.text);
+        return trial_fail_operation(trial, record->batch->id, FAILURE_WRONG_RESULT,
+                                    blame_record(record, first.text, held.text),
+                                    "%s matched out of order: it took %s, but %s was sent first",
+                                    subject.text, held.text, first.text);
     }
-    return trial_fail(trial, FAILURE_WRONG_RESULT,
-                      blame_record(record, "receives match in posting order", held.text),
-                      "%s matched out of order: it took %s, which was due to the earlier %s",
-                      subject.text, held.text, record_text(judgement.other_receive->owner).text);
+    return trial_fail_operation(
+        trial, record->batch->id, FAILURE_WRONG_RESULT,
+        blame_record(record, "receives match in posting order", held.text),
+        "%s matched out of order: it took %s, which was due to the earlier %s", subject.text,
+        held.text, record_text(judgement.other_receive->owner).text);
 }
 
 static bool act_on(struct trial *trial, const struct record *record, struct judgement judgement,
@@ -79,10 +83,10 @@ static bool act_on(struct trial *trial, const struct record *record, struct judg
         return sighting->has_data
                    ? fail_wrong_value(trial, record, message, "remote CQ data", message->data,
                                       sighting->data)
-                   : trial_fail(trial, FAILURE_WRONG_RESULT,
-                                blame_record(record, "FI_REMOTE_CQ_DATA", "no such flag"),
-                                "%s completed without the remote CQ data of %s",
-                                subject_of(record).text, message_text(message).text);
+                   : trial_fail_operation(trial, record->batch->id, FAILURE_WRONG_RESULT,
+                                          blame_record(record, "FI_REMOTE_CQ_DATA", "no such flag"),
+                                          "%s completed without the remote CQ data of %s",
+                                          subject_of(record).text, message_text(message).text);
     case FINDING_WRONG_BYTES:
         return judge_fail_bytes(trial, blame_record(record, NULL, NULL),
                                 phrase("%s holds wrong data", subject_of(record).text).text,
@@ -180,8 +184,8 @@ void judge_completion(struct trial *trial, struct record *record,
     else if (completion->is_last)
         judge_failure(trial, record, completion, contents);
     else
-        trial_fail(trial, FAILURE_WRONG_RESULT,
-                   blame_record(record, "ok", status_name(completion->status).text),
-                   "%s reported %s for a message", subject_of(record).text,
-                   status_name(completion->status).text);
+        trial_fail_operation(trial, record->batch->id, FAILURE_WRONG_RESULT,
+                             blame_record(record, "ok", status_name(completion->status).text),
+                             "%s reported %s for a message", subject_of(record).text,
+                             status_name(completion->status).text);
 }

@@ -17,12 +17,32 @@ static bool decide(struct trial *trial, const char *verdict, const char *message
     return true;
 }
 
+/* A worker knows only the line. The innermost step on it is meant, since the others only group. */
+static const struct step *find_step(const struct step_list *list, const struct position *position)
+{
+    for (const struct step *step = list->steps; step < list->steps + list->count; step++) {
+        for (size_t i = 0; i < step->branch_count; i++) {
+            const struct step *inner = find_step(&step->branches[i], position);
+            if (inner)
+                return inner;
+        }
+        if (step->position.line == position->line &&
+            (!position->column || step->position.column == position->column))
+            return step;
+    }
+    return NULL;
+}
+
 static void assign_blame(struct trial *trial, enum failure_kind kind, struct blame blame)
 {
     json_t *outcome = trial->outcome;
     const struct position *position = blame.position ? blame.position : trial->position;
     json_set_text(outcome, "kind", failure_kind_names[kind]);
     json_set_integer(outcome, "line", position->line);
+    json_set_text(outcome, "stage", trial->stage ? trial->stage : STAGE_STEPS);
+    const struct step *step = find_step(&trial->point.scenario->steps, position);
+    if (step && !trial->stage)
+        json_set_text(outcome, "step", step_specs[step->kind].name);
     if (blame.rank >= 0 && (uint32_t)blame.rank < trial->rank_count) {
         json_set_integer(outcome, "rank", blame.rank);
         json_set_integer(outcome, "task", trial->seats.items[trial->members[blame.rank].seat].task);
@@ -51,6 +71,18 @@ bool trial_fail(struct trial *trial, enum failure_kind kind, struct blame blame,
     if (decide(trial, "fail", staged))
         assign_blame(trial, kind, blame);
     free(staged);
+    return false;
+}
+
+bool trial_fail_operation(struct trial *trial, const char *id, enum failure_kind kind,
+                          struct blame blame, const char *format, ...)
+{
+    char message[1536];
+    FORMAT_INTO(message, format);
+    bool is_first = !trial->outcome;
+    trial_fail(trial, kind, blame, "%s", message);
+    if (is_first && id)
+        json_set_text(trial->outcome, "operation", id);
     return false;
 }
 
@@ -124,6 +156,39 @@ void trial_take_fault(struct trial *trial, json_t *fault)
     json_decref(fault);
 }
 
+void trial_take_control(struct trial *trial)
+{
+    const json_t *control = trial->control->outcome;
+    json_object_set(trial->outcome, "control", json_object_get(control, "verdict"));
+    if (!text_equal(json_get_text(control, "verdict"), "fail"))
+        return;
+    char *message =
+        text_format("%s; new endpoints then failed too: %s",
+                    json_get_text(trial->outcome, "message"), json_get_text(control, "message"));
+    json_set_text(trial->outcome, "message", message);
+    free(message);
+}
+
+static void add_absence(const struct trial *trial, int rank, struct phrase *text)
+{
+    unsigned states = trial->members[rank].states & RANK_INACTIVE;
+    if (states)
+        text_append(text->text, sizeof text->text, "; rank %d is %s", rank,
+                    rank_state_name(states));
+}
+
+struct phrase trial_absence_text(const struct trial *trial, int rank, int peer)
+{
+    struct phrase text = {""};
+    add_absence(trial, rank, &text);
+    size_t named = 0;
+    ARRAY_EACH(other, trial->members[rank].peers)
+        if ((int)*other != rank && (peer == ANY_PEER || (int)*other == peer) &&
+            trial->members[*other].states & RANK_INACTIVE && named++ < MOST_RANKS_SHOWN)
+            add_absence(trial, (int)*other, &text);
+    return text;
+}
+
 void trial_observe(struct trial *trial, const char *key, const char *what)
 {
     json_add_text(json_child_array(trial->observed, key), what);
@@ -138,19 +203,35 @@ void trial_keep_results(struct trial *trial, const char *id, json_t *numbers, bo
     json_decref(numbers);
 }
 
-/* The rank at fault first, then the lowest of the others. */
+/* The rank at fault comes first, and then those whose absence may be the cause. */
+static int precedence_of(const struct trial *trial, uint32_t rank)
+{
+    if (json_object_get(trial->outcome, "rank") && rank == json_get_integer(trial->outcome, "rank"))
+        return 0;
+    return trial->members[rank].states & RANK_INACTIVE ? 1 : 2;
+}
+
+static void show_rank(const struct trial *trial, uint32_t rank, json_t *shown)
+{
+    unsigned states = trial->members[rank].states & RANK_INACTIVE;
+    for (size_t i = 0; i < json_array_size(trial->rank_states); i++) {
+        json_t *description = json_array_get(trial->rank_states, i);
+        if (json_get_integer(description, "rank") != rank)
+            continue;
+        if (states)
+            json_set_text(description, "state", rank_state_name(states));
+        json_array_append(shown, description);
+    }
+}
+
 static json_t *ranks_to_show(const struct trial *trial)
 {
     json_t *shown = json_array();
-    int64_t culprit = json_get_integer(trial->outcome, "rank");
-    for (int64_t wanted = -1; wanted < MOST_RANKS_SHOWN; wanted++) {
-        for (size_t i = 0; i < json_array_size(trial->rank_states); i++) {
-            json_t *state = json_array_get(trial->rank_states, i);
-            if (json_get_integer(state, "rank") == (wanted < 0 ? culprit : wanted) &&
-                wanted != culprit && json_array_size(shown) < MOST_RANKS_SHOWN)
-                json_array_append(shown, state);
-        }
-    }
+    for (int precedence = 0; precedence <= 2; precedence++)
+        for (uint32_t rank = 0; rank < trial->rank_count; rank++)
+            if (json_array_size(shown) < MOST_RANKS_SHOWN &&
+                precedence_of(trial, rank) == precedence)
+                show_rank(trial, rank, shown);
     return shown;
 }
 

@@ -5,9 +5,6 @@
 
 #include "trial.h"
 
-#define STAGE_SET_UP "set-up"
-#define STAGE_CLOSING "closing"
-
 struct strand {
     struct list_link link;
     struct trial *trial;

@@ -42,16 +42,16 @@ static int64_t timeout_of(const struct trial *trial)
                                    : params_deadline_ns(trial->params, PARAM_DEADLINE_CASE);
 }
 
-struct trial *trial_create(const struct params *params, struct tree *tree,
-                           const struct frame *order)
+/* Takes over the order. */
+static struct trial *create(const struct params *params, struct tree *tree,
+                            struct frame_address address, json_t *order, struct bytes source)
 {
     struct trial *trial = NEW(struct trial);
-    size_t text_size = strnlen(order->body, order->header.size);
     *trial = (struct trial){
         .params = params,
         .tree = tree,
-        .address = order->header.address,
-        .order = json_loadb(order->body, text_size, 0, NULL),
+        .address = address,
+        .order = order,
         .ledger = ledger_create(),
         .estate = estate_create(),
         .facts = json_object(),
@@ -74,16 +74,23 @@ struct trial *trial_create(const struct params *params, struct tree *tree,
     json_object_set(trial->facts, "rendezvous_threshold",
                     json_object_get(trial->order, "threshold"));
 
-    size_t skipped = SMALLER(text_size + 1, order->header.size);
-    if (load_case(trial,
-                  (struct bytes){(char *)order->body + skipped, order->header.size - skipped})) {
+    if (load_case(trial, source)) {
         trial->timeout_ns = timeout_of(trial);
         trial->main = strand_create(trial, course_run, NULL);
     }
     return trial;
 }
 
-void trial_free(struct trial *trial)
+struct trial *trial_create(const struct params *params, struct tree *tree,
+                           const struct frame *order)
+{
+    size_t text_size = strnlen(order->body, order->header.size);
+    size_t skipped = SMALLER(text_size + 1, order->header.size);
+    return create(params, tree, order->header.address, json_loadb(order->body, text_size, 0, NULL),
+                  (struct bytes){(char *)order->body + skipped, order->header.size - skipped});
+}
+
+static void free_one(struct trial *trial)
 {
     trial_skip(trial, "dropped");
     while (trial->main && strand_resume(trial->main))
@@ -109,6 +116,13 @@ void trial_free(struct trial *trial)
     free(trial->seats.items);
     free(trial->members);
     free(trial);
+}
+
+void trial_free(struct trial *trial)
+{
+    if (trial->control)
+        free_one(trial->control);
+    free_one(trial);
 }
 
 void trial_tell_seat(struct trial *trial, uint32_t seat, enum frame_type type, const void *body,
@@ -181,6 +195,10 @@ static bool take_report(struct trial *trial, uint32_t seat, const struct frame *
 
 void trial_take(struct trial *trial, const struct frame *frame)
 {
+    if (trial->control) {
+        trial->wake_ns = 0;
+        trial = trial->control;
+    }
     uint32_t number = frame->header.address.process;
     if (number >= trial->seats.count)
         return;
@@ -239,7 +257,8 @@ void trial_allow(struct trial *trial, int64_t time_ns)
         trial->timeout_ns += SMALLER(time_ns, INT64_MAX / 4);
 }
 
-static bool conclude(struct trial *trial)
+/* True once all its processes have gone. */
+static bool dismiss(struct trial *trial)
 {
     bool all_gone = cuts_settle(&trial->cuts, trial->params);
     for (uint32_t seat = 0; seat < trial->seats.count; seat++) {
@@ -248,11 +267,6 @@ static bool conclude(struct trial *trial)
         all_gone &= trial->seats.items[seat].is_gone;
     }
     trial->is_dismissed = true;
-    if (all_gone) {
-        struct frame_address coordinator = trial->address;
-        coordinator.to_task = 0;
-        tree_send_json(trial->tree, FRAME_OUTCOME, coordinator, trial_final_outcome(trial));
-    }
     return all_gone;
 }
 
@@ -271,7 +285,8 @@ static void check_timeout(struct trial *trial)
                    text_duration(timeout_of(trial)).text);
 }
 
-bool trial_advance(struct trial *trial)
+/* False once it has its verdict, and nothing of it runs. */
+static bool advance(struct trial *trial)
 {
     int64_t now = clock_now_ns();
     if (now < trial->wake_ns)
@@ -282,5 +297,40 @@ bool trial_advance(struct trial *trial)
     hand_advance(trial);
     if (trial->main)
         strand_resume(trial->main);
-    return !trial->outcome || !conclude(trial);
+    if (trial->is_control && trial->has_begun)
+        trial_pass(trial);
+    return !trial->outcome || !dismiss(trial);
+}
+
+static bool needs_control(const struct trial *trial)
+{
+    return json_get_flag(trial->order, "listed") && trial->has_begun &&
+           text_equal(json_get_text(trial->outcome, "verdict"), "fail") &&
+           !trial->setup.is_question && !trial->cuts.has_failed;
+}
+
+static void start_control(struct trial *trial)
+{
+    trial->control = create(trial->params, trial->tree, trial->address, json_incref(trial->order),
+                            trial->file->source);
+    trial->control->is_control = true;
+    trial->control->setup.lazy_connect = false;
+}
+
+bool trial_advance(struct trial *trial)
+{
+    if (!trial->control && advance(trial))
+        return true;
+    if (!trial->control && needs_control(trial))
+        start_control(trial);
+    if (trial->control && advance(trial->control)) {
+        trial->wake_ns = trial->control->wake_ns;
+        return true;
+    }
+    if (trial->control)
+        trial_take_control(trial);
+    struct frame_address coordinator = trial->address;
+    coordinator.to_task = 0;
+    tree_send_json(trial->tree, FRAME_OUTCOME, coordinator, trial_final_outcome(trial));
+    return false;
 }

@@ -84,6 +84,11 @@ struct trial {
     bool has_begun;                  /* set-up is over */
     json_t *rank_states;
     bool is_dismissed;
+
+    /* A dead link looks like many a defect. So after a failure that a known defect might excuse, a
+     * second trial, the control, goes through set-up alone: new endpoints greet each other. */
+    struct trial *control;
+    bool is_control;
 };
 
 struct trial *trial_create(const struct params *params, struct tree *tree,
@@ -118,6 +123,9 @@ struct blame {
 
 bool trial_fail(struct trial *trial, enum failure_kind kind, struct blame blame, const char *format,
                 ...) PRINTF_LIKE(4);
+/* The same, for a fault of the operation with that id, which may be NULL. */
+bool trial_fail_operation(struct trial *trial, const char *id, enum failure_kind kind,
+                          struct blame blame, const char *format, ...) PRINTF_LIKE(5);
 bool trial_skip(struct trial *trial, const char *format, ...) PRINTF_LIKE(2);
 /* A skip that a rank asks for; `status` is 0 unless it is the provider that has refused. */
 void trial_take_unsupported(struct trial *trial, int status, const char *reason);
@@ -130,7 +138,12 @@ void trial_take_fault(struct trial *trial, json_t *fault);
 void trial_observe(struct trial *trial, const char *key, const char *what);
 /* Takes over `numbers`, and does nothing without an id. */
 void trial_keep_results(struct trial *trial, const char *id, json_t *numbers, bool are_measures);
+/* Adds to the failure how its control has ended. */
+void trial_take_control(struct trial *trial);
 json_t *trial_final_outcome(struct trial *trial);
+/* For the end of a message about something between these two: "; rank 1 is frozen", or nothing.
+ * `peer` may be ANY_PEER. */
+struct phrase trial_absence_text(const struct trial *trial, int rank, int peer);
 
 /* question.c: turns the outcome of a scenario that only asks into its answer. */
 void question_answer(struct trial *trial);

@@ -29,17 +29,22 @@ bool wait_fail_status(struct trial *trial, const struct record *record,
                           record_text(record).text);
     struct phrase got = status_name(record->status);
     struct blame blame = {position, record->batch->rank, expected, got.text};
+    struct phrase absence =
+        trial_absence_text(trial, record->batch->rank, record->batch->post.peer);
     if (record->status == STATUS_PENDING)
-        return trial_fail(trial, FAILURE_TIMEOUT, blame, "on rank %d, the %s did not complete%s",
-                          record->batch->rank, record_text(record).text,
-                          explain_pending(trial, record).text);
-    return trial_fail(
-        trial, FAILURE_WRONG_RESULT, blame, "on rank %d, the %s ended with %s%s instead of %s%s",
-        record->batch->rank, record_text(record).text, status_text(record->status).text,
+        return trial_fail_operation(trial, record->batch->id, FAILURE_TIMEOUT, blame,
+                                    "on rank %d, the %s did not complete%s%s", record->batch->rank,
+                                    record_text(record).text, explain_pending(trial, record).text,
+                                    absence.text);
+    return trial_fail_operation(
+        trial, record->batch->id, FAILURE_WRONG_RESULT, blame,
+        "on rank %d, the %s ended with %s%s instead of %s%s%s", record->batch->rank,
+        record_text(record).text, status_text(record->status).text,
         record->provider_errno && abs(record->provider_errno) != abs(record->status)
             ? phrase(" (prov_errno %d)", record->provider_errno).text
             : "",
-        expected, record->status < 0 ? "; an error entry's err must be positive" : "");
+        expected, record->status < 0 ? "; an error entry's err must be positive" : "",
+        absence.text);
 }
 
 static bool is_settled(const struct watchlist *list, const struct batch *batch)
@@ -100,8 +105,8 @@ static bool judge_status(struct trial *trial, const struct record *record,
         return wait_fail_status(trial, record, position, expectation_text(expectation).text);
     /* Only a scenario that allows the truncation's error too has said that it foresees one. */
     return !record->is_cut_short || expectation_allows(expectation, STATUS_TRUNCATED) ||
-           trial_fail(
-               trial, FAILURE_WRONG_RESULT,
+           trial_fail_operation(
+               trial, record->batch->id, FAILURE_WRONG_RESULT,
                (struct blame){position, record->batch->rank, "the whole message", "a part, and ok"},
                "on rank %d, the %s ended with ok, though its message did not fit",
                record->batch->rank, record_text(record).text);

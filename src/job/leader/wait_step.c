@@ -19,16 +19,19 @@ static bool check_number(struct strand *strand, const struct action *action, enu
 {
     uint64_t expected = action_number(action, field, got);
     const char *name = field_specs[field].name;
+    bool is_late = field == FIELD_MESSAGES && got < expected && record->status == STATUS_PENDING;
     return got == expected ||
-           trial_fail(strand->trial,
-                      field == FIELD_MESSAGES && got < expected && record->status == STATUS_PENDING
-                          ? FAILURE_TIMEOUT
-                          : FAILURE_WRONG_RESULT,
-                      (struct blame){strand->position, record->batch->rank,
-                                     phrase("%s %" PRIu64, name, expected).text,
-                                     phrase("%s %" PRIu64, name, got).text},
-                      "on rank %d, the %s reported %s %" PRIu64 " instead of %" PRIu64,
-                      record->batch->rank, record_text(record).text, name, got, expected);
+           trial_fail_operation(
+               strand->trial, record->batch->id, is_late ? FAILURE_TIMEOUT : FAILURE_WRONG_RESULT,
+               (struct blame){strand->position, record->batch->rank,
+                              phrase("%s %" PRIu64, name, expected).text,
+                              phrase("%s %" PRIu64, name, got).text},
+               "on rank %d, the %s reported %s %" PRIu64 " instead of %" PRIu64 "%s",
+               record->batch->rank, record_text(record).text, name, got, expected,
+               is_late ? trial_absence_text(strand->trial, record->batch->rank,
+                                            record->batch->post.peer)
+                             .text
+                       : "");
 }
 
 static bool check_message(struct strand *strand, const struct action *action,
@@ -44,11 +47,12 @@ static bool check_message(struct strand *strand, const struct action *action,
         (send->batch == sends || messages_look_alike(held, &sends->records->message)))
         return true;
     struct phrase got = phrase("rank %d's %s", held->source, record_text(send).text);
-    return trial_fail(strand->trial, FAILURE_WRONG_RESULT,
-                      (struct blame){strand->position, record->batch->rank,
-                                     action_text(action, FIELD_MESSAGE), got.text},
-                      "on rank %d, the %s matched %s instead of '%s'", record->batch->rank,
-                      record_text(record).text, got.text, action_text(action, FIELD_MESSAGE));
+    return trial_fail_operation(strand->trial, record->batch->id, FAILURE_WRONG_RESULT,
+                                (struct blame){strand->position, record->batch->rank,
+                                               action_text(action, FIELD_MESSAGE), got.text},
+                                "on rank %d, the %s matched %s instead of '%s'",
+                                record->batch->rank, record_text(record).text, got.text,
+                                action_text(action, FIELD_MESSAGE));
 }
 
 /* fi_cq(3) defines an error's len as the bytes placed in the buffer, so they must be there. */
@@ -57,12 +61,12 @@ static bool check_truncated_bytes(struct strand *strand, const struct action *ac
 {
     return !action_has(action, FIELD_LEN) || abs(record->status) != STATUS_TRUNCATED ||
            !record->receive.message || record->right_bytes >= record->length ||
-           trial_fail(strand->trial, FAILURE_CORRUPT,
-                      (struct blame){strand->position, record->batch->rank, NULL, NULL},
-                      "on rank %d, the %s reported len %" PRIu64 ", but holds only %" PRIu64
-                      " bytes of its message",
-                      record->batch->rank, record_text(record).text, record->length,
-                      record->right_bytes);
+           trial_fail_operation(strand->trial, record->batch->id, FAILURE_CORRUPT,
+                                (struct blame){strand->position, record->batch->rank, NULL, NULL},
+                                "on rank %d, the %s reported len %" PRIu64
+                                ", but holds only %" PRIu64 " bytes of its message",
+                                record->batch->rank, record_text(record).text, record->length,
+                                record->right_bytes);
 }
 
 static bool check_details(struct strand *strand, const struct action *action,
@@ -103,10 +107,12 @@ static bool fail_to_wake(struct strand *strand, const struct batch *batch, uint6
         return trial_refuse(
             trial, strand->position,
             "while rank %d blocks, its process runs no other rank and no other step", batch->rank);
-    return trial_fail(trial, FAILURE_TIMEOUT,
-                      (struct blame){strand->position, batch->rank, "a wake-up", "none"},
-                      "rank %d slept in fi_cq_sread for all of %s, waiting for the %s", batch->rank,
-                      text_duration(patience_ns).text, record_text(batch->records).text);
+    return trial_fail_operation(trial, batch->id, FAILURE_TIMEOUT,
+                                (struct blame){strand->position, batch->rank, "a wake-up", "none"},
+                                "rank %d slept in fi_cq_sread for all of %s, waiting for the %s%s",
+                                batch->rank, text_duration(patience_ns).text,
+                                record_text(batch->records).text,
+                                trial_absence_text(trial, batch->rank, batch->post.peer).text);
 }
 
 static void keep_largest_ms(json_t *results, const char *name, int64_t time_ns)
@@ -131,12 +137,12 @@ static bool block_once(struct strand *strand, const struct batch *batch, int64_t
                      json_get_integer(results, "etimedout") +
                          json_get_integer(reply.results, "etimedout"));
     json_decref(reply.results);
-    return ok &&
-           (!reply.answer.status ||
-            trial_fail(trial, FAILURE_WRONG_RESULT,
-                       (struct blame){strand->position, batch->rank, "an entry, or -FI_EAGAIN",
-                                      status_name(-reply.answer.status).text},
-                       "on rank %d, %s", batch->rank, reply.answer.text));
+    return ok && (!reply.answer.status ||
+                  trial_fail_operation(trial, batch->id, FAILURE_WRONG_RESULT,
+                                       (struct blame){strand->position, batch->rank,
+                                                      "an entry, or -FI_EAGAIN",
+                                                      status_name(-reply.answer.status).text},
+                                       "on rank %d, %s", batch->rank, reply.answer.text));
 }
 
 /* Sleeps in fi_cq_sread on the rank of one unsettled batch after another. */
