@@ -30,7 +30,7 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 	$(addprefix -Wl$(comma)-rpath$(comma),$(filter-out $(system_folders),$(call library_folders,$(1))))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
-BASE := $(call objects,protocol providers params util)
+BASE := $(call objects,protocol providers params util) $(BUILD)/identity.o
 DRIVER := $(call objects,compare doctor doctor/checks explore export host job job/launch job/leader job/live job/watch links scenario report tui)
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
@@ -61,6 +61,17 @@ $(BUILD)/src/tui/terminal.o: src/tui/terminal.c src/tui/terminal_absent.c | $(AF
 	@mkdir -p $(@D)
 	@echo "  CC    $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c: no ncursesw$(comma) so no live view)"
 	@$(COMPILE) $(CURSES_CFLAGS) $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c)
+
+# The headers have the structs that travel between programs, and these sources write the JSON.
+PROTOCOL_FILES := $(filter include/% src/protocol/% src/job/% src/worker/%,$(C_FILES))
+
+$(BUILD)/identity.c: $(PROTOCOL_FILES)
+	@mkdir -p $(@D)
+	@digest=$$(cat $(sort $^) | sha256sum) && printf '%s\n' '#include "fabdiag/protocol/frame.h"' \
+		"const char BUILD_IDENTITY[] = FABDIAG_VERSION \"/$$(printf %.12s "$$digest")\";" >$@
+
+$(BUILD)/identity.o: $(BUILD)/identity.c | $(AFTER_DEPS)
+	@$(COMPILE) $<
 
 $(BUILD)/base.a: $(BASE)
 $(BUILD)/driver.a: $(DRIVER)

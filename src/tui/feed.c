@@ -19,9 +19,8 @@ static bool is_reachable(const json_t *run, struct error *error)
 {
     const char *host = json_get_text(run, "host");
     if (!text_equal(json_get_text(run, "build"), BUILD_IDENTITY))
-        return error_set(
-            error, "the run on %s is of fabdiag %s; attach with that one, not with " BUILD_IDENTITY,
-            host, json_get_text(run, "build"));
+        return error_set(error, "the run on %s is of fabdiag %s; attach with that one, not with %s",
+                         host, json_get_text(run, "build"), BUILD_IDENTITY);
     return !text_starts_with(json_get_text(run, "address"), "127.") ||
            text_equal(host, host_name().text) ||
            error_set(error, "the run on %s listens only on its loopback; run 'fabdiag top' there",

@@ -14,8 +14,9 @@ enum {
     FRAME_MAX_BYTES = 16 * 1024 * 1024
 };
 
-/* The number changes whenever a struct in protocol/ does, so that a stale program is refused. */
-#define BUILD_IDENTITY FABDIAG_VERSION "/5"
+/* The version and a digest of the protocol's sources, so that a stale program is refused. The
+ * Makefile writes its definition. */
+extern const char BUILD_IDENTITY[];
 
 #define TO_ALL_TASKS UINT32_MAX
 /* Probes are numbered like cases, which count from 0 and never get this far. */
