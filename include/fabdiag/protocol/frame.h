@@ -48,6 +48,8 @@ enum frame_type {
     FRAME_SIGNAL,  /* int32_t */
     FRAME_DISMISS, /* end it, and answer with FRAME_GONE */
     FRAME_COMMAND, /* struct command, passed on to the worker */
+    /* From a leader to the task that stands by to mend a link. */
+    FRAME_CUT, /* JSON: its hosts and its state */
     /* From that agent to the leader. */
     FRAME_STATUS,    /* struct process_status */
     FRAME_FAULT,     /* JSON: it has crashed, hung or failed to start */
