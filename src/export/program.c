@@ -52,7 +52,7 @@ static void print_steps(FILE *stream, struct translation *self)
 
 static FILE *open_part(struct bytes *text)
 {
-    return allocated(open_memstream(&text->data, &text->size));
+    return memory_stream(&text->data, &text->size);
 }
 
 static void close_part(FILE *stream, struct bytes *text, json_t *parts, const char *name)

@@ -74,7 +74,7 @@ char *template_prune(const char *source)
             note_words(paragraph, words);
     }
     struct bytes text = {0};
-    FILE *stream = allocated(open_memstream(&text.data, &text.size));
+    FILE *stream = memory_stream(&text.data, &text.size);
     ARRAY_EACH(each, paragraphs)
         if (each->is_kept)
             fprintf(stream, "%s%.*s", each == paragraphs.items ? "" : "\n",

@@ -33,7 +33,7 @@ static char *without_controls(const char *text, const char *kept)
 char *quote_c_string(const char *text)
 {
     struct bytes literal = {0};
-    FILE *stream = allocated(open_memstream(&literal.data, &literal.size));
+    FILE *stream = memory_stream(&literal.data, &literal.size);
     fputc('"', stream);
     /* A question mark could start a trigraph. */
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)

@@ -128,7 +128,7 @@ static void print_value(FILE *stream, const struct node *node)
 static void emit_comment(struct translation *self, const struct step *step)
 {
     struct bytes text = {0};
-    FILE *stream = allocated(open_memstream(&text.data, &text.size));
+    FILE *stream = memory_stream(&text.data, &text.size);
     fprintf(stream, "%s:%d: %s {", EXPORT_SCENARIO, step->position.line,
             step_specs[step->kind].name);
     for (int field = 0, shown = 0; field < FIELD_TOTAL; field++) {

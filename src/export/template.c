@@ -79,8 +79,7 @@ static bool expand_part(const struct expansion *expansion, const char *name)
 char *template_expand(const json_t *parts, const json_t *features, struct error *error)
 {
     struct bytes text = {0};
-    struct expansion expansion = {parts, features,
-                                  allocated(open_memstream(&text.data, &text.size)), error};
+    struct expansion expansion = {parts, features, memory_stream(&text.data, &text.size), error};
     bool ok = expand_part(&expansion, "program.c");
     fclose(expansion.output);
     if (ok)

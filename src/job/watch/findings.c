@@ -84,7 +84,7 @@ static void print_words(FILE *stream, const struct group *group, const char *wor
 static json_t *describe(const struct group *group)
 {
     char *message = NULL;
-    FILE *stream = allocated(open_memstream(&message, &(size_t){0}));
+    FILE *stream = memory_stream(&message, &(size_t){0});
     print_ranks(stream, group->subjects);
     print_hosts(stream, group->subjects);
     print_words(stream, group, group->first->predicate.text);
