@@ -16,6 +16,14 @@ results_are "what a host may lack passes, or is skipped with a reason" \
     '[.cases[] | select(.verdict == "pass" or (.verdict == "skip" and .message > "")) | .id]' \
     '["malloc","huge","kdreg"]'
 
+# rxd loses part of a write when an unexpected message is received meanwhile.
+cat >writes.yaml <<'END'
+steps:
+  - stream: {rank: 0, to: 1, via: write, size: 4KiB, window: 64, count: 4000}
+END
+run_cases -p 'udp;ofi_rxd' writes.yaml
+each_case_passes "with flow control that is never unexpected"
+
 cat >tuned.yaml <<'END'
 matrix: {threshold: [32KiB]}
 tune: {rendezvous-threshold: $threshold}

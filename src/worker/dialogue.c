@@ -24,6 +24,7 @@ bool dialogue_start(struct lane *lane, struct dialogue *dialogue)
     dialogue->ring = lane_ring(lane, MEMORY_MMAP, sizeof(struct statement), SLOT_COUNT, false);
     if (!dialogue->ring || !lane_register(lane, dialogue->ring))
         return false;
+    dialogue->is_my_turn = !lane->command->is_source;
     dialogue->send = lane_operation(lane);
     dialogue->receive = lane_operation(lane);
     dialogue->send->is_acknowledgement = dialogue->receive->is_acknowledgement = true;
@@ -52,7 +53,7 @@ bool dialogue_listen(struct lane *lane, struct dialogue *dialogue)
         return false;
     }
     dialogue->heard = heard;
-    dialogue->has_heard = true;
+    dialogue->has_heard = dialogue->is_my_turn = true;
     return true;
 }
 
@@ -62,13 +63,23 @@ static bool is_send_free(struct lane *lane, struct dialogue *dialogue)
            (operation_has_ended(dialogue->send) && lane_collect(lane, dialogue->send));
 }
 
-bool dialogue_say(struct lane *lane, struct dialogue *dialogue, const struct statement *statement)
+/* A turn is spent only on what the peer must answer, or it would never come back. */
+static bool is_due(const struct lane *lane, const struct dialogue *dialogue,
+                   const struct statement *statement)
 {
     const struct statement *said = &dialogue->said;
-    bool is_news = !dialogue->has_spoken || statement->done != said->done ||
-                   statement->limit_is_final != said->limit_is_final ||
-                   statement->is_last != said->is_last;
-    if (!is_send_free(lane, dialogue) || !is_news)
+    bool opens = !dialogue->has_spoken && !lane->command->is_source;
+    bool is_news = opens || statement->done != said->done || statement->is_last != said->is_last;
+    if (lane->command->via == VIA_SEND)
+        return is_news || statement->limit_is_final != said->limit_is_final;
+    return is_news && dialogue->is_my_turn &&
+           (dialogue->heard.is_last ? statement->is_last
+                                    : dialogue->receive->state != OPERATION_IDLE);
+}
+
+bool dialogue_say(struct lane *lane, struct dialogue *dialogue, const struct statement *statement)
+{
+    if (!is_send_free(lane, dialogue) || !is_due(lane, dialogue, statement))
         return false;
     struct statement *message = (struct statement *)ring_slot(dialogue->ring, SEND_SLOT);
     *message = *statement;
@@ -77,6 +88,7 @@ bool dialogue_say(struct lane *lane, struct dialogue *dialogue, const struct sta
         return false;
     dialogue->said = *statement;
     dialogue->has_spoken = true;
+    dialogue->is_my_turn = false;
     return true;
 }
 

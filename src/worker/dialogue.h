@@ -1,5 +1,9 @@
 /* dialogue.h - how the two sides of a stream keep each other informed, over the fabric.
- * Each side has one statement, which only grows, so only its latest version needs to be sent. */
+ * Each side has one statement, which only grows, so only its latest version needs to be sent.
+ *
+ * In a stream of reads or writes the sides take turns, and each posts its receive before it speaks.
+ * No statement is then an unexpected message. One that is can make a provider such as rxd lose the
+ * write that is arriving, and the stream would blame its writes for a fault in matching. */
 #ifndef FABDIAG_WORKER_DIALOGUE_H
 #define FABDIAG_WORKER_DIALOGUE_H
 
@@ -22,6 +26,7 @@ struct dialogue {
     struct statement heard;
     bool has_spoken;
     bool has_heard;
+    bool is_my_turn;
 };
 
 bool dialogue_start(struct lane *lane, struct dialogue *dialogue);

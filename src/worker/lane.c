@@ -162,7 +162,7 @@ bool lane_collect(struct lane *lane, struct operation *operation)
         lane->trouble.status = outcome->status;
         TEXT_SET(
             lane->trouble.text,
-            phrase("its %s ended with %s",
+            phrase("its %s%s ended with %s", operation->is_acknowledgement ? "flow-control " : "",
                    operation_text(transfer->kind, transfer->size, transfer->peer, false, 0).text,
                    status_text(outcome->status).text)
                 .text);

@@ -44,3 +44,13 @@ steps:
   - send: {rank: 0, to: 1, id: above, size: $found.size, tag: 2}
   - wait: {for: above, expect: pending, within: 50ms}
   - recv: {rank: 1, size: $found.size, tag: 2}
+---
+name: sides-take-turns
+about: A stream of reads or writes ends, whichever side has the last word.
+matrix:
+  via: [read, write]
+  count: [0, 1, 200]
+  window: [1, 64]
+steps:
+  - stream: {rank: 0, to: 1, id: s, via: $via, size: 4KiB, window: $window, count: $count}
+  - check: $s.messages == $count
