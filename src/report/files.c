@@ -1,6 +1,7 @@
 /* Documents on their way to files, and results on their way back. */
 #include "reporter.h"
 
+#include "fabdiag/protocol/results.h"
 #include "fabdiag/util/document.h"
 #include "fabdiag/util/memory.h"
 
@@ -17,7 +18,7 @@ bool report_write(report_form *form, const json_t *document, const char *path, s
                error_set(error, "cannot write to standard output: %s", strerror(errno));
     }
     struct bytes text = {0};
-    FILE *stream = allocated(open_memstream(&text.data, &text.size));
+    FILE *stream = memory_stream(&text.data, &text.size);
     form(stream, document);
     fclose(stream);
     bool ok = file_replace(path, text.data, error);
@@ -82,7 +83,7 @@ static bool check_results(const json_t *results, const char *path, struct error 
     return true;
 }
 
-json_t *results_load(const char *path, struct error *error)
+json_t *results_load_whole(const char *path, struct error *error)
 {
     struct bytes source;
     if (!file_read(path, MOST_RESULT_BYTES, &source, error))
@@ -96,14 +97,19 @@ json_t *results_load(const char *path, struct error *error)
         error_describe(error,
                        &(struct position){path, LARGER(cause.line, 1), LARGER(cause.column, 1)},
                        "the results are damaged, or are not JSON: %s", cause.text);
-    if (text_equal(json_get_text(results, "format"), "fabdiag-triage/1") &&
-        json_is_object(json_object_get(results, "smoke"))) {
-        json_t *smoke = json_incref(json_object_get(results, "smoke"));
-        json_decref(results);
-        results = smoke;
-    }
-    if (results && check_results(results, path, error))
+    const json_t *run = results_of_cases(results);
+    if (results && (!run || check_results(run, path, error)))
         return results;
     json_decref(results);
     return NULL;
+}
+
+json_t *results_load(const char *path, struct error *error)
+{
+    json_t *whole = results_load_whole(path, error);
+    json_t *run = json_incref(results_of_cases(whole));
+    if (whole && !run)
+        error_describe(error, NULL, "%s: that triage ended before it ran any scenario", path);
+    json_decref(whole);
+    return run;
 }

@@ -39,6 +39,8 @@ bool report_write(report_form *form, const json_t *document, const char *path, s
 
 /* The results of an earlier run, which the caller owns; or NULL. */
 json_t *results_load(const char *path, struct error *error);
+/* The same, but of a triage it is the whole report, and not only the smoke set's results. */
+json_t *results_load_whole(const char *path, struct error *error);
 
 /* Writes a JSON document to a file, atomically, or with "-" to standard output. */
 bool report_write_json(const json_t *document, const char *path, struct error *error);
