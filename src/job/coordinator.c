@@ -135,6 +135,9 @@ static void start_case(struct coordinator *self, struct entry *entry)
     self->running++;
     self->load += entry->load;
     self->steering.may_start_one = false;
+    verdict_mark_listed(self->request->known, entry->provider,
+                        json_get_text(self->preparer.inventory, "libfabric"), entry->selected,
+                        entry->preparation.groups);
     dispatch_start(&entry->dispatch, self->job, entry->number,
                    json_incref(entry->preparation.groups), &entry->preparation.order);
     json_t *start = name_case(entry);
