@@ -16,6 +16,7 @@
 struct watchdog {
     struct watched_thread {
         uint64_t call;
+        int64_t cpu_ns;
         int64_t cpu_wait_ns;
         int64_t inside_ns;
     } threads[PAGE_THREADS];
@@ -27,7 +28,7 @@ struct stuck_call {
     int64_t limit_ns;
 };
 
-/* Call it every so often, with the time since the last call. */
+/* Call it every so often, with the time since the last call, or 0 while time stands still. */
 bool watchdog_check(struct watchdog *watchdog, const struct page *page, pid_t process,
                     int64_t interval_ns, int64_t limit_ns, const struct params *params,
                     struct stuck_call *stuck);

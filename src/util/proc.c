@@ -1,5 +1,6 @@
 #include "fabdiag/util/proc.h"
 
+#include "fabdiag/util/clock.h"
 #include "fabdiag/util/file.h"
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"
@@ -9,6 +10,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 int64_t proc_field(const char *path, const char *field)
 {
@@ -73,6 +75,28 @@ int64_t proc_cpu_wait_ns(pid_t process, pid_t thread)
     const char *second_field = fgets(line, sizeof line, stream) ? strchr(line, ' ') : NULL;
     fclose(stream);
     return second_field ? strtoll(second_field, NULL, 10) : -1;
+}
+
+struct thread_use proc_thread_use(pid_t process, pid_t thread)
+{
+    enum {
+        FIELDS_BEFORE_USER_TIME = 12 /* from the name on */
+    };
+    struct bytes status = {0};
+    struct error none;
+    char *at =
+        file_read(phrase("/proc/%d/task/%d/stat", process, thread).text, BUFSIZ, &status, &none)
+            ? strrchr(status.data, ')')
+            : NULL;
+    struct thread_use use = {at && text_starts_with(at, ") R"), -1};
+    for (int field = 0; at && field < FIELDS_BEFORE_USER_TIME; field++)
+        at = strchr(at + 1, ' ');
+    if (at) {
+        int64_t user_ticks = strtoll(at, &at, 10);
+        use.cpu_ns = (user_ticks + strtoll(at, NULL, 10)) * (SECOND / sysconf(_SC_CLK_TCK));
+    }
+    free(status.data);
+    return use;
 }
 
 int64_t proc_longest_cpu_wait_ns(pid_t process)

@@ -19,8 +19,16 @@ int64_t proc_available_memory_bytes(void);
 char proc_state(pid_t process);
 bool proc_is_gone(pid_t process); /* a zombie is too */
 
-/* How long a thread has been ready to run but without a CPU, in all. */
+/* How long a thread has been ready to run but without a CPU, in all. The kernel adds a wait only
+ * once it is over. */
 int64_t proc_cpu_wait_ns(pid_t process, pid_t thread);
+
+struct thread_use {
+    bool is_runnable; /* on a CPU, or waiting for one */
+    int64_t cpu_ns;   /* that it has used in all */
+};
+
+struct thread_use proc_thread_use(pid_t process, pid_t thread);
 
 /* The longest that any one thread of the process has waited. */
 int64_t proc_longest_cpu_wait_ns(pid_t process);
