@@ -1,6 +1,7 @@
 /* What several commands do alike. */
 #include "cli.h"
 
+#include "fabdiag/job/catalogue.h"
 #include "fabdiag/report/report.h"
 
 #include <string.h>
@@ -61,6 +62,27 @@ static bool collect_overrides(const struct arguments *arguments, json_t *overrid
     return true;
 }
 
+/* A site's libfabric may have providers and variables of its own. It is loaded only for names that
+ * fabdiag does not know, and a host without one can still check scenarios. */
+static void check_names(const struct arguments *arguments, struct selection *selection)
+{
+    if (!selection->unfamiliar.all.count)
+        return;
+    struct job_options options;
+    struct error error;
+    json_t *catalogue =
+        make_job_options(arguments, &options, &error) ? catalogue_read(options) : NULL;
+    const char *refused_file = NULL;
+    ARRAY_EACH(name, selection->unfamiliar.all) {
+        if (name->position.file != refused_file && !name_check(name, catalogue, &error)) {
+            ARRAY_PUSH(selection->errors, error);
+            refused_file = name->position.file;
+        }
+    }
+    json_decref(catalogue);
+    free((char *)options.libfabric);
+}
+
 bool load_selection(const struct arguments *arguments, bool whole_library,
                     struct selection *selection, json_t **overrides)
 {
@@ -69,7 +91,8 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
                                         option_list(arguments, OPTION_TAG),
                                         json_array(),
                                         json_object(),
-                                        whole_library};
+                                        whole_library,
+                                        say_now};
     ARRAY_EACH(id, arguments->values[OPTION_CASE])
         json_add_text(request.case_ids, *id);
     struct error error;
@@ -78,6 +101,7 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
         selection_load(&request, selection);
     else
         ARRAY_PUSH(selection->errors, error);
+    check_names(arguments, selection);
     ARRAY_EACH(each, selection->errors)
         complain(EXIT_BAD_INPUT, each);
     if (overrides)

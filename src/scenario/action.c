@@ -5,6 +5,14 @@
 #include <string.h>
 #include <strings.h>
 
+/* Words for the error are made only if there is one, as this runs for every step of every case. */
+static bool require_scalar(const struct field_spec *spec, const struct node *node,
+                           struct error *error)
+{
+    return (node->kind == NODE_SCALAR && !node->is_empty) ||
+           node_require(node, NODE_SCALAR, phrase("'%s'", spec->name).text, error);
+}
+
 /* A '$' that substitution left standing can only be a mistake where a word belongs. */
 static bool require_word(const struct node *node, const char *what, const struct scope *scope,
                          struct error *error)
@@ -17,11 +25,19 @@ static bool require_word(const struct node *node, const char *what, const struct
             error_at(error, node->position, "%s takes a word or a matrix variable", what));
 }
 
+static bool require_field_word(const struct field_spec *spec, const struct node *node,
+                               const struct scope *scope, struct error *error)
+{
+    return require_scalar(spec, node, error) &&
+           (node->text[0] != '$' ||
+            require_word(node, phrase("'%s'", spec->name).text, scope, error));
+}
+
 static bool evaluate_word(const struct field_spec *spec, const struct node *node,
                           const struct scope *scope, uint64_t *index, struct error *error)
 {
     node = scope_substitute(scope, node);
-    if (!require_word(node, phrase("'%s'", spec->name).text, scope, error))
+    if (!require_field_word(spec, node, scope, error))
         return false;
     for (*index = 0; spec->words[*index]; ++*index)
         if (strcasecmp(spec->words[*index], node->text) == 0)
@@ -90,8 +106,7 @@ bool operand_evaluate(const struct field_spec *spec, const struct node *node,
         return evaluate_words(spec, scope, operand, error);
 
     struct value value;
-    if (!node_require(node, NODE_SCALAR, phrase("'%s'", spec->name).text, error) ||
-        !expression_evaluate(scope, node, &value, error))
+    if (!require_scalar(spec, node, error) || !expression_evaluate(scope, node, &value, error))
         return false;
     if (value.kind == VALUE_UNKNOWN) {
         operand->unknown = true;
@@ -151,11 +166,10 @@ static bool evaluate_pair(const struct scope *scope, struct action *action, enum
 static bool check_names(const struct field_spec *spec, const struct node *node,
                         const struct scope *scope, struct error *error)
 {
-    struct phrase what = phrase("'%s'", spec->name);
     if (spec->type != TYPE_REFERENCES || node_length(node) == 0)
-        return require_word(node, what.text, scope, error);
+        return require_field_word(spec, node, scope, error);
     for (size_t i = 0; i < node_length(node); i++)
-        if (!require_word(scope_substitute(scope, node_item(node, i)), what.text, scope, error))
+        if (!require_field_word(spec, scope_substitute(scope, node_item(node, i)), scope, error))
             return false;
     return true;
 }
@@ -171,7 +185,7 @@ static bool evaluate_field(const struct scope *scope, struct action *action, enu
     case TYPE_EXPECTATION:
         return true;
     case TYPE_TEXT:
-        return node_require(node, NODE_SCALAR, phrase("'%s'", spec->name).text, error);
+        return require_scalar(spec, node, error);
     case TYPE_NAME:
     case TYPE_REFERENCE:
     case TYPE_REFERENCES:

@@ -48,6 +48,7 @@ struct parser {
     int depth;
     int substitutions;
     bool skipping; /* the dead side of `and` or `or`: variables are checked but have no value */
+    struct comparisons *comparisons; /* if set, the text is only read, and these are collected */
     struct error *error;
 };
 
@@ -65,15 +66,24 @@ static int name_length(const char *text, bool with_hyphens)
     return length;
 }
 
+/* Names are cut out for every step of every case, which is too often for printf. */
+static struct phrase name_of(const char *start, int length)
+{
+    struct phrase name;
+    text_store(name.text, SMALLER((size_t)length + 1, sizeof name.text), start);
+    return name;
+}
+
 bool expression_is_variable_name(const char *text)
 {
     return *text && !isdigit((unsigned char)*text) && !text[name_length(text, false)];
 }
 
-static bool accept(struct parser *parser, const char *symbol)
+static inline bool accept(struct parser *parser, const char *symbol)
 {
-    parser->cursor += strspn(parser->cursor, " \t\n");
-    if (!text_starts_with(parser->cursor, symbol) ||
+    while (*parser->cursor == ' ' || *parser->cursor == '\t' || *parser->cursor == '\n')
+        parser->cursor++;
+    if (*parser->cursor != *symbol || !text_starts_with(parser->cursor, symbol) ||
         (is_name_letter(*symbol) && name_length(parser->cursor, true) != (int)strlen(symbol)))
         return false;
     parser->cursor += strlen(symbol);
@@ -105,7 +115,7 @@ static bool parse_whole(struct parser *parser, const char *text, struct value *v
 {
     const char *resume = parser->cursor;
     parser->cursor = text;
-    if (strstr(text, "&&") || strstr(text, "||"))
+    if (strpbrk(text, "&|") && (strstr(text, "&&") || strstr(text, "||")))
         return error_set(parser->error, "write 'and' and 'or' in place of && and ||");
     if (!parse_binary(parser, 0, value))
         return false;
@@ -162,13 +172,14 @@ static bool parse_variable(struct parser *parser, struct value *value)
     if (start[length] != '.' || !isalpha((unsigned char)start[length + 1])) {
         length = name_length(start, false);
         parser->cursor += length;
-        return resolve_variable(parser, phrase("%.*s", length, start).text, value);
+        return parser->comparisons || resolve_variable(parser, name_of(start, length).text, value);
     }
     const char *field = start + length + 1;
     int field_length = name_length(field, false);
     parser->cursor = field + field_length;
-    return parser->scope->look_up(parser->scope->context, phrase("%.*s", length, start).text,
-                                  phrase("%.*s", field_length, field).text, value, parser->error);
+    return parser->comparisons ||
+           parser->scope->look_up(parser->scope->context, name_of(start, length).text,
+                                  name_of(field, field_length).text, value, parser->error);
 }
 
 static bool close_parenthesis(struct parser *parser)
@@ -193,11 +204,13 @@ static bool parse_extreme(struct parser *parser, enum operator_kind kind, struct
 static bool parse_word(struct parser *parser, struct value *value)
 {
     int length = name_length(parser->cursor, true);
+    if (*parser->cursor == '!')
+        return error_set(parser->error, "unexpected '!'; did you mean 'not'?");
     if (length == 0)
         return *parser->cursor ? error_set(parser->error, "unexpected '%s'", parser->cursor)
                                : error_set(parser->error, "a value is missing");
     *value = (struct value){.kind = VALUE_WORD};
-    TEXT_SET(value->word, phrase("%.*s", length, parser->cursor).text);
+    TEXT_SET(value->word, name_of(parser->cursor, length).text);
     parser->cursor += length;
     bool flag = false;
     if (quantity_parse_flag(value->word, &flag))
@@ -236,7 +249,7 @@ static bool parse_operand(struct parser *parser, struct value *value)
 static const struct operator_spec *accept_operator(struct parser *parser, int lowest_precedence)
 {
     const char *start = parser->cursor;
-    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+    for (size_t i = 0; *start && i < COUNT_OF(operators); i++) {
         if (!accept(parser, operators[i].symbol))
             continue;
         if (operators[i].precedence >= lowest_precedence)
@@ -247,10 +260,27 @@ static const struct operator_spec *accept_operator(struct parser *parser, int lo
     return NULL;
 }
 
+/* Parentheses around a lone word or variable change nothing. */
+static struct comparand comparand_between(const char *start, const char *end)
+{
+    start += strspn(start, " \t\n(");
+    while (end > start && strchr(" \t\n)", end[-1]))
+        end--;
+    bool is_variable = *start == '$';
+    bool is_name = start + is_variable + name_length(start + is_variable, !is_variable) == end &&
+                   !isdigit((unsigned char)*start);
+    if (!is_name)
+        return (struct comparand){COMPARAND_NUMBER, ""};
+    struct comparand side = {is_variable ? COMPARAND_VARIABLE : COMPARAND_WORD, ""};
+    TEXT_SET(side.name, name_of(start + is_variable, (int)(end - start - is_variable)).text);
+    return side;
+}
+
 static bool parse_binary(struct parser *parser, int lowest_precedence, struct value *value)
 {
     if (++parser->depth > MAX_NESTING)
         return error_set(parser->error, "the expression exceeds the limit of 32 levels of nesting");
+    const char *start = parser->cursor;
     if (!parse_operand(parser, value))
         return false;
     if (parser->skipping)
@@ -262,10 +292,16 @@ static bool parse_binary(struct parser *parser, int lowest_precedence, struct va
         compared = spec->precedence == COMPARISON;
         bool was_skipping = parser->skipping;
         parser->skipping |= operator_is_settled(spec->kind, value);
+        const char *right_start = parser->cursor;
         struct value right;
         if (!parse_binary(parser, spec->precedence + 1, &right) ||
             !operator_apply(spec->kind, value, &right, parser->error))
             return false;
+        if (parser->comparisons && (spec->kind == OPERATOR_EQUAL || spec->kind == OPERATOR_UNEQUAL))
+            ARRAY_PUSH(
+                parser->comparisons->all,
+                (struct comparison){{comparand_between(start, right_start - strlen(spec->symbol)),
+                                     comparand_between(right_start, parser->cursor)}});
         parser->skipping = was_skipping;
     }
     parser->depth--;
@@ -281,6 +317,22 @@ bool expression_evaluate(const struct scope *scope, const struct node *node, str
     struct parser parser = {.scope = scope, .error = error};
     return parse_whole(&parser, node->text, value) ||
            error_at(error, node->position, "%s", error->text);
+}
+
+struct comparand expression_comparand(const char *text)
+{
+    return comparand_between(text, text + strlen(text));
+}
+
+struct comparisons expression_comparisons(const char *text)
+{
+    struct comparisons comparisons = {0};
+    struct error ignored;
+    struct parser parser = {.skipping = true, .comparisons = &comparisons, .error = &ignored};
+    struct value unused;
+    if (!parse_whole(&parser, text, &unused))
+        comparisons.all.count = 0;
+    return comparisons;
 }
 
 struct phrase expression_variables_text(const struct scope *scope, const struct node *node)

@@ -201,6 +201,37 @@ void scenario_file_free(struct scenario_file *file)
     free(file);
 }
 
+static void add_leaves(const struct scenario *scenario, const struct node *node, bool *followed,
+                       struct leaves *leaves)
+{
+    for (size_t i = 0; i < node->count; i++)
+        add_leaves(scenario, node->items[i], followed, leaves);
+    for (size_t i = 0; node->text[0] == '$' && i < scenario->variable_count; i++) {
+        if (!text_equal(scenario->variables[i].name, node->text + 1))
+            continue;
+        const struct node *written = node_get(scenario->root, "matrix")->items[i];
+        if (followed[i])
+            return;
+        followed[i] = true;
+        add_leaves(scenario, written, followed, leaves);
+        if (scenario->variables[i].values != written)
+            add_leaves(scenario, scenario->variables[i].values, followed, leaves);
+        return;
+    }
+    if (node->kind == NODE_SCALAR && !node->is_empty)
+        ARRAY_PUSH(leaves->all, node);
+}
+
+struct leaves scenario_leaves(const struct scenario *scenario, const struct node *node)
+{
+    struct leaves leaves = {0};
+    bool *followed = allocate(scenario->variable_count + 1, sizeof *followed);
+    if (node)
+        add_leaves(scenario, node, followed, &leaves);
+    free(followed);
+    return leaves;
+}
+
 json_t *scenario_tags(const struct scenario *scenario)
 {
     const struct node *tags = node_get(scenario->root, "tags");

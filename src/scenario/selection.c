@@ -2,8 +2,13 @@
 
 #include "fabdiag/scenario/survey.h"
 #include "finder.h"
+#include "words.h"
 
 #include <string.h>
+#include <time.h>
+
+/* Of CPU time, so that a busy node does not make a small selection talk. */
+#define PROGRESS_PERIOD (2 * CLOCKS_PER_SEC)
 
 struct loader {
     const struct selection_request *request;
@@ -12,6 +17,7 @@ struct loader {
     json_t *tags;      /* every one that was seen, for suggestions */
     json_t *variables; /* of the selected scenarios */
     json_t *ids;       /* of the cases that were seen */
+    clock_t last_said;
 };
 
 static void note_seen(json_t *seen, const char *word)
@@ -101,6 +107,17 @@ static bool add_case(struct loader *loader, struct scenario_case *point, const c
     return true;
 }
 
+/* The limits allow for files that take minutes. */
+static void report_progress(struct loader *loader, const struct scenario *scenario, size_t done)
+{
+    if (!loader->request->say || clock() - loader->last_said < PROGRESS_PERIOD)
+        return;
+    loader->last_said = clock();
+    loader->request->say(
+        phrase("checked %zu of the %zu cases of %s", done, scenario->case_count, scenario->name)
+            .text);
+}
+
 static bool add_scenario(struct loader *loader, const struct scenario *scenario, const char *target,
                          struct error *error)
 {
@@ -115,9 +132,13 @@ static bool add_scenario(struct loader *loader, const struct scenario *scenario,
         scenario_case_init(&point, scenario, i);
         ok = !is_wanted_case(loader, &point) || add_case(loader, &point, target, error);
         scenario_case_clear(&point);
+        report_progress(loader, scenario, i + 1);
     }
-    loader->selection->scenario_count += loader->selection->cases.count > cases_before;
-    return ok;
+    if (!ok || loader->selection->cases.count == cases_before)
+        return ok;
+    loader->selection->scenario_count++;
+    return words_check(scenario, error) &&
+           names_collect(scenario, &loader->selection->unfamiliar, error);
 }
 
 static bool add_file(struct loader *loader, const struct found_file *found, struct error *error)
@@ -171,8 +192,8 @@ static bool check_options_used(const struct loader *loader, struct error *error)
 bool selection_load(const struct selection_request *request, struct selection *selection)
 {
     *selection = (struct selection){0};
-    struct loader loader = {request,       selection,     json_object(),
-                            json_object(), json_object(), json_object()};
+    struct loader loader = {request,       selection,     json_object(), json_object(),
+                            json_object(), json_object(), clock()};
     struct finder finder = {.library = shipped_path("scenarios")};
     struct error error;
     for (size_t i = 0; i < LARGER(request->target_count, 1); i++)
@@ -200,5 +221,6 @@ void selection_clear(struct selection *selection)
     free(selection->cases.items);
     free(selection->files.items);
     free(selection->errors.items);
+    free(selection->unfamiliar.all.items);
     *selection = (struct selection){0};
 }

@@ -15,6 +15,7 @@ struct evaluation {
     struct value unknown;
     struct error *error;
     bool failed;
+    uint32_t ranks;
 };
 
 struct value value_from_json(const json_t *object, const char *key, const char *variable)
@@ -34,6 +35,11 @@ static bool look_up(void *context, const char *name, const char *field, struct v
     const struct evaluation *evaluation = context;
     if (field || text_equal(name, "rendezvous_threshold"))
         return error_set(error, "$%s is not known until the ranks have started", name);
+    if (text_equal(name, "ranks")) {
+        *value = value_integer(evaluation->ranks);
+        return evaluation->ranks != RANKS_ALL ||
+               error_set(error, "outside 'steps', $ranks needs 'ranks' to be a number");
+    }
     *value = text_equal(name, "page_size") ? value_integer(sysconf(_SC_PAGESIZE))
                                            : value_from_json(evaluation->facts, name, name);
     return true;
@@ -220,14 +226,14 @@ bool setup_evaluate(const struct scenario_case *point, const json_t *facts, stru
                     struct error *error)
 {
     const struct node *root = point->scenario->root;
-    struct evaluation state = {scenario_case_scope(point), root,  facts,
-                               value_unknown(""),          error, false};
+    struct evaluation state = {
+        scenario_case_scope(point), root, facts, value_unknown(""), error, false, RANKS_ALL};
     struct evaluation *evaluation = &state;
     state.scope.look_up = look_up;
     state.scope.context = evaluation;
 
     *setup = (struct setup){.environment = json_object(), .tune = json_object()};
-    setup->ranks = evaluate_ranks(evaluation, root);
+    setup->ranks = state.ranks = evaluate_ranks(evaluation, root);
     setup->within_node = take_key(evaluation, KEY_PLACEMENT, false);
     setup->is_question = take_key(evaluation, KEY_QUESTION, false);
     setup->needs = take_key(evaluation, KEY_NEEDS, 0);

@@ -3,6 +3,8 @@
 
 #include "fabdiag/scenario/pattern.h"
 
+#include <string.h>
+
 enum {
     /* Over all the cases of a scenario, so that checking stays quick. */
     UNROLLED_STEPS = 100000
@@ -15,6 +17,10 @@ static void note_pair(struct surveyor *surveyor, int a, int b)
         return;
     }
     struct rank_pair pair = {SMALLER(a, b), LARGER(a, b)};
+    if (surveyor->survey->pairs.count &&
+        !memcmp(&pair, &surveyor->survey->pairs.items[surveyor->survey->pairs.count - 1],
+                sizeof pair))
+        return; /* the common case, without making a key */
     struct phrase key = phrase("%u %u", pair.low, pair.high);
     if (json_object_get(surveyor->pairs_seen, key.text))
         return;

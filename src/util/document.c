@@ -61,6 +61,20 @@ static bool line_has(const struct reader *reader, int line, const char *part)
     return memmem(start, strcspn(start, "\n"), part, strlen(part)) != NULL;
 }
 
+static bool starts_tag(const struct reader *reader, yaml_mark_t mark)
+{
+    const char *start = line_start(reader, (int)mark.line + 1);
+    return mark.column < strcspn(start, "\n") && start[mark.column] == '!';
+}
+
+/* YAML would drop the '!', and whatever is joined to it, from the value. */
+static bool refuse_tag(const struct reader *reader, struct position position)
+{
+    return error_at(reader->error, position,
+                    "'!' starts a YAML tag, and fabdiag takes none; did you mean 'not'? Text that "
+                    "starts with '!' needs quotes");
+}
+
 static bool describe_syntax_error(const struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -78,6 +92,8 @@ static bool describe_syntax_error(const struct reader *reader)
                         "from a web page; YAML needs plain spaces");
     if (text_starts_with(line_start(reader, position.line), "```"))
         return error_at(reader->error, position, "this is a Markdown code fence; remove the line");
+    if (parser->context && starts_tag(reader, parser->context_mark))
+        return refuse_tag(reader, position_of(reader, parser->context_mark));
     if (!parser->context)
         return error_at(reader->error, position,
                         "%s; check the indentation, and quote text with ': '", problem);
@@ -225,17 +241,23 @@ static bool build_node(struct reader *reader, const yaml_event_t *event, int dep
     struct node *node = arena_allocate(reader->arena, 1, sizeof *node);
     *node = (struct node){.position = position_of(reader, event->start_mark), .text = ""};
     const yaml_char_t *anchor = NULL;
+    const yaml_char_t *tag = NULL;
     if (event->type == YAML_SCALAR_EVENT) {
         anchor = event->data.scalar.anchor;
+        tag = event->data.scalar.tag;
     } else if (event->type == YAML_SEQUENCE_START_EVENT) {
         node->kind = NODE_LIST;
         node->is_flow = event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
         anchor = event->data.sequence_start.anchor;
+        tag = event->data.sequence_start.tag;
     } else {
         node->kind = NODE_MAP;
         node->is_flow = event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
         anchor = event->data.mapping_start.anchor;
+        tag = event->data.mapping_start.tag;
     }
+    if (tag)
+        return refuse_tag(reader, node->position);
     size_t nodes_before = reader->nodes;
     size_t bytes_before = reader->text_bytes;
     if (!within_limits(reader, 1, depth, node->position) ||

@@ -62,8 +62,11 @@ static bool scan_unit(const char **cursor, const struct unit **unit, struct erro
     int length = 0;
     while (isalnum((unsigned char)name[length]) || (unsigned char)name[length] >= 0x80)
         length++;
-    struct phrase word = phrase("%.*s", length, name);
     *unit = NULL;
+    if (length == 0 || isdigit((unsigned char)*name))
+        return true;
+    struct phrase word;
+    text_store(word.text, SMALLER((size_t)length + 1, sizeof word.text), name);
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (strcasecmp(units[i].name, word.text) == 0) {
             *unit = &units[i];
@@ -71,8 +74,7 @@ static bool scan_unit(const char **cursor, const struct unit **unit, struct erro
             return true;
         }
     }
-    if (length == 0 || isdigit((unsigned char)*name) || text_equal(word.text, "and") ||
-        text_equal(word.text, "or"))
+    if (text_equal(word.text, "and") || text_equal(word.text, "or"))
         return true;
     return error_set(error,
                      "unknown unit '%s'; sizes take KiB, MiB or GiB, and times us, ms, s or min",

@@ -57,6 +57,28 @@ const struct node *scope_substitute(const struct scope *scope, const struct node
 bool expression_evaluate(const struct scope *scope, const struct node *node, struct value *value,
                          struct error *error);
 
+/* One side of an == or a !=, as written. */
+struct comparand {
+    enum {
+        COMPARAND_NUMBER,   /* a literal one, a result, or anything calculated */
+        COMPARAND_WORD,     /* flags too */
+        COMPARAND_VARIABLE, /* whose name is without the '$' */
+    } kind;
+    char name[128];
+};
+
+struct comparison {
+    struct comparand sides[2];
+};
+
+struct comparisons {
+    ARRAY(struct comparison) all;
+};
+
+struct comparand expression_comparand(const char *text);
+/* Those with == and !=; none if the text is no expression. The caller frees the items. */
+struct comparisons expression_comparisons(const char *text);
+
 /* The expression's variables with their values, as "$a.ok is 3, $size is 8". */
 struct phrase expression_variables_text(const struct scope *scope, const struct node *node);
 

@@ -48,6 +48,14 @@ struct scenario_file *scenario_file_parse(const char *path, const char *default_
                                           struct error *error);
 void scenario_file_free(struct scenario_file *file); /* accepts NULL */
 
+struct leaves {
+    ARRAY(const struct node *) all;
+};
+
+/* Every scalar that a node can stand for: lists are opened, and a matrix variable gives the file's
+ * values and those of -D together. The caller frees the items. */
+struct leaves scenario_leaves(const struct scenario *scenario, const struct node *node);
+
 bool scenario_has_tag(const struct scenario *scenario, const char *tag);
 json_t *scenario_tags(const struct scenario *scenario);
 

@@ -2,15 +2,16 @@
 #ifndef FABDIAG_SCENARIO_SELECTION_H
 #define FABDIAG_SCENARIO_SELECTION_H
 
-#include "fabdiag/scenario/scenario.h"
+#include "fabdiag/scenario/names.h"
 
 struct selection_request {
     const char *const *targets; /* files, folders or library names; none means the library */
     size_t target_count;
-    json_t *tags;       /* array; any of them selects. May be NULL, like the next two. */
-    json_t *case_ids;   /* array */
-    json_t *overrides;  /* as scenario_file_parse takes them */
-    bool whole_library; /* with no targets, include perf/ and what is tagged slow */
+    json_t *tags;                  /* array; any of them selects. May be NULL, like the next two. */
+    json_t *case_ids;              /* array */
+    json_t *overrides;             /* as scenario_file_parse takes them */
+    bool whole_library;            /* with no targets, include perf/ and what is tagged slow */
+    void (*say)(const char *text); /* hears of progress, if checking takes long; may be NULL */
 };
 
 struct selected_case {
@@ -29,6 +30,7 @@ struct selection {
     ARRAY(struct scenario_file *) files;
     ARRAY(struct selected_case) cases;
     ARRAY(struct error) errors; /* at most one a file */
+    struct names unfamiliar;    /* for the caller to judge, with libfabric's help */
     size_t scenario_count;
 };
 

@@ -1,5 +1,6 @@
 /* document.h - YAML as a tree of text, in which every node knows where it was written.
- * Aliases and merge keys are resolved, duplicate keys refused, and scalars never interpreted. */
+ * Aliases and merge keys are resolved, tags and duplicate keys refused, and scalars never
+ * interpreted. */
 #ifndef FABDIAG_UTIL_DOCUMENT_H
 #define FABDIAG_UTIL_DOCUMENT_H
 

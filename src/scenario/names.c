@@ -1,0 +1,109 @@
+#include "fabdiag/scenario/names.h"
+
+#include "fabdiag/providers/names.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum {
+    /* Shorter names are too much like each other for two slips to be told from another name. */
+    LETTERS_FOR_TWO_SLIPS = 7,
+};
+
+static const char *const *released_like(const struct name *name)
+{
+    return name->is_provider ? released_providers : released_variables;
+}
+
+static void note(struct names *unfamiliar, struct name name, const char *text, size_t length)
+{
+    text_store(name.text, SMALLER(length + 1, sizeof name.text), text);
+    if (length < sizeof name.text && text_index(released_like(&name), name.text) < 0)
+        ARRAY_PUSH(unfamiliar->all, name);
+}
+
+static void note_layers(struct names *unfamiliar, const struct node *node, const char *separators)
+{
+    for (const char *at = node->text; *(at += strspn(at, separators));) {
+        size_t length = strcspn(at, separators);
+        note(unfamiliar, (struct name){true, .position = node->position}, at, length);
+        at += length;
+    }
+}
+
+static bool check_provider(const struct node *node, struct error *error)
+{
+    const char *text = node->text;
+    if (strchr(text, '$'))
+        return error_at(error, node->position, "'%s' is no provider and no matrix variable", text);
+    return (*text && !strpbrk(text, ", *^") && !strstr(phrase(";%s;", text).text, ";;")) ||
+           error_at(error, node->position,
+                    "no provider can be called '%s'; list several as [tcp, shm], and join layers "
+                    "as in tcp;ofi_rxm",
+                    text);
+}
+
+static void note_environment(const struct scenario *scenario, struct names *unfamiliar)
+{
+    const struct node *map = node_get(scenario->root, "env");
+    for (size_t i = 0; map && map->kind == NODE_MAP && i < map->count; i++) {
+        const struct node *key = map->keys[i];
+        note(unfamiliar, (struct name){.position = key->position}, key->text, strlen(key->text));
+        if (!text_equal(key->text, "FI_PROVIDER"))
+            continue;
+        struct leaves filters = scenario_leaves(scenario, map->items[i]);
+        ARRAY_EACH(filter, filters.all)
+            if (!strchr((*filter)->text, '$'))
+                note_layers(unfamiliar, *filter, "^,; ");
+        free(filters.all.items);
+    }
+}
+
+bool names_collect(const struct scenario *scenario, struct names *unfamiliar, struct error *error)
+{
+    struct leaves providers = scenario_leaves(scenario, node_get(scenario->root, "providers"));
+    bool ok = true;
+    for (size_t i = 0; ok && i < providers.all.count; i++) {
+        ok = check_provider(providers.all.items[i], error);
+        if (ok)
+            note_layers(unfamiliar, providers.all.items[i], ";");
+    }
+    free(providers.all.items);
+    note_environment(scenario, unfamiliar);
+    return ok;
+}
+
+/* The known name that is at most this many slips away, or NULL. */
+static const char *nearest(const struct name *name, const char *text, const json_t *loaded,
+                           size_t slips)
+{
+    struct suggestion suggestion = {.wrong = text};
+    for (size_t i = 0; i < json_array_size(loaded); i++)
+        suggestion_offer(&suggestion, json_item_text(loaded, i));
+    for (const char *const *known = released_like(name); *known; known++)
+        if (labs((long)strlen(*known) - (long)strlen(text)) <= (long)slips)
+            suggestion_offer(&suggestion, *known);
+    return suggestion.nearest && suggestion.distance <= slips ? suggestion.nearest : NULL;
+}
+
+/* People say "rxm", and libfabric "ofi_rxm". */
+static struct phrase with_layer_prefix(const struct name *name)
+{
+    return name->is_provider ? phrase("ofi_%s", name->text)
+                             : phrase("FI_OFI_%s", name->text + strnlen(name->text, strlen("FI_")));
+}
+
+bool name_check(const struct name *name, const json_t *catalogue, struct error *error)
+{
+    const json_t *loaded = json_object_get(catalogue, name->is_provider ? "built_in" : "variables");
+    if (json_has_text(loaded, name->text))
+        return true;
+    /* Other programs' variables, such as PSM2_TIMEOUT, may well resemble libfabric's. */
+    bool has_prefix = name->is_provider || strncasecmp(name->text, "FI_", strlen("FI_")) == 0;
+    size_t slips = has_prefix && strlen(name->text) >= LETTERS_FOR_TWO_SLIPS ? 2 : 1;
+    const char *likely = nearest(name, with_layer_prefix(name).text, loaded, 0);
+    likely = likely && has_prefix ? likely : nearest(name, name->text, loaded, slips);
+    return !likely ||
+           error_at(error, name->position, "libfabric has no %s '%s'; did you mean '%s'?",
+                    name->is_provider ? "provider" : "variable", name->text, likely);
+}
