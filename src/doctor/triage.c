@@ -172,6 +172,34 @@ static void conclude_on_health(const struct triage *triage, json_t *report)
                 "If a job still fails here, 'fabdiag run' tries the provider's harder cases."));
 }
 
+static const json_t *find_unmeasured_pair(const json_t *links)
+{
+    const json_t *pair = NULL;
+    EACH_ITEM(pair, links, "pairs")
+    if (has_status(pair, "unmeasured"))
+        break;
+    return pair;
+}
+
+/* Nothing has failed, which is good news only if it was all tried. */
+static void conclude_without_fault(const struct triage *triage, json_t *report)
+{
+    const json_t *pair = find_unmeasured_pair(triage->links);
+    const json_t *first = json_array_get(json_object_get(triage->smoke, "cases"), 0);
+    if (pair)
+        conclude(report, "unfinished",
+                 text_format("the link of %s could not be measured",
+                             hostlist_phrase(json_object_get(pair, "hosts")).text),
+                 text_copy("'fabdiag links' says why."));
+    else if (first && !json_get_integer(json_object_get(triage->smoke, "summary"), "pass"))
+        conclude(report, "unfinished",
+                 text_format("no smoke scenario has passed; %s: %s", json_get_text(first, "id"),
+                             json_get_text(first, "message")),
+                 text_copy("Name the provider that your job uses with -p."));
+    else
+        conclude_on_health(triage, report);
+}
+
 static void draw_conclusion(const struct triage *triage, json_t *report)
 {
     const json_t *check = find_check(triage->doctor, "fail", false);
@@ -198,7 +226,7 @@ static void draw_conclusion(const struct triage *triage, json_t *report)
                  text_format("the triage did not finish: %s", triage->stopped),
                  text_copy("Run it again."));
     else
-        conclude_on_health(triage, report);
+        conclude_without_fault(triage, report);
 }
 
 json_t *triage_conclude(const struct triage *triage)

@@ -29,6 +29,11 @@ bool links_has_readings(const json_t *report)
     return count_measured(report) > 0;
 }
 
+bool links_has_measured_all(const json_t *report)
+{
+    return links_has_readings(report) && !count_pairs(report, "unmeasured");
+}
+
 static struct phrase pairs_text(size_t count)
 {
     return phrase("%zu pair%s", count, count == 1 ? "" : "s");
@@ -134,6 +139,8 @@ static const char *acquittal(const json_t *report)
         return "No pair has been measured.";
     if (json_object_get(report, "stopped"))
         return "No suspect so far, but the run was cut short.";
+    if (!links_has_measured_all(report))
+        return "No suspect so far, but some pairs could not be measured.";
     if (count_pairs(report, "unconfirmed"))
         return "No suspect is confirmed, but some pairs are in doubt; run it again.";
     return json_get_real(json_array_get(json_object_get(report, "nics"), 0), "least_bytes_per_s") >

@@ -26,6 +26,15 @@ static void write_cell(void *context, enum link_heat heat, const char *text)
         pen_write(&writer->pen, styles[heat], text);
 }
 
+static bool has_measured_all(const json_t *report)
+{
+    const json_t *pairs = json_object_get(report, "pairs");
+    for (size_t i = 0; i < json_array_size(pairs); i++)
+        if (text_equal(json_get_text(json_array_get(pairs, i), "status"), "unmeasured"))
+            return false;
+    return json_array_size(pairs) && !json_object_get(report, "stopped");
+}
+
 void link_map_draw(struct view *view, struct sheet *sheet)
 {
     const json_t *report = view->model.links;
@@ -34,7 +43,10 @@ void link_map_draw(struct view *view, struct sheet *sheet)
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "suspects"), i)); i++)
         sheet_paragraph(sheet, 2, "!", STYLE_BAD, json_get_text(item, "reason"));
     if (json_object_get(report, "suspects") && !sheet->lines)
-        sheet_line(sheet, STYLE_GOOD, "No suspect was found.");
+        sheet_line(sheet, has_measured_all(report) ? STYLE_GOOD : STYLE_BAD,
+                   has_measured_all(report)
+                       ? "No suspect was found."
+                       : "No suspect so far, but not every pair was measured.");
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "pairs"), i)); i++)
         json_add_text(nics, json_get_text(item, "nic"));
     if (!json_array_size(nics))
