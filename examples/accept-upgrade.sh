@@ -17,7 +17,8 @@ run() {
     ((code <= 1)) || exit "$code"
 }
 
-rm -f upgrade.md
+# A launcher that fails may exit 1 too, and must not leave an earlier answer in place.
+rm -f old.json new.json upgrade.md
 # The new one goes first, since it is the likelier not to load. The last --libfabric counts.
 run "${@:2}" --json new.json --libfabric "$1"
 run "${@:2}" --json old.json ${OLD:+--libfabric "$OLD"}

@@ -12,10 +12,16 @@ night=$folder/$(date +%F)
 baseline=$folder/baseline.json
 mkdir -p "$folder" || exit
 
+# srun may exit 1 by itself, and an earlier try must not then become the baseline.
+rm -f "$night.json"
 against=()
 [[ ! -e $baseline ]] || against=(--baseline "$baseline")
 srun --mpi=pmi2 "${FABDIAG:-fabdiag}" run "${against[@]}" \
     --json "$night.json" --junit "$night.xml" --html "$night.html" "${@:2}"
 code=$?
-if [[ ! -e $baseline ]] && ((code <= 1)); then cp "$night.json" "$baseline"; fi
+if [[ ! -e $baseline ]] && ((code <= 1)); then
+    # Results that give no answer even against themselves are cut short, or only skips.
+    "${FABDIAG:-fabdiag}" compare "$night.json" "$night.json" >/dev/null || exit 3
+    cp "$night.json" "$baseline" || exit 3
+fi
 exit $code

@@ -1,7 +1,7 @@
 #!/bin/bash
 # A health check for Slurm's Prolog or HealthCheckProgram: the smoke scenarios between processes of
-# this node, through its NIC. It exits 1 if one fails or the provider is missing, and Slurm drains
-# a node whose prolog does that. Set the first three to suit the site.
+# this node, through its NIC. It exits 1 if one fails, none passes or the provider is missing, and
+# Slurm drains a node whose prolog does that. Set the first three to suit the site.
 set -u
 fabdiag=${FABDIAG:-/usr/local/bin/fabdiag}
 provider=${PROVIDER:-verbs}
@@ -12,7 +12,7 @@ unset "${!SLURM_@}"
 rm -f "$results"
 # Known defects pass, since they are libfabric's and not this node's.
 if ! output=$(timeout 60 "$fabdiag" run -p "$provider" -t smoke --set view.attach=no \
-    --json "$results" 2>&1); then
+    --format tap --json "$results" 2>&1) || ! grep -q '^ok [^#]*$' <<<"$output"; then
     echo "fabdiag: $provider is not healthy on $HOSTNAME:" >&2
     tail -n 3 <<<"$output" >&2
     exit 1

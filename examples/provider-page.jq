@@ -23,9 +23,13 @@ def flood_mebibytes:
     case("rendezvous/flood[tag=7,size=1KiB]").measures
     | if .flooded.rss then (.flooded.rss - .before.rss) / 1048576 | round else "-" end;
 
-def has_cache: if case("mr-cache/reuse-hits[size=1MiB]").verdict == "pass" then "yes" else "no" end;
+def has_cache:
+    case("mr-cache/reuse-hits[size=1MiB]")
+    | if .verdict == "pass" then "yes" elif .verdict == "skip" then "no" else .kind // "-" end;
 
-[.[] | .libfabric as $version | .cases[] | .name = "`\(.provider)` \($version)"] as $cases
+def whole: if (.cases | length) < .total then error("the run of \(.started) was cut short") else . end;
+
+[.[] | whole | .libfabric as $version | .cases[] | .name = "`\(.provider)` \($version)"] as $cases
 | [reduce $cases[].name as $name ([]; if index([$name]) then . else . + [$name] end) | .[] as $name
    | {name: $name, cases: [$cases[] | select(.name == $name)]}] as $providers
 | ([.[].defects[]] | unique_by(.id)) as $defects

@@ -33,6 +33,24 @@ fabdiag run -p shm --baseline absent.json one.yaml
 exits "a missing baseline stops the run" 2 absent.json
 
 write_passing one.yaml
+jq '.cases[1].verdict = "known" | .cases[2].kind = "crash"' baseline.json >edited.json
+run_cases -p shm --baseline edited.json --junit junit.xml one.yaml two.yaml
+exits "a failure that was known, or of another kind, is not excused" 1
+contains "in JUnit either" "$(<junit.xml)" 'tests="3" failures="2"'
+mkdir set
+cp one.yaml other.yaml set
+fabdiag run -p shm --json set.json set
+fabdiag run -p shm --baseline set.json set --case "$(jq -r '.cases[0].id' set.json)"
+exits "a run may select less than its baseline" 0
+contains "and says so" "$(<stdout)" "lacks 1 of the baseline's cases"
+rm set/other.yaml
+fabdiag run -p shm --baseline set.json set
+exits "but the same selection must not lose a case" 3
+contains "which is named" "$(<stdout)" "other on shm: pass -> not run"
+FI_PROVIDER=shm,tcp,ofi_rxm fabdiag run -p all --json all.json one.yaml
+FI_PROVIDER=shm fabdiag run -p all --baseline all.json one.yaml
+exits "or a provider" 1
+
 fabdiag run -p shm,tcp --json earlier.json one.yaml two.yaml -D n=7,8
 jq '(.cases[] | select(.id == "two[n=7]" and .provider == "shm")).verdict = "pass"' earlier.json >edited.json
 run_cases --rerun edited.json
@@ -41,6 +59,38 @@ results_are "a rerun has the failures, each on its provider and with its -D" \
 fabdiag run -p shm --json clean.json one.yaml
 fabdiag run --rerun clean.json
 exits "without failures there is nothing to do" 0 "nothing to rerun"
+
+ran() { results_are "$1" '[.cases[] | "\(.id) \(.provider[:3])"] | sort | join(", ")' "$2"; }
+cp one.yaml "it's late.yaml"
+fabdiag run -x -p shm,tcp --json first.json other.yaml two.yaml "it's late.yaml" -D 'n=7, 8'
+left="it's late shm, it's late tcp, other tcp, two[n=7] shm, two[n=7] tcp, two[n=8] shm, two[n=8] tcp"
+run_cases --rerun first.json
+ran "a rerun has what -x never reached, on every provider" "$left"
+fabdiag run -x --rerun first.json --json second.json
+run_cases --rerun second.json
+ran "and so has a rerun of a rerun" "$left"
+fabdiag compare first.json first.json
+exits "a run that -x has stopped gives no answer" 3 "cut short"
+capture "$TOP/examples/provider-page.sh" first.json
+exits "and no page" 5 "cut short"
+rm "it's late.yaml"
+fabdiag run --rerun first.json
+exits "a scenario that has gone is an error" 2 "never reached"
+
+echo 'steps: [sleep: 1h]
+timeout: 2h' >endless.yaml
+"$FABDIAG" run -p shm --set run.jobs=1 --json interrupted.json one.yaml endless.yaml other.yaml >progress 2>&1 &
+eventually grep -q '^ok 1' progress
+kill -TERM $!
+wait $!
+write_passing endless.yaml
+run_cases --rerun interrupted.json
+ran "a rerun finishes an interrupted run" "endless shm, other shm"
+jq '.cases[0].verdict = "fail"' clean.json >edited.json
+echo 'tune: {retransmits: 0}' >>one.yaml
+fabdiag run --rerun edited.json
+exits "a failure that now skips is not mended" 3 "may still be broken"
+write_passing one.yaml
 
 # The branches start in a random order, so the cancel comes either before or after the message.
 cat >race.yaml <<'END'
@@ -81,6 +131,17 @@ results_are "or the result says that there were too few" '.cases[0] | [.cpus, .o
 library=$(dirname "$(jq -r .library clean.json)")
 capture "$TOP/examples/accept-upgrade.sh" "$library" -p shm one.yaml two.yaml
 is "an upgrade to the same library is accepted" "$status $(head -n 1 upgrade.md)" "0 # No regression"
+LAUNCH=false capture "$TOP/examples/accept-upgrade.sh" "$library" -p shm one.yaml
+exits "but not on the last try's results, when the launcher fails" 2
+capture "$TOP/examples/accept-upgrade.sh" "$library" -x -p shm one.yaml two.yaml
+exits "nor on runs that stopped early" 3
+printf '#!/bin/sh\nexec "%s" run -p shm %s\n' "$FABDIAG" skipping.yaml >skips
+chmod +x skips
+write_passing skipping.yaml 'tune: {retransmits: 0}'
+FABDIAG=./skips RESULTS=prolog.json capture "$TOP/examples/node-prolog.sh"
+exits "the prolog refuses a node on which everything is skipped" 1 "not healthy"
+PROVIDER=shm RESULTS=prolog.json capture "$TOP/examples/node-prolog.sh"
+exits "and accepts one that works" 0
 bisects() {
     capture "$TOP/examples/bisect.sh" "$3" "$library" -p "$4" "$5"
     exits "bisect: $1" "$2"

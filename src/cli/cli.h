@@ -2,6 +2,7 @@
 #ifndef FABDIAG_CLI_CLI_H
 #define FABDIAG_CLI_CLI_H
 
+#include "fabdiag/compare/compare.h"
 #include "fabdiag/job/run.h"
 #include "fabdiag/tui/tui.h"
 
@@ -143,21 +144,46 @@ enum exit_code code_of_comparison(const json_t *comparison);
 /* --tolerance, as a fraction. */
 bool parse_tolerance(const struct arguments *arguments, double *tolerance, struct error *error);
 
+/* earlier.c */
+
+/* The command line of an earlier run, parsed again. A zeroed one is empty. */
+struct earlier_command {
+    ARRAY(char *) words;
+    struct arguments arguments;
+};
+
+/* Nothing in it is applied or opened. Call earlier_command_clear either way. */
+bool earlier_command_parse(const json_t *results, struct earlier_command *command,
+                           struct error *error);
+void earlier_command_clear(struct earlier_command *command);
+/* Where these arguments select other than the earlier run did. */
+struct omissions earlier_find_omissions(const json_t *results, const struct arguments *arguments);
+
+/* unfinished.c */
+
+/* The failures of the results of --rerun, and a stand-in for the result of each case that was never
+ * reached. The caller owns the array; NULL on an error. */
+json_t *unfinished_cases(const json_t *results, const struct arguments *arguments,
+                         struct error *error);
+
 /* rerun.c */
 
 /* What --rerun asks for. A zeroed one is empty. */
 struct rerun {
     json_t *results;
+    json_t *cases;   /* from unfinished_cases */
     json_t *only;    /* as a run_request has it */
     char *providers; /* as -p has them */
     ARRAY(const char *) definitions;
 };
 
-/* Adds to the arguments what selects the failures of that run, where they say nothing themselves.
- * They then borrow from `rerun`. Call rerun_clear either way. */
+/* Adds to the arguments what selects the cases that failed in that run or were never reached,
+ * where they say nothing themselves. They then borrow from `rerun`. Call rerun_clear either way. */
 bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct error *error);
 /* The same for some of rerun->results' cases. */
 void rerun_select(struct rerun *rerun, struct arguments *arguments, const json_t *cases);
+/* The first case that had failed and has now been skipped, or NULL. */
+const json_t *rerun_find_skipped(const struct rerun *rerun, const json_t *results);
 void rerun_clear(struct rerun *rerun);
 
 /* top.c */

@@ -61,9 +61,10 @@ static enum exit_code compare(const struct arguments *arguments)
     report_form *form = NULL;
     bool ok = check_operands(arguments, &error) && choose_form(arguments, &form, &error) &&
               parse_tolerance(arguments, &request.tolerance, &error);
-    json_t *old = ok ? results_load(request.old_name = arguments->operands.items[0], &error) : NULL;
+    json_t *old =
+        ok ? results_load_whole(request.old_name = arguments->operands.items[0], &error) : NULL;
     json_t *new =
-        old ? results_load(request.new_name = arguments->operands.items[1], &error) : NULL;
+        old ? results_load_whole(request.new_name = arguments->operands.items[1], &error) : NULL;
     enum exit_code code = new ? EXIT_ALL_WELL : complain(EXIT_BAD_INPUT, &error);
     if (new) {
         request.old = old;
@@ -84,7 +85,7 @@ const struct cli_command compare_command = {
     "compare",
     "OLD.json NEW.json",
     "say what got worse between two runs",
-    "Compares the results of two runs, such as before and after an upgrade.\n"
+    "Compares the results of two runs or triages, such as before and after an upgrade.\n"
     "Exit codes: 0 no regression, 1 a regression, 2 bad input, 3 no answer.",
     {OPTION_TOLERANCE, OPTION_COMPARE_FORMAT, OPTION_JSON, OPTION_VERBOSE, OPTION_HELP},
     .run = compare};

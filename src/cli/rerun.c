@@ -1,4 +1,4 @@
-/* --rerun: from the failures of an earlier run to the arguments that select them. */
+/* --rerun: from what an earlier run has left to do to the arguments that select them. */
 #include "cli.h"
 
 #include "fabdiag/report/report.h"
@@ -14,8 +14,8 @@ static const char *target_of(const json_t *result)
     return is_of_library ? name : file;
 }
 
-static void add_failure(struct rerun *rerun, struct arguments *arguments, const json_t *result,
-                        json_t *targets)
+static void add_case(struct rerun *rerun, struct arguments *arguments, const json_t *result,
+                     json_t *targets)
 {
     const char *requested = json_get_text(result, "requested_provider");
     json_t *ids =
@@ -29,7 +29,7 @@ static void add_failure(struct rerun *rerun, struct arguments *arguments, const 
     }
 }
 
-/* Only those that a failed case has, since one that changes nothing is an error. */
+/* Only those that a selected case has, since one that changes nothing is an error. */
 static void add_definitions(struct rerun *rerun, struct arguments *arguments)
 {
     const char *name = NULL;
@@ -53,7 +53,7 @@ void rerun_select(struct rerun *rerun, struct arguments *arguments, const json_t
     json_t *targets = arguments->operands.count ? NULL : json_array();
     json_t *providers = json_array();
     for (size_t i = 0; i < json_array_size(cases); i++)
-        add_failure(rerun, arguments, json_array_get(cases, i), targets);
+        add_case(rerun, arguments, json_array_get(cases, i), targets);
     add_definitions(rerun, arguments);
     for (void *at = json_object_iter(rerun->only); at; at = json_object_iter_next(rerun->only, at))
         json_add_text(providers, json_object_iter_key(at));
@@ -70,14 +70,30 @@ bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct erro
         option_value(arguments, OPTION_DEFINE))
         return error_set(error, "--rerun selects the cases, so it cannot go with --case, -t or -D");
     rerun->results = results_load(option_value(arguments, OPTION_RERUN), error);
-    json_t *failures = json_array();
-    json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(rerun->results, "cases"), i)); i++)
-        if (text_equal(json_get_text(result, "verdict"), "fail"))
-            json_array_append(failures, result);
-    rerun_select(rerun, arguments, failures);
-    json_decref(failures);
-    return rerun->results != NULL;
+    rerun->cases = rerun->results ? unfinished_cases(rerun->results, arguments, error) : NULL;
+    rerun_select(rerun, arguments, rerun->cases);
+    return rerun->cases != NULL;
+}
+
+static bool had_failed(const struct rerun *rerun, const json_t *result)
+{
+    const json_t *old = NULL;
+    for (size_t i = 0; (old = json_array_get(rerun->cases, i)); i++)
+        if (json_object_get(old, "verdict") &&
+            text_equal(json_get_text(old, "id"), json_get_text(result, "id")) &&
+            text_equal(json_get_text(old, "requested_provider"),
+                       json_get_text(result, "requested_provider")))
+            return true;
+    return false;
+}
+
+const json_t *rerun_find_skipped(const struct rerun *rerun, const json_t *results)
+{
+    const json_t *result = NULL;
+    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++)
+        if (text_equal(json_get_text(result, "verdict"), "skip") && had_failed(rerun, result))
+            break;
+    return result;
 }
 
 void rerun_clear(struct rerun *rerun)
@@ -86,6 +102,7 @@ void rerun_clear(struct rerun *rerun)
         free((char *)*definition);
     free(rerun->definitions.items);
     free(rerun->providers);
+    json_decref(rerun->cases);
     json_decref(rerun->only);
     json_decref(rerun->results);
 }

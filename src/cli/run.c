@@ -10,6 +10,7 @@
 struct session {
     const struct launch *launch;
     const struct arguments *arguments;
+    const struct rerun *rerun;
     const char *format;
     struct selection selection;
     struct known_list known;
@@ -50,7 +51,10 @@ static bool load_baseline(struct session *session)
     if (!path && option_value(session->arguments, OPTION_TOLERANCE))
         return error_set(&session->error, "--tolerance needs --baseline");
     json_t *results = path ? results_load(path, &session->error) : NULL;
-    session->baseline = results ? baseline_create(results, path) : NULL;
+    session->baseline =
+        results
+            ? baseline_create(results, path, earlier_find_omissions(results, session->arguments))
+            : NULL;
     return (!path || results) &&
            parse_tolerance(session->arguments, &session->tolerance, &session->error);
 }
@@ -112,6 +116,13 @@ static enum exit_code code_of_results(const struct session *session)
         return code_against_baseline(session);
     if (json_get_integer(summary, "fail"))
         return EXIT_FAILED;
+    const json_t *skipped = rerun_find_skipped(session->rerun, reports_results(session->reports));
+    if (skipped) {
+        say_now(phrase("%.200s had failed and is now skipped, so it may still be broken",
+                       json_get_text(skipped, "id"))
+                    .text);
+        return EXIT_COULD_NOT_RUN;
+    }
     return session->request.strict && !json_get_integer(summary, "pass") ? EXIT_COULD_NOT_RUN
                                                                          : EXIT_ALL_WELL;
 }
@@ -136,17 +147,17 @@ static enum exit_code run_cases(struct session *session)
                                : launch_complain(session->launch, end, &session->error);
 }
 
-static enum exit_code run_selection(const struct launch *launch, const json_t *only)
+static enum exit_code run_selection(const struct launch *launch, const struct rerun *rerun)
 {
     const struct arguments *arguments = launch->arguments;
-    struct session *session = &(struct session){launch, .arguments = arguments};
+    struct session *session = &(struct session){launch, arguments, .rerun = rerun};
     json_t *overrides = NULL;
     session->reports = create_reports(arguments);
     session->request =
         (struct run_request){&session->selection,
                              &session->known,
                              .domain = option_value(arguments, OPTION_DOMAIN),
-                             .only = only,
+                             .only = rerun->only,
                              .strict = option_value(arguments, OPTION_STRICT) != NULL,
                              .fails_fast = option_value(arguments, OPTION_FAIL_FAST) != NULL,
                              .starts_held = option_value(arguments, OPTION_HOLD) != NULL,
@@ -177,7 +188,7 @@ static enum exit_code run_selection(const struct launch *launch, const json_t *o
 static enum exit_code coordinate(const struct launch *launch)
 {
     if (!option_value(launch->arguments, OPTION_RERUN))
-        return run_selection(launch, NULL);
+        return run_selection(launch, &(struct rerun){0});
     struct arguments arguments = arguments_copy(launch->arguments);
     struct launch narrowed = *launch;
     narrowed.arguments = &arguments;
@@ -187,9 +198,10 @@ static enum exit_code coordinate(const struct launch *launch)
     if (!rerun_prepare(&rerun, &arguments, &error))
         code = complain(EXIT_BAD_INPUT, &error);
     else if (json_object_size(rerun.only))
-        code = run_selection(&narrowed, rerun.only);
+        code = run_selection(&narrowed, &rerun);
     else
-        say_now("no case has failed in those results, so there is nothing to rerun");
+        say_now("every case of those results has run and none has failed, so there is nothing to "
+                "rerun");
     arguments_clear(&arguments);
     rerun_clear(&rerun);
     return code;

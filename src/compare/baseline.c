@@ -8,14 +8,15 @@
 struct baseline {
     json_t *results;
     const char *name;
+    struct omissions omissions;
     json_t *index;
     json_t *pairs; /* NULL until the run's providers are known */
 };
 
-struct baseline *baseline_create(json_t *results, const char *name)
+struct baseline *baseline_create(json_t *results, const char *name, struct omissions omissions)
 {
     struct baseline *baseline = NEW(struct baseline);
-    *baseline = (struct baseline){results, name, pairing_index(results), NULL};
+    *baseline = (struct baseline){results, name, omissions, pairing_index(results), NULL};
     return baseline;
 }
 
@@ -44,13 +45,15 @@ void baseline_mark(struct baseline *baseline, const json_t *providers, json_t *r
     const json_t *old =
         json_object_get(json_object_get(partner, "cases"), json_get_text(result, "id"));
     json_object_set(result, "baseline", json_object_get(old, "verdict"));
-    if (text_equal(json_get_text(result, "verdict"), "fail"))
-        json_object_set_new(result, "excused",
-                            json_boolean(!changes_is_regression(old, result, true)));
+    enum judgement judgement = changes_judge(
+        &(struct compare_request){baseline->results, .old_is_baseline = true}, old, result);
+    if (judgement == JUDGED_WORSE || text_equal(json_get_text(result, "verdict"), "fail"))
+        json_object_set_new(result, "excused", json_boolean(judgement == JUDGED_NO_WORSE));
 }
 
 json_t *baseline_compare(const struct baseline *baseline, const json_t *results, double tolerance)
 {
     return compare_results((struct compare_request){baseline->results, results, baseline->name,
-                                                    "this run", tolerance, true});
+                                                    "this run", tolerance, true,
+                                                    baseline->omissions});
 }

@@ -1,14 +1,17 @@
 #include "changes.h"
 
+#include "fabdiag/protocol/results.h"
 #include "fabdiag/util/text.h"
 
 json_t *changes_add(struct comparison *self, const char *kind, const json_t *result,
-                    bool is_regression, const char *old, const char *new)
+                    enum judgement judgement, const char *old, const char *new)
 {
     json_t *change =
-        json_pack("{sssbsO*sO*soso}", "kind", kind, "regression", is_regression, "id",
+        json_pack("{sssbsO*sO*soso}", "kind", kind, "regression", judgement == JUDGED_WORSE, "id",
                   json_object_get(result, "id"), "provider", json_object_get(result, "provider"),
                   "old", json_text(old), "new", json_text(new));
+    if (judgement == NOT_JUDGED)
+        json_object_set_new(change, "unchecked", json_true());
     json_array_append_new(self->changes, change);
     return change;
 }
@@ -23,41 +26,86 @@ static bool has_failed(const json_t *result)
     return has_verdict(result, "fail") || has_verdict(result, "known");
 }
 
+static bool is_disturbed(const json_t *result)
+{
+    return json_object_get(result, "disturbed") != NULL;
+}
+
 /* Timing decided it, or somebody's hand. */
 static bool is_unreliable(const json_t *result)
 {
-    return json_get_flag(result, "flaky") || json_object_get(result, "disturbed");
+    return json_get_flag(result, "flaky") || is_disturbed(result);
 }
 
-bool changes_is_regression(const json_t *old, const json_t *new, bool old_is_baseline)
+/* Earlier releases wrote no stage. */
+static bool fails_alike(const json_t *old, const json_t *new)
 {
-    if (is_unreliable(new) || has_verdict(new, "pass"))
-        return false;
-    return old ? has_verdict(old, "pass") && !is_unreliable(old)
-               : old_is_baseline && has_verdict(new, "fail");
+    const char *stages[] = {json_get_text(old, "stage"), json_get_text(new, "stage")};
+    return text_equal(json_get_text(old, "kind"), json_get_text(new, "kind")) &&
+           (!*stages[0] || !*stages[1] || text_equal(stages[0], stages[1]));
+}
+
+/* Under --strict, a known defect has the verdict "fail" too. */
+static bool is_explained(const json_t *result)
+{
+    return has_verdict(result, "known") || json_object_get(result, "defect");
+}
+
+static enum judgement judge_without_old(const struct compare_request *request, bool may_have_passed,
+                                        const json_t *new)
+{
+    if (has_verdict(new, "fail"))
+        return request->old_is_baseline ? JUDGED_WORSE : NOT_JUDGED;
+    return may_have_passed ? NOT_JUDGED : JUDGED_NO_WORSE;
+}
+
+static bool is_worse(const json_t *old, const json_t *new)
+{
+    if (has_verdict(old, "pass"))
+        return true;
+    if (has_verdict(old, "skip") || has_verdict(new, "skip"))
+        return has_verdict(new, "fail");
+    return !fails_alike(old, new) || (is_explained(old) && !is_explained(new));
+}
+
+enum judgement changes_judge(const struct compare_request *request, const json_t *old,
+                             const json_t *new)
+{
+    if (has_verdict(new, "pass"))
+        return JUDGED_NO_WORSE;
+    if (is_disturbed(new))
+        return NOT_JUDGED;
+    if (json_get_flag(new, "flaky"))
+        return JUDGED_NO_WORSE;
+    if (!old || (is_disturbed(old) && !has_verdict(old, "pass")))
+        return judge_without_old(request, old || results_count_unreached(request->old), new);
+    return is_worse(old, new) ? JUDGED_WORSE : JUDGED_NO_WORSE;
 }
 
 static struct phrase verdict_text(const json_t *result)
 {
     const char *kind = json_get_text(result, "kind");
+    const char *stage = json_get_text(result, "stage");
     int64_t failures = json_get_integer(result, "failures");
     return phrase(
-        "%s%s%s", result ? json_get_text(result, "verdict") : "not run",
-        *kind ? phrase(" (%.20s)", kind).text : "",
+        "%s%s%s%s", result ? json_get_text(result, "verdict") : "not run",
+        *kind ? phrase(" (%.20s%s%.20s)", kind, *stage ? " in " : "", stage).text : "",
         failures
             ? phrase(" in %d of %d runs", (int)failures, (int)json_get_integer(result, "runs")).text
-            : "");
+            : "",
+        is_disturbed(result) ? ", disturbed by hand" : "");
 }
 
-/* NULL if there is nothing to say. */
-static const char *kind_of_verdicts(const json_t *old, const json_t *new)
+static bool is_worth_listing(const json_t *old, const json_t *new)
 {
-    if (old && text_equal(json_get_text(old, "verdict"), json_get_text(new, "verdict")) &&
-        text_equal(json_get_text(old, "kind"), json_get_text(new, "kind")))
-        return NULL;
     if (!old)
-        return has_verdict(new, "fail") ? "failing" : NULL;
-    if (is_unreliable(old) || is_unreliable(new))
+        return has_verdict(new, "fail");
+    return !has_verdict(old, json_get_text(new, "verdict")) || !fails_alike(old, new);
+}
+
+static const char *kind_of_verdicts(const json_t *old, const json_t *new, enum judgement judgement)
+{
+    if (judgement == JUDGED_NO_WORSE && (is_unreliable(old) || is_unreliable(new)))
         return "flaky";
     if (has_failed(new))
         return has_failed(old) ? "failure" : "failing";
@@ -66,12 +114,11 @@ static const char *kind_of_verdicts(const json_t *old, const json_t *new)
 
 static void compare_verdicts(struct comparison *self, const json_t *old, const json_t *new)
 {
-    const char *kind = kind_of_verdicts(old, new);
-    if (!kind)
+    enum judgement judgement = changes_judge(&self->request, old, new);
+    if (judgement == JUDGED_NO_WORSE && !is_worth_listing(old, new))
         return;
-    json_t *change =
-        changes_add(self, kind, new, changes_is_regression(old, new, self->request.old_is_baseline),
-                    verdict_text(old).text, verdict_text(new).text);
+    json_t *change = changes_add(self, kind_of_verdicts(old, new, judgement), new, judgement,
+                                 verdict_text(old).text, verdict_text(new).text);
     if (!has_verdict(new, "pass"))
         json_object_set(change, "message", json_object_get(new, "message"));
     json_object_set(change, "defect",
@@ -90,7 +137,8 @@ static void compare_maps(struct comparison *self, const char *kind, const json_t
         const char *before = json_object_get(old, name) ? json_get_text(old, name) : "(none)";
         const char *after = json_object_get(new, name) ? json_get_text(new, name) : "(none)";
         if (!text_equal(before, after))
-            json_set_text(changes_add(self, kind, result, false, before, after), "name", name);
+            json_set_text(changes_add(self, kind, result, JUDGED_NO_WORSE, before, after), "name",
+                          name);
     }
     json_decref(names);
 }
@@ -114,15 +162,23 @@ static void compare_measures(struct comparison *self, const json_t *old, const j
         struct phrase sizes[] = {threshold_text(json_object_get(before, "size")),
                                  threshold_text(json_object_get(after, "size"))};
         if (before && !text_equal(sizes[0].text, sizes[1].text))
-            json_set_text(changes_add(self, "threshold", new, false, sizes[0].text, sizes[1].text),
-                          "name", id);
+            json_set_text(
+                changes_add(self, "threshold", new, JUDGED_NO_WORSE, sizes[0].text, sizes[1].text),
+                "name", id);
         speeds_compare(self, new, id, before, after);
     }
 }
 
+void changes_of_missing_case(struct comparison *self, const json_t *old)
+{
+    if (has_verdict(old, "pass"))
+        changes_add(self, "missing", old, NOT_JUDGED, verdict_text(old).text,
+                    verdict_text(NULL).text);
+}
+
 void changes_of_case(struct comparison *self, const json_t *old, const json_t *new)
 {
-    self->cases_compared += old && !(has_verdict(old, "skip") && has_verdict(new, "skip"));
+    self->cases_compared += old && !has_verdict(new, "skip");
     compare_verdicts(self, old, new);
     if (!has_verdict(old, "pass") || !has_verdict(new, "pass") || is_unreliable(old) ||
         is_unreliable(new))

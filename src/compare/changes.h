@@ -4,25 +4,38 @@
 
 #include "fabdiag/compare/compare.h"
 
+enum judgement {
+    JUDGED_NO_WORSE,
+    JUDGED_WORSE,
+    NOT_JUDGED, /* it may be worse, and the results cannot tell */
+};
+
 struct comparison {
-    struct compare_request request;
+    struct compare_request request; /* with each triage replaced by its smoke set, or NULL */
     json_t *changes;
     double old_least_noise;
     double new_least_noise;
-    int64_t cases_compared; /* that either run has not skipped */
+    int64_t cases_compared; /* that both runs have, and the new one has not skipped */
     int64_t speeds_compared;
     int64_t speeds_without_noise;
 };
 
 /* Appends a change and returns it, borrowed. `result` names its case, and may be NULL. */
 json_t *changes_add(struct comparison *self, const char *kind, const json_t *result,
-                    bool is_regression, const char *old, const char *new);
+                    enum judgement judgement, const char *old, const char *new);
 
 /* `old` may be NULL. */
-bool changes_is_regression(const json_t *old, const json_t *new, bool old_is_baseline);
+enum judgement changes_judge(const struct compare_request *request, const json_t *old,
+                             const json_t *new);
+void changes_of_missing_case(struct comparison *self, const json_t *old);
 void changes_of_case(struct comparison *self, const json_t *old, const json_t *new);
 /* For two maps from names to texts. */
 void changes_of_settings(struct comparison *self, const json_t *result, json_t *old, json_t *new);
+
+/* triages.c */
+
+/* `old` may be the results of a plain run. */
+void triages_compare(struct comparison *self, const json_t *old, const json_t *new);
 
 /* speeds.c */
 

@@ -1,6 +1,7 @@
 /* Goes through two runs provider by provider, and adds what differs between them as wholes. */
 #include "changes.h"
 
+#include "fabdiag/protocol/results.h"
 #include "fabdiag/util/hostlist.h"
 #include "fabdiag/util/memory.h"
 #include "pairing.h"
@@ -48,6 +49,15 @@ static void compare_domain_values(struct comparison *self, json_t *old_cases, js
     }
 }
 
+static void list_missing(struct comparison *self, json_t *old_cases, const json_t *new_cases)
+{
+    const char *id = NULL;
+    json_t *result = NULL;
+    json_object_foreach(old_cases, id, result)
+        if (!json_object_get(new_cases, id))
+            changes_of_missing_case(self, result);
+}
+
 static json_t *compare_provider(struct comparison *self, const char *old_name, json_t *old_cases,
                                 const char *new_name, json_t *new_cases)
 {
@@ -58,6 +68,8 @@ static json_t *compare_provider(struct comparison *self, const char *old_name, j
         paired += json_object_get(old_cases, id) != NULL;
         changes_of_case(self, json_object_get(old_cases, id), result);
     }
+    if (new_name && !self->request.omissions.of_cases)
+        list_missing(self, old_cases, new_cases);
     compare_domain_values(self, old_cases, new_cases);
     return json_pack("{ss?ss?sIsIsI}", "old", old_name, "new", new_name, "paired",
                      (json_int_t)paired, "only_old",
@@ -70,12 +82,23 @@ static json_t *cases_of(const json_t *index, const char *name)
     return name ? json_object_get(json_object_get(index, name), "cases") : NULL;
 }
 
-/* One that a run which was cut short has not reached is still among its providers. */
-static bool has_vanished(const struct comparison *self, const char *name)
+static bool is_cut_short(const json_t *results)
+{
+    return json_object_get(results, "stopped") || results_count_unreached(results);
+}
+
+/* A run that was cut short may just not have reached it. */
+static void judge_absent_provider(struct comparison *self, const char *name, json_t *cases)
 {
     const json_t *new = self->request.new;
-    return !self->request.old_is_baseline && !json_object_get(new, "stopped") &&
-           !json_has_text(json_object_get(new, "providers"), name);
+    if (self->request.omissions.of_providers)
+        return;
+    if (new && !is_cut_short(new) && !json_has_text(json_object_get(new, "providers"), name))
+        json_set_text(changes_add(self, "vanished", NULL, JUDGED_WORSE,
+                                  phrase("%zu cases", json_object_size(cases)).text, "none"),
+                      "provider", name);
+    else if (!self->request.omissions.of_cases)
+        list_missing(self, cases, NULL);
 }
 
 static json_t *compare_providers(struct comparison *self)
@@ -96,12 +119,7 @@ static json_t *compare_providers(struct comparison *self)
     json_object_foreach(old, name, unused) {
         json_array_append_new(providers,
                               compare_provider(self, name, cases_of(old, name), NULL, NULL));
-        if (has_vanished(self, name))
-            json_set_text(
-                changes_add(self, "vanished", NULL, true,
-                            phrase("%zu cases", json_object_size(cases_of(old, name))).text,
-                            "none"),
-                "provider", name);
+        judge_absent_provider(self, name, cases_of(old, name));
     }
     json_decref(pairs);
     json_decref(old);
@@ -115,36 +133,55 @@ static json_t *describe_run(const json_t *results, const char *name)
     json_t *run = json_pack("{so}", "file", json_text(name));
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         json_object_set(run, fields[i], json_object_get(results, fields[i]));
+    if (results_count_unreached(results))
+        json_set_integer(run, "unreached", results_count_unreached(results));
     return run;
 }
 
-/* Finding nothing worse means nothing unless something has been tested. NULL if it has. */
-static const char *why_undecided(const struct comparison *self)
+static int64_t count_changes(const struct comparison *self, const char *flag)
 {
-    if (json_object_get(self->request.new, "stopped"))
-        return "the new run was cut short";
-    return self->cases_compared ? NULL : "the two runs have no case in common, other than skips";
+    int64_t count = 0;
+    for (size_t i = 0; i < json_array_size(self->changes); i++)
+        count += json_get_flag(json_array_get(self->changes, i), flag);
+    return count;
 }
 
-json_t *compare_results(struct compare_request request)
+/* Finding nothing worse means nothing unless everything has been looked at. NULL if it has. */
+static const char *why_undecided(const struct comparison *self)
 {
+    if (!self->request.old || !self->request.new)
+        return "a triage ended before it ran any scenario";
+    if (is_cut_short(self->request.new))
+        return "the new run was cut short";
+    if (!self->cases_compared)
+        return "the two runs have no case in common, other than skips";
+    if (!count_changes(self, "unchecked"))
+        return NULL;
+    return is_cut_short(self->request.old) ? "the old run was cut short"
+                                           : "some results have nothing to be compared with";
+}
+
+json_t *compare_results(struct compare_request whole)
+{
+    struct compare_request request = whole;
+    request.old = results_of_cases(whole.old);
+    request.new = results_of_cases(whole.new);
     struct comparison self = {request, json_array(),
                               .old_least_noise = speeds_least_noise(request.old),
                               .new_least_noise = speeds_least_noise(request.new)};
-    compare_settings(&self);
+    if (request.old && request.new)
+        compare_settings(&self);
+    if (results_are_triage(whole.new))
+        triages_compare(&self, whole.old, whole.new);
     json_t *providers = compare_providers(&self);
     json_t *summary = json_object();
-    int64_t regressions = 0;
-    const json_t *change = NULL;
-    for (size_t i = 0; (change = json_array_get(self.changes, i)); i++) {
-        regressions += json_get_flag(change, "regression");
-        json_add_integer(summary, json_get_text(change, "kind"), 1);
-    }
+    for (size_t i = 0; i < json_array_size(self.changes); i++)
+        json_add_integer(summary, json_get_text(json_array_get(self.changes, i), "kind"), 1);
     return json_pack("{sssosososIss*sosIsIso}", "format", "fabdiag-compare/1", "old",
                      describe_run(request.old, request.old_name), "new",
                      describe_run(request.new, request.new_name), "providers", providers,
-                     "regressions", (json_int_t)regressions, "undecided", why_undecided(&self),
-                     "summary", summary, "speeds_compared", (json_int_t)self.speeds_compared,
-                     "speeds_without_noise", (json_int_t)self.speeds_without_noise, "changes",
-                     self.changes);
+                     "regressions", (json_int_t)count_changes(&self, "regression"), "undecided",
+                     why_undecided(&self), "summary", summary, "speeds_compared",
+                     (json_int_t)self.speeds_compared, "speeds_without_noise",
+                     (json_int_t)self.speeds_without_noise, "changes", self.changes);
 }

@@ -65,9 +65,10 @@ void speeds_compare(struct comparison *self, const json_t *result, const char *i
         return;
     /* Ranks that were short of CPUs have measured the machine's load. */
     bool was_starved = json_get_flag(result, "oversubscribed");
-    json_t *change = changes_add(
-        self, slowdown > 1 ? "slower" : "faster", result, slowdown > 1 && !was_starved,
-        speed_text(before.key, before.value).text, speed_text(after.key, after.value).text);
+    json_t *change = changes_add(self, slowdown > 1 ? "slower" : "faster", result,
+                                 slowdown > 1 && !was_starved ? JUDGED_WORSE : JUDGED_NO_WORSE,
+                                 speed_text(before.key, before.value).text,
+                                 speed_text(after.key, after.value).text);
     json_set_text(change, "name", id);
     json_set_real(change, "factor", LARGER(slowdown, 1 / slowdown));
     json_set_real(change, "limit", limit);

@@ -12,7 +12,7 @@ enum {
 
 /* The answer comes last, so the regressions do too. */
 static const struct section {
-    const char *kind;
+    const char *kind; /* NULL for whatever is unchecked */
     bool of_regressions;
     const char *title;
 } sections[] = {
@@ -22,15 +22,19 @@ static const struct section {
     {"faster", false, "Faster"},
     {"fixed", false, "Fixed"},
     {"passing", false, "No longer skipped"},
-    {"failure", false, "Failing in another way"},
+    {"failure", false, "Now a known defect"},
     {"flaky", false, "Flaky, so not counted"},
     {"skipped", false, "Newly skipped, having failed"},
-    {"failing", false, "Newly failing, without having passed"},
+    {"failing", false, "Now a known defect, having been skipped"},
     {"slower", false, "Slower, but not counted"},
+    {NULL, false, "Could not be compared"},
     {"slower", true, "Regression: slower"},
     {"skipped", true, "Regression: newly skipped"},
+    {"failure", true, "Regression: failing in another way"},
     {"failing", true, "Regression: newly failing"},
     {"vanished", true, "Regression: providers that have vanished"},
+    {"check", true, "Regression: checks that fail"},
+    {"suspect", true, "Regression: new suspects"},
 };
 
 struct style {
@@ -112,31 +116,43 @@ static void markdown_row(FILE *stream, const char *prefix, const json_t *change)
     free(detail);
 }
 
+static bool belongs_to(const json_t *change, const struct section *section)
+{
+    if (json_get_flag(change, "unchecked"))
+        return !section->kind;
+    return text_equal(json_get_text(change, "kind"), section->kind) &&
+           json_get_flag(change, "regression") == section->of_regressions;
+}
+
 static void print_section(FILE *stream, const json_t *comparison, const struct section *section,
                           struct style style)
 {
     ARRAY(const json_t *) changes = {0};
     const json_t *change = NULL;
     for (size_t i = 0; (change = json_array_get(json_object_get(comparison, "changes"), i)); i++)
-        if (text_equal(json_get_text(change, "kind"), section->kind) &&
-            json_get_flag(change, "regression") == section->of_regressions)
+        if (belongs_to(change, section))
             ARRAY_PUSH(changes, change);
-    size_t shown =
-        section->of_regressions ? changes.count : SMALLER(changes.count, style.most_harmless);
+    size_t most = section->kind ? style.most_harmless : LARGER(style.most_harmless, MOST_IN_BRIEF);
+    size_t shown = section->of_regressions ? changes.count : SMALLER(changes.count, most);
     if (shown)
         style.heading(stream, style.prefix, section->title, changes.count);
     for (size_t i = 0; i < shown; i++)
         style.row(stream, style.prefix, changes.items[i]);
     if (shown && shown < changes.count)
-        fprintf(stream, "%s  and %zu more, which -v lists\n", style.prefix, changes.count - shown);
+        fprintf(stream, "%s  and %zu more, which 'compare -v' lists\n", style.prefix,
+                changes.count - shown);
     free(changes.items);
 }
 
 static char *describe_run(const char *label, const json_t *run)
 {
     const char *stopped = json_get_text(run, "stopped");
-    return text_format("%s: %s, of %s, with libfabric %s%s%s", label, json_get_text(run, "file"),
+    int unreached = (int)json_get_integer(run, "unreached");
+    if (!json_object_get(run, "started"))
+        return text_format("%s: %s, which has no cases", label, json_get_text(run, "file"));
+    return text_format("%s: %s, of %s, with libfabric %s%s%s%s", label, json_get_text(run, "file"),
                        json_get_text(run, "started"), json_get_text(run, "libfabric"),
+                       unreached ? phrase("; %d not run", unreached).text : "",
                        *stopped ? "; cut short: " : "", stopped);
 }
 
@@ -221,6 +237,12 @@ void comparison_print_regressions(FILE *stream, const json_t *comparison, const 
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         print_section(stream, comparison, &sections[i],
                       (struct style){text_heading, text_row, prefix, 0});
+    const json_t *providers = json_object_get(comparison, "providers");
+    int64_t left_out = 0;
+    for (size_t i = 0; i < json_array_size(providers); i++)
+        left_out += json_get_integer(json_array_get(providers, i), "only_old");
+    if (left_out)
+        fprintf(stream, "%sThis run lacks %d of the baseline's cases.\n", prefix, (int)left_out);
     print_line(stream, prefix,
                text_format("%s against %s.", answer_of(comparison).text,
                            json_get_text(json_object_get(comparison, "old"), "file")));

@@ -15,11 +15,8 @@ static const char *element_of(const json_t *result)
     if (text_equal(verdict, "pass"))
         return NULL;
     /* Against a baseline it is the other way round too. */
-    bool is_regression =
-        text_equal(json_get_text(result, "baseline"), "pass") && !json_get_flag(result, "flaky");
-    return is_regression || (text_equal(verdict, "fail") && !json_get_flag(result, "excused"))
-               ? "failure"
-               : "skipped";
+    const json_t *excused = json_object_get(result, "excused");
+    return (excused ? json_is_false(excused) : text_equal(verdict, "fail")) ? "failure" : "skipped";
 }
 
 static void print_attribute(FILE *stream, const char *name, const char *value)
