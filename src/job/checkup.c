@@ -1,11 +1,12 @@
 /* What a node tells `doctor` of itself:
- *   error                          why libfabric did not load; or
- *   libfabric, library, built_in   as in the inventory
- *   endpoints                      each with "provider", "domain", "loopback" and the names of its
- * "nics" settings                       its FI_* variables undefined                      those
- * that the library lacks, each with the nearest that it has, or "" devices by provider: "absent",
- * "denied" or "usable" nics, system, leftovers        see host/nics.h, host/system.h and
- * providers/providers.h */
+ *   error                         why libfabric did not load; or
+ *   libfabric, library, built_in  as in the inventory
+ *   endpoints                     each with "provider", "domain", "loopback" and its "nics"
+ *   settings                      its FI_* variables
+ *   undefined                     those that the library lacks, each with the nearest, or ""
+ *   devices                       by provider: "absent", "denied" or "usable"
+ *   nics, system                  see host/nics.h and host/system.h
+ *   leftovers, shared_memory      see providers/providers.h */
 #include "inquiry.h"
 
 #include "fabdiag/host/nics.h"
@@ -84,6 +85,7 @@ json_t *checkup_make(const struct nursery *nursery)
         provider_count_leftovers(phrase("%s/shm", roots.devfs).text));
     for (size_t i = 0; i < COUNT_OF(of_inventory); i++)
         json_object_set(checkup, of_inventory[i], json_object_get(inventory, of_inventory[i]));
+    json_object_set_new(checkup, "shared_memory", shared_memory_measure());
     if (nursery->has_failed)
         json_set_text(checkup, "error", nursery->failure.text);
     for (const struct provider *row = provider_rows; row->name; row++)

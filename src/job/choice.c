@@ -9,6 +9,7 @@
 
 struct wish {
     const json_t *endpoints;
+    const json_t *built_in;
     const char *domain;
     bool prefers_loopback;
 };
@@ -75,6 +76,12 @@ static bool choose_named(const struct wish *wish, const char *name, json_t *chos
         add_choice(chosen, entry, name);
         return true;
     }
+    struct provider traits = provider_traits(name);
+    json_t *room = shared_memory_measure();
+    struct phrase shortage = shared_memory_shortage(&traits, room);
+    json_decref(room);
+    if (!full_name && *shortage.text && json_has_text(wish->built_in, name))
+        return error_set(error, "%s. %s", shortage.text, SHARED_MEMORY_ADVICE);
     char *others = list_values(wish, full_name ? "domain" : "provider", full_name);
     if (full_name)
         error_describe(error, NULL, "%s has no domain '%s' here; it has: %s", full_name,
@@ -102,7 +109,8 @@ static bool choose_any(const struct wish *wish, size_t most, json_t *chosen, str
 json_t *job_choose_providers(const struct job *job, const json_t *inventory, const char *names,
                              const char *domain, struct error *error)
 {
-    struct wish wish = {json_object_get(inventory, "endpoints"), domain,
+    struct wish wish = {json_object_get(inventory, "endpoints"),
+                        json_object_get(inventory, "built_in"), domain,
                         !domain && !bootstrap_is_launched(&job->bootstrap)};
     json_t *chosen = json_array();
     bool ok = names || choose_any(&wish, 1, chosen, error);

@@ -15,6 +15,7 @@ enum {
     MOST_PROCESSES = 32,
     /* tcp;ofi_rxm takes 170 MB a rank before it has sent anything. */
     BYTES_PER_PROCESS = 256 * 1024 * 1024,
+    RANKS_OF_A_PROBE = 2,
     CASES_PER_EVENT = 1000,
 };
 
@@ -80,11 +81,8 @@ struct entry *coordinator_repeat(struct coordinator *self, struct entry *origina
     return entry;
 }
 
-static double load_of(const struct coordinator *self, const struct entry *entry)
+static int64_t most_processes_on_a_host(const struct coordinator *self, const struct entry *entry)
 {
-    int64_t jobs = params_integer(self->job->options.params, PARAM_RUN_JOBS);
-    if (entry->selected->runs_alone || jobs)
-        return entry->selected->runs_alone ? 1 : 1.0 / (double)jobs;
     json_t *per_host = json_object();
     int64_t most = 0;
     for (size_t group = 0; group < json_array_size(entry->preparation.groups); group++) {
@@ -97,9 +95,38 @@ static double load_of(const struct coordinator *self, const struct entry *entry)
         }
     }
     json_decref(per_host);
+    return most;
+}
+
+/* On the node with the least room in /dev/shm. A probe may start at any time, and counts too. */
+static int64_t spare_endpoints(const struct coordinator *self, const struct entry *entry)
+{
+    struct provider traits = provider_traits(json_get_text(entry->provider, "provider"));
+    traits = traits.helper ? provider_traits(traits.helper) : traits;
+    int64_t least = INT32_MAX;
+    for (size_t i = 0; traits.shared_bytes && i < json_array_size(self->profiles); i++) {
+        const json_t *room = json_object_get(json_array_get(self->profiles, i), "shared_memory");
+        least = SMALLER(least, shared_memory_spare_endpoints(&traits, room));
+    }
+    return LARGER(least - RANKS_OF_A_PROBE, 1);
+}
+
+static double load_of(const struct coordinator *self, const struct entry *entry)
+{
+    if (entry->selected->runs_alone)
+        return 1;
+    int64_t jobs = params_integer(self->job->options.params, PARAM_RUN_JOBS);
+    double processes = (double)most_processes_on_a_host(self, entry);
+    const json_t *group = json_array_get(entry->preparation.groups, 0);
+    double ranks_per_process = (double)json_get_integer(group, "ranks") /
+                               (double)LARGER(json_array_size(json_object_get(group, "tasks")), 1);
+    double of_shared_memory = processes * ranks_per_process / (double)spare_endpoints(self, entry);
+    if (jobs)
+        return LARGER(1.0 / (double)jobs, of_shared_memory);
     int room = SMALLER(PROCESSES_PER_CPU * proc_usable_cpus(), MOST_PROCESSES);
-    double bytes = (double)most * (BYTES_PER_PROCESS + entry->selected->most_bytes);
-    return LARGER((double)most / room, bytes / self->memory_bytes);
+    double bytes = processes * (BYTES_PER_PROCESS + entry->selected->most_bytes);
+    double of_machine = LARGER(processes / room, bytes / self->memory_bytes);
+    return LARGER(of_machine, of_shared_memory);
 }
 
 /* As the groups take turns, each bears its share of the load that all together would be. */
@@ -112,6 +139,17 @@ static void keep_one_group(struct entry *entry)
     json_decref(groups);
 }
 
+/* Set-up is the same for the case, which must not be skipped for want of the probe's answer. */
+static void fail_with_probe(struct entry *entry, const struct dispatch *probe)
+{
+    entry->dispatch = *probe;
+    json_incref(entry->dispatch.groups);
+    entry->dispatch.outcomes = json_deep_copy(probe->outcomes);
+    json_set_integer(json_array_get(entry->dispatch.outcomes, 0), "line",
+                     entry->selected->point.scenario->root->position.line);
+    entry->is_done = entry->is_prepared = true;
+}
+
 /* False if the case has to wait. */
 static bool prepare(struct coordinator *self, struct entry *entry)
 {
@@ -120,6 +158,11 @@ static bool prepare(struct coordinator *self, struct entry *entry)
                                                 entry->groups, &entry->preparation, self->error);
     if (readiness == CASE_IS_INVALID)
         stop(self, RUN_BAD_SCENARIO);
+    const struct dispatch *failed_probe = probes_take_failure(self->preparer.probes);
+    if (failed_probe) {
+        fail_with_probe(entry, failed_probe);
+        return true;
+    }
     entry->is_done = readiness == CASE_IS_SKIPPED;
     entry->is_prepared = readiness == CASE_IS_READY || entry->is_done;
     entry->load = load_of(self, entry);

@@ -3,6 +3,7 @@
 #include "agent.h"
 #include "fabdiag/host/nics.h"
 #include "fabdiag/host/system.h"
+#include "fabdiag/providers/providers.h"
 #include "settings.h"
 
 static void reply(struct tree *tree, json_t *answer)
@@ -42,7 +43,8 @@ void respondent_take(struct respondent *self, const struct frame *frame, struct 
 
 static json_t *make_profile(const struct nursery *nursery)
 {
-    json_t *profile = json_pack("{s{}so}", "domains", "settings", settings_of_environment());
+    json_t *profile = json_pack("{s{}soso}", "domains", "settings", settings_of_environment(),
+                                "shared_memory", shared_memory_measure());
     const json_t *endpoints = json_object_get(nursery->inventory, "endpoints");
     json_set_text(profile, "libfabric", json_get_text(nursery->inventory, "libfabric"));
     if (nursery->has_failed)

@@ -1,5 +1,6 @@
 #include "probes.h"
 
+#include "leader/strand.h"
 #include "placement.h"
 
 #include <string.h>
@@ -40,6 +41,7 @@ struct probes {
     struct scenario_file *files[PROBE_KIND_COUNT];
     struct list all;
     uint32_t count;
+    const struct dispatch *failure; /* until it is taken */
 };
 
 struct probes *probes_create(struct job *job)
@@ -105,6 +107,14 @@ static struct probe_result result_of(struct probe *probe, enum probe_kind kind)
     return (struct probe_result){found ? value : NULL, specs[kind].if_absent};
 }
 
+/* Then it says nothing of the provider's features. */
+static bool could_not_start(const struct probe *probe)
+{
+    const json_t *outcome = json_array_get(probe->dispatch.outcomes, 0);
+    return text_equal(json_get_text(outcome, "verdict"), "fatal") ||
+           text_equal(json_get_text(outcome, "stage"), STAGE_SET_UP);
+}
+
 bool probes_ask(struct probes *probes, enum probe_kind kind, struct dispatch_order order,
                 bool within_node, struct probe_result *result)
 {
@@ -122,8 +132,17 @@ bool probes_ask(struct probes *probes, enum probe_kind kind, struct dispatch_ord
     json_decref(key);
     if (!dispatch_is_done(&found->dispatch))
         return false;
+    if (could_not_start(found))
+        probes->failure = &found->dispatch;
     *result = result_of(found, kind);
     return true;
+}
+
+const struct dispatch *probes_take_failure(struct probes *probes)
+{
+    const struct dispatch *failure = probes->failure;
+    probes->failure = NULL;
+    return failure;
 }
 
 bool probes_take_outcome(struct probes *probes, const struct frame *frame)

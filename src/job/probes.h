@@ -26,6 +26,9 @@ void probes_free(struct probes *probes);
 /* Starts the probe if it is new; false until it has ended. `order` needs no point. */
 bool probes_ask(struct probes *probes, enum probe_kind kind, struct dispatch_order order,
                 bool within_node, struct probe_result *result);
+/* Of the probes that have answered since the last call, one whose ranks could not even be set up;
+ * or NULL. */
+const struct dispatch *probes_take_failure(struct probes *probes);
 /* False if the frame is not a probe's. */
 bool probes_take_outcome(struct probes *probes, const struct frame *frame);
 

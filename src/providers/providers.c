@@ -41,6 +41,7 @@ struct provider provider_traits(const char *full_name)
         traits.exhaustion_looks_cancelled |= row->exhaustion_looks_cancelled;
         TAKE_IF_SET(first_version_with_peek);
         TAKE_IF_SET(stale_registration_advice);
+        TAKE_IF_SET(shared_bytes);
         TAKE_IF_SET(helper);
         TAKE_IF_SET(hardware);
         TAKE_IF_SET(device);

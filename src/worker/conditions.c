@@ -61,5 +61,5 @@ bool conditions_apply(const struct open_command *settings, struct trouble *troub
         return false;
     pthread_t thread;
     int failure = options->churn ? pthread_create(&thread, NULL, churn, NULL) : 0;
-    return !failure || trouble_unsupported(trouble, "cannot start a thread: %s", strerror(failure));
+    return !failure || trouble_broken_node(trouble, "cannot start a thread: %s", strerror(failure));
 }

@@ -209,13 +209,14 @@ json_t *discovery_inventory(bool is_catalogue)
 }
 
 /* Domain names in hints do not filter on every provider, so the choice is made here. */
-static const struct fi_info *choose(const struct fi_info *list, const struct open_command *settings)
+static const struct fi_info *choose(const struct fi_info *list, const struct open_command *settings,
+                                    uint32_t wanted)
 {
     const struct fi_info *first = NULL;
     for (const struct fi_info *info = list; info; info = info->next) {
         if (!text_equal(info->fabric_attr->prov_name, settings->provider) ||
             (*settings->domain && !text_equal(info->domain_attr->name, settings->domain)) ||
-            (settings->capabilities & CAPABILITY_MANUAL_PROGRESS &&
+            (wanted & CAPABILITY_MANUAL_PROGRESS &&
              info->domain_attr->data_progress != FI_PROGRESS_MANUAL))
             continue;
         if (!settings->prefer_loopback || is_loopback(info))
@@ -225,7 +226,8 @@ static const struct fi_info *choose(const struct fi_info *list, const struct ope
     return first;
 }
 
-static struct fi_info *select_with(struct rank *rank, uint32_t wanted, struct offer offer)
+static struct fi_info *select_with(struct rank *rank, uint32_t wanted, struct offer offer,
+                                   int *status)
 {
     const struct open_command *settings = &rank->settings;
     offer.mr_mode |= settings->options.offer_mr_local ? FI_MR_LOCAL : 0;
@@ -238,8 +240,8 @@ static struct fi_info *select_with(struct rank *rank, uint32_t wanted, struct of
     if (wanted & CAPABILITY_MANUAL_PROGRESS)
         hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
     struct fi_info *list = NULL;
-    WATCHED(rank->recorder, fi_getinfo, api_version(), NULL, NULL, 0, hints, &list);
-    const struct fi_info *chosen = choose(list, settings);
+    *status = (int)WATCHED(rank->recorder, fi_getinfo, api_version(), NULL, NULL, 0, hints, &list);
+    const struct fi_info *chosen = choose(list, settings, wanted);
     struct fi_info *copy = chosen ? fi_dupinfo(chosen) : NULL;
     fi_freeinfo(list);
     fi_freeinfo(hints);
@@ -256,6 +258,52 @@ static void explain_mismatch(const struct open_command *settings, struct trouble
     trouble->status = FI_ENODATA;
 }
 
+/* The caller frees it. `status` is that of the last fi_getinfo. */
+static struct fi_info *select_with_any_offer(struct rank *rank, int *status)
+{
+    struct fi_info *info = NULL;
+    for (size_t i = 0; !info && i < COUNT_OF(offers); i++)
+        info = select_with(rank, rank->settings.capabilities, offers[i], status);
+    return info;
+}
+
+/* Asks for no feature at all, as the inventory does. */
+static bool is_on_offer(struct rank *rank, int *status)
+{
+    struct fi_info *hints = make_hints(0, offers[COUNT_OF(offers) - 1]);
+    hints->fabric_attr->prov_name = text_copy(rank->settings.provider);
+    struct fi_info *list = NULL;
+    *status = (int)WATCHED(rank->recorder, fi_getinfo, api_version(), NULL, NULL, 0, hints, &list);
+    bool is_offered = choose(list, &rank->settings, 0) != NULL;
+    fi_freeinfo(list);
+    fi_freeinfo(hints);
+    return is_offered;
+}
+
+static bool explain_absence(const struct rank *rank, int status, struct trouble *trouble)
+{
+    const struct open_command *settings = &rank->settings;
+    json_t *room = shared_memory_measure();
+    struct phrase shortage = shared_memory_shortage(&rank->provider, room);
+    json_decref(room);
+    if (*shortage.text)
+        return trouble_broken_node(trouble, "no room for this case's ranks: %s. %s", shortage.text,
+                                   SHARED_MEMORY_ADVICE);
+    if (status && status != -FI_ENODATA)
+        return trouble_broken_node(trouble, "fi_getinfo returned %s (%s) for %s",
+                                   status_name(status).text, fi_strerror(-status),
+                                   settings->provider);
+    return trouble_broken_node(
+        trouble, "libfabric does not offer %s%s%s; 'fabdiag doctor' may tell why",
+        settings->provider, *settings->domain ? " on the domain " : "", settings->domain);
+}
+
+bool discovery_confirm(struct rank *rank, struct trouble *trouble)
+{
+    int status = 0;
+    return is_on_offer(rank, &status) || explain_absence(rank, status, trouble);
+}
+
 struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble)
 {
     const struct open_command *settings = &rank->settings;
@@ -265,12 +313,21 @@ struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble)
                             settings->provider);
         return NULL;
     }
-    for (size_t i = 0; i < COUNT_OF(offers); i++) {
-        struct fi_info *info = select_with(rank, settings->capabilities, offers[i]);
-        if (info)
-            return info;
-    }
-    explain_mismatch(settings, trouble);
+    /* FI_ENODATA is the answer to a feature that is lacking, and to a NIC that is down. A feature
+     * is lacking only if it is refused both before and after the provider has been seen. */
+    int status = 0;
+    struct fi_info *info = select_with_any_offer(rank, &status);
+    bool is_present = info || is_on_offer(rank, &status);
+    if (!info && is_present)
+        info = select_with_any_offer(rank, &status);
+    if (info)
+        return info;
+    if (is_present && (!status || status == -FI_ENODATA))
+        explain_mismatch(settings, trouble);
+    else if (is_present || settings->options.files_limit != NONE)
+        trouble_check(trouble, "fi_getinfo", status ? status : -FI_ENODATA);
+    else
+        explain_absence(rank, status, trouble);
     return NULL;
 }
 
@@ -284,7 +341,7 @@ bool discovery_offers_match_completion(struct rank *rank)
     rank->recorder->allowance_ns = rank->settings.setup_allowance_ns;
     WATCHED(rank->recorder, fi_getinfo, api_version(), NULL, NULL, 0, hints, &list);
     rank->recorder->allowance_ns = 0;
-    bool offered = choose(list, &rank->settings) != NULL;
+    bool offered = choose(list, &rank->settings, rank->settings.capabilities) != NULL;
     fi_freeinfo(list);
     fi_freeinfo(hints);
     return offered;

@@ -12,6 +12,9 @@ json_t *discovery_inventory(bool is_catalogue);
 /* The one fi_info that rank->settings ask for; the caller frees it. */
 struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble);
 
+/* False if the node does not offer the provider and domain of rank->settings at all. */
+bool discovery_confirm(struct rank *rank, struct trouble *trouble);
+
 /* Whether the provider claims FI_MATCH_COMPLETE. Those that lack it take the flag and ignore it. */
 bool discovery_offers_match_completion(struct rank *rank);
 

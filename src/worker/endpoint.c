@@ -28,9 +28,13 @@ static bool open_domain(struct rank *rank, struct trouble *trouble)
     struct domain *domain = NEW(struct domain);
     *domain = (struct domain){.info = info, .users = 1, .next_key = 1};
     rank->domain = domain;
-    return TRY(trouble, rank->recorder, fi_fabric, info->fabric_attr, &domain->fabric, NULL) &&
-           TRY(trouble, rank->recorder, fi_domain, domain->fabric, info, &domain->domain, NULL) &&
-           extension_open(rank, trouble);
+    if (TRY(trouble, rank->recorder, fi_fabric, info->fabric_attr, &domain->fabric, NULL) &&
+        TRY(trouble, rank->recorder, fi_domain, domain->fabric, info, &domain->domain, NULL))
+        return extension_open(rank, trouble);
+    /* fi_getinfo has just offered it, so not even FI_ENOSYS is the lack of a feature. Only whether
+     * the GPU's memory can be served may show this late. */
+    trouble->unsupported &= (rank->settings.capabilities & CAPABILITY_DEVICE_MEMORY) != 0;
+    return false;
 }
 
 static bool open_queues(struct rank *rank, struct trouble *trouble)

@@ -84,7 +84,7 @@ void forking_run(struct rank *rank, const struct command *command)
 
     struct answer answer = {.text = "ok"};
     if (child < 0) {
-        answer = (struct answer){.unsupported = true};
+        answer = (struct answer){.unsupported = true, .is_node_broken = true};
         TEXT_SET(answer.text, phrase("cannot fork: %s", strerror(errno)).text);
     } else if (command->fork.child != CHILD_LINGER) {
         answer = await_fate(child, command->fork.patience_ns);

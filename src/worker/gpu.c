@@ -66,10 +66,23 @@ static bool load(struct gpu *gpu, struct trouble *trouble)
     return true;
 }
 
+/* A node may have no GPU. But a driver that fails otherwise is broken, and the case fails. */
+static bool start_driver(const struct gpu *gpu, struct trouble *trouble)
+{
+    enum {
+        ERROR_STUB_LIBRARY = 34,
+        ERROR_NO_DEVICE = 100
+    };
+    int result = gpu->cuInit(0);
+    if (result && result != ERROR_STUB_LIBRARY && result != ERROR_NO_DEVICE)
+        trouble->status = FI_EIO;
+    return check(gpu, "cuInit", result, trouble);
+}
+
 struct gpu *gpu_open(struct trouble *trouble)
 {
     struct gpu *gpu = NEW(struct gpu);
-    if (load(gpu, trouble) && CUDA(trouble, cuInit, 0) &&
+    if (load(gpu, trouble) && start_driver(gpu, trouble) &&
         CUDA(trouble, cuDeviceGet, &gpu->device, 0) &&
         CUDA(trouble, cuDeviceGetName, gpu->name, sizeof gpu->name - 1, gpu->device) &&
         CUDA(trouble, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device) &&
@@ -78,6 +91,7 @@ struct gpu *gpu_open(struct trouble *trouble)
     free(gpu);
     trouble_unsupported(trouble, "there is no usable GPU (%s)",
                         phrase("%.300s", trouble->text).text);
+    trouble->unsupported = !trouble->status;
     return NULL;
 }
 

@@ -26,6 +26,9 @@ static bool prepare_process(struct rank *rank, struct trouble *trouble)
     if (process->is_prepared)
         return true;
     process->is_prepared = true;
+    /* Under the limit, a provider's absence will be put down to that. */
+    if (rank->settings.options.files_limit != NONE && !discovery_confirm(rank, trouble))
+        return false;
     if (!conditions_apply(&rank->settings, trouble))
         return false;
     if (!(rank->settings.capabilities & CAPABILITY_GPU))

@@ -19,7 +19,7 @@ bool memory_fits(double bytes, struct trouble *trouble)
 {
     int64_t available = bytes > TRIVIAL_BYTES ? proc_available_memory_bytes() : -1;
     return available < 0 || bytes <= (double)available ||
-           trouble_unsupported(trouble,
+           trouble_broken_node(trouble,
                                "buffers of %.0f MiB exceed the limit of the node's free memory, "
                                "%.0f MiB",
                                bytes / (1 << 20), (double)available / (1 << 20));
@@ -91,6 +91,9 @@ bool memory_create(struct memory *memory, struct memory_request request, struct 
     if (!memory_fits((double)memory->span, trouble))
         return false;
     memory->base = request.kind == MEMORY_HEAP ? take_from_heap(memory) : map_pages(memory);
+    if (!memory->base && errno == ENOMEM && request.kind != MEMORY_HUGE)
+        return trouble_broken_node(trouble, "cannot allocate %s: %s", text_size(request.size).text,
+                                   strerror(errno));
     if (!memory->base)
         return trouble_unsupported(
             trouble, "cannot allocate %s%s: %s", text_size(request.size).text,

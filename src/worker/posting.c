@@ -253,7 +253,9 @@ void posting_start(struct rank *rank, const struct command *command)
     while (batch->count < post->count && !trouble.unsupported)
         prepare(rank, command, batch, transfer, &trouble);
     if (trouble.unsupported) {
-        struct notice notice = {.kind = NOTICE_UNSUPPORTED, .status = trouble.status};
+        struct notice notice = {.kind = NOTICE_UNSUPPORTED,
+                                .status = trouble.status,
+                                .is_node_broken = trouble.is_node_broken};
         TEXT_SET(notice.text, trouble.text);
         report_notice(rank, notice);
     }

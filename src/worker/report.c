@@ -16,6 +16,16 @@ bool trouble_unsupported(struct trouble *trouble, const char *format, ...)
     return false;
 }
 
+bool trouble_broken_node(struct trouble *trouble, const char *format, ...)
+{
+    trouble->unsupported = trouble->is_node_broken = true;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(trouble->text, sizeof trouble->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
 bool trouble_check(struct trouble *trouble, const char *call, ssize_t result)
 {
     if (result >= 0)
@@ -71,6 +81,7 @@ void report_done(struct rank *rank, uint32_t ticket, const struct trouble *troub
     if (trouble) {
         answer.status = trouble->status;
         answer.unsupported = trouble->unsupported;
+        answer.is_node_broken = trouble->is_node_broken;
         TEXT_SET(answer.text, trouble->text);
         const char *cause = provider_explain_error(&rank->provider, trouble->call, trouble->status);
         if (cause)

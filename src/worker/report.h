@@ -8,14 +8,16 @@
 
 /* Why something could not be done. */
 struct trouble {
-    int status;       /* positive */
-    bool unsupported; /* nobody's fault: the case is a skip */
-    char call[32];    /* that returned the status */
+    int status;          /* positive */
+    bool unsupported;    /* nobody's fault: the case is a skip */
+    bool is_node_broken; /* unless it is for want of what any sound node has */
+    char call[32];       /* that returned the status */
     char text[MAX_REPORT_TEXT];
 };
 
 /* These return false. trouble_check returns true instead for a result that is no error. */
 bool trouble_unsupported(struct trouble *trouble, const char *format, ...) PRINTF_LIKE(2);
+bool trouble_broken_node(struct trouble *trouble, const char *format, ...) PRINTF_LIKE(2);
 bool trouble_check(struct trouble *trouble, const char *call, ssize_t result);
 
 #define TRY(trouble, recorder, function, ...) \

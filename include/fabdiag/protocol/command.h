@@ -323,7 +323,8 @@ struct answer {
     int32_t rank;
     uint32_t ticket;
     int32_t status;
-    uint32_t unsupported; /* the provider or the node cannot do this: the case is a skip */
+    uint32_t unsupported;    /* the provider or the node cannot do this: the case is a skip */
+    uint32_t is_node_broken; /* unless it is for want of what any sound node has */
     uint32_t is_sync;
     char text[MAX_REPORT_TEXT];
     struct fabric_address address;
@@ -362,6 +363,7 @@ struct notice {
     uint32_t line;
     uint32_t operation;
     uint32_t count;
+    uint32_t is_node_broken; /* with NOTICE_UNSUPPORTED, as in an answer */
     char text[MAX_REPORT_TEXT];
     struct fabric_address address;
 };

@@ -4,6 +4,7 @@
 
 #include "fabdiag/util/error.h"
 #include "fabdiag/util/json.h"
+#include "fabdiag/util/text.h"
 
 #include <sys/types.h>
 
@@ -88,7 +89,8 @@ struct provider {
     bool exhaustion_looks_cancelled;
     /* As fi_version gives it. Before, FI_PEEK is taken for an ordinary receive, with no error. */
     uint32_t first_version_with_peek;
-    int mpich_tag_bits; /* where MPICH gives a program's tags fewer than its usual 31 */
+    int mpich_tag_bits;   /* where MPICH gives a program's tags fewer than its usual 31 */
+    int64_t shared_bytes; /* the most that an endpoint takes of /dev/shm */
     const char *stale_registration_advice;
     const char *helper;          /* another provider that it uses within a node */
     const char *const *hardware; /* the kinds of NIC that call for it (host/nics.h), then NULL */
@@ -127,6 +129,15 @@ const char *provider_explain_error(const struct provider *provider, const char *
 /* The provider that a variable such as FI_OFI_RXM_SAR_LIMIT belongs to, among the names in
  * `built_in` and those with a row; NULL for one of the core's. */
 const char *provider_of_variable(const char *variable, const json_t *built_in);
+
+#define SHARED_MEMORY_ADVICE "Free some, or enlarge it (for a container, --shm-size)"
+
+/* This node's room in /dev/shm at this moment, for the next two. The caller owns it. */
+json_t *shared_memory_measure(void);
+/* How many endpoints surely fit before the provider withdraws; negative if it may have already. */
+int64_t shared_memory_spare_endpoints(const struct provider *provider, const json_t *room);
+/* For a provider that is not on offer: the figures, if /dev/shm is the cause, or else "". */
+struct phrase shared_memory_shortage(const struct provider *provider, const json_t *room);
 
 /* The "files" in that folder that providers have left, of processes that are gone, and their
  * "bytes". */

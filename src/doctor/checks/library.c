@@ -70,6 +70,8 @@ static void explain_absence(const struct patient *patient, const char *name, enu
     struct provider traits = provider_traits(layer.text);
     const char *device = json_get_text(json_object_get(patient->checkup, "devices"), layer.text);
     bool is_built_in = json_has_text(built_in, layer.text);
+    struct phrase shortage =
+        shared_memory_shortage(&traits, json_object_get(patient->checkup, "shared_memory"));
     if (patient->domain && has_other_domain(patient, name))
         remark(finding, health, "See 'fabdiag info' for its domains, and whether that NIC is up.",
                "%s has no domain '%s'", name, patient->domain);
@@ -84,6 +86,9 @@ static void explain_absence(const struct patient *patient, const char *name, enu
                    ? phrase(", and the node has no /dev/%s", traits.device).text
                    : "",
                traits.device ? "" : suggest_provider(layer.text, built_in).text);
+    else if (*shortage.text)
+        remark(finding, health, SHARED_MEMORY_ADVICE ".", "%s is missing, since %s", name,
+               shortage.text);
     else if (text_equal(device, "absent"))
         remark(
             finding, health,

@@ -1,5 +1,6 @@
 #include "strand.h"
 
+#include "broken_node.h"
 #include "fabdiag/util/fiber.h"
 
 enum {
@@ -202,7 +203,9 @@ static bool deliver(struct trial *trial, const struct request *request, const st
     if (request->kind == COMMAND_INSPECT && !contents_load(&contents, frame->body + sizeof *answer,
                                                            frame->header.size - sizeof *answer))
         return false;
-    if (answer->unsupported) {
+    if (answer->is_node_broken) {
+        broken_node_report(trial, answer->rank, answer->text);
+    } else if (answer->unsupported) {
         trial_take_unsupported(trial, answer->status, answer->text);
     } else if (request->handler) {
         request->handler(trial, answer, &contents, request->context);
