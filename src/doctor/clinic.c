@@ -147,6 +147,7 @@ static void list_patients(struct clinic *clinic, const struct job *job, const js
                    (struct patient){job, json_array_size(nodes), host,
                                     (uint32_t)json_get_integer(node, "task"), domain, checkup,
                                     json_object_get(checkup, "system"),
+                                    .differences = json_object_get(node, "differences"),
                                     .bindings = json_incref(json_object_get(by_host, host))});
     }
     json_decref(by_host);

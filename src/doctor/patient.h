@@ -31,7 +31,8 @@ struct patient {
     const char *domain;    /* that was asked for, or NULL */
     const json_t *checkup; /* see job/checkup.c */
     const json_t *system;
-    json_t *bindings; /* each of its tasks, with "task" and "cpus" */
+    const json_t *differences; /* among its tasks */
+    json_t *bindings;          /* each of its tasks, with "task" and "cpus" */
     ARRAY(struct subject) subjects;
 };
 

@@ -2,6 +2,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/signals.h"
+#include "task_settings.h"
 
 #include <signal.h>
 
@@ -14,6 +15,7 @@ bool job_join(struct job **joined, const struct job_options *options, struct err
     job->signals = -1;
     job->bootstrap = (struct bootstrap){&bootstrap_local, .task_count = 1};
     job->bootstrap_reasons = json_array();
+    job->task_settings = json_object();
     if (!options->stays_local &&
         !bootstrap_open(&job->bootstrap, options->params, job->bootstrap_reasons, error))
         return false;
@@ -42,6 +44,7 @@ void job_dismiss(struct job *job)
     audience_free(job->audience);
     sampler_free(job->sampler);
     leader_free(job->leader);
+    mender_finish(&job->mender, job->tree, job->options.params);
     supervisor_free(job->supervisor);
     job->bootstrap.must_abort |= tree_close(job->tree);
     job->tree = NULL;
@@ -69,6 +72,7 @@ void job_leave(struct job *job)
     poller_free(&job->poller);
     json_decref(job->bootstrap_reasons);
     json_decref(job->nodes);
+    json_decref(job->task_settings);
     free(job);
 }
 
@@ -140,6 +144,8 @@ static void take_hello(struct job *job, const struct frame *frame)
     if (task < job->bootstrap.task_count && !job->hosts[task]) {
         job->hosts[task] = text_copy(json_get_text(hello, "host"));
         job->joined_count++;
+        task_settings_add(json_child_array(job->task_settings, job->hosts[task]), task,
+                          json_object_get(hello, "settings"));
     }
     json_decref(hello);
 }
@@ -213,6 +219,9 @@ static void dispatch(struct job *job, const struct frame *frame)
     case FRAME_POLL:
     case FRAME_SAMPLE:
         sampler_take(job->sampler, frame);
+        break;
+    case FRAME_CUT:
+        mender_take(&job->mender, frame);
         break;
     case FRAME_STOP:
         job->is_stopping = true;

@@ -4,6 +4,7 @@
 
 #include "fabdiag/job/run.h"
 #include "inquiry.h"
+#include "leader/mender.h"
 #include "live/audience.h"
 #include "live/sampler.h"
 
@@ -16,6 +17,7 @@ struct job {
     struct leader *leader;
     struct sampler *sampler;
     struct respondent respondent;
+    struct mender mender;
     struct poller poller;
     int signals;
     bool signals_ready;
@@ -25,7 +27,8 @@ struct job {
     /* Only on the coordinator. */
     char **hosts; /* by task; NULL until it has joined */
     uint32_t joined_count;
-    json_t *nodes; /* once all have joined */
+    json_t *nodes;         /* once all have joined */
+    json_t *task_settings; /* by host; see task_settings.h */
     json_t *avoided_hosts;
     struct frame_queue replies;
     struct frame_queue outcomes;

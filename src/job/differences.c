@@ -84,5 +84,8 @@ json_t *profiles_compare(const json_t *profiles, const json_t *nodes)
     compare(&self, "version", "libfabric", version_of);
     compare_each(&self, "provider", "domains", provider_of);
     compare_each(&self, "setting", "settings", setting_of);
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        json_array_extend(self.differences,
+                          json_object_get(json_array_get(nodes, i), "differences"));
     return self.differences;
 }

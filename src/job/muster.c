@@ -3,6 +3,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "launch/roll_call.h"
+#include "task_settings.h"
 
 /* Those below an absent task have had no way of joining. */
 static struct phrase list_absentees(const struct job *job)
@@ -54,8 +55,11 @@ const json_t *job_nodes(struct job *job, struct error *error)
         if (json_object_get(seen, job->hosts[task]))
             continue;
         json_object_set_new(seen, job->hosts[task], json_true());
-        json_array_append_new(
-            job->nodes, json_pack("{sssI}", "host", job->hosts[task], "task", (json_int_t)task));
+        const char *host = job->hosts[task];
+        json_t *differences =
+            task_settings_compare(json_object_get(job->task_settings, host), host);
+        json_array_append_new(job->nodes, json_pack("{sssIso}", "host", host, "task",
+                                                    (json_int_t)task, "differences", differences));
     }
     json_decref(seen);
     return job->nodes;

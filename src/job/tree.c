@@ -4,7 +4,9 @@
 #include "fabdiag/util/sockets.h"
 #include "introduction.h"
 #include "pulse.h"
+#include "task_settings.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 #define LEAVING_PATIENCE_NS (10 * SECOND)
@@ -31,6 +33,7 @@ struct tree {
     uint32_t child_count;
     uint32_t joined_count;
     bool was_told_to_stop;
+    bool has_lost_root;
     struct frame_queue arriving;
     struct frame_queue reading; /* apart, so that a frame being read survives sending */
 };
@@ -61,6 +64,9 @@ static struct channel *next_hop(const struct tree *tree, uint32_t target)
 static void route(struct tree *tree, const struct frame *frame)
 {
     uint32_t target = frame->header.address.to_task;
+    /* The first order to stop counts, and it has a body if it comes from an orphan. */
+    if (frame->header.type == FRAME_STOP && !tree->was_told_to_stop)
+        tree->has_lost_root = frame->header.size > 0;
     tree->was_told_to_stop |= frame->header.type == FRAME_STOP;
     if (target == tree->task || target == TO_ALL_TASKS)
         frame_queue_push(&tree->arriving, frame);
@@ -90,6 +96,28 @@ void tree_send_json(struct tree *tree, enum frame_type type, struct frame_addres
 uint32_t tree_task(const struct tree *tree)
 {
     return tree->task;
+}
+
+bool tree_has_lost_root(const struct tree *tree)
+{
+    return tree->has_lost_root;
+}
+
+void tree_warn(const struct tree *tree, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    tree->options->warn(text);
+}
+
+void tree_flush(struct tree *tree)
+{
+    for (uint32_t i = 0; i < tree->child_count; i++)
+        if (is_connected(&tree->children[i]))
+            channel_flush(tree->children[i].channel);
 }
 
 struct tree_place tree_place(const struct tree *tree)
@@ -127,7 +155,8 @@ struct tree *tree_open(struct bootstrap *bootstrap, const struct job_options *op
     tree->parent.channel = tree->introduction.parent;
     tree->pulse = pulse_start(options->params);
     tree_send_json(tree, FRAME_HELLO, (struct frame_address){0},
-                   json_pack("{so}", "host", json_text(host_name().text)));
+                   json_pack("{soso}", "host", json_text(host_name().text), "settings",
+                             task_settings_describe()));
     return tree;
 }
 
@@ -225,7 +254,8 @@ static void tend_parent(struct tree *tree, int64_t silence_ns)
         report_parent(tree, "has stopped answering, though its node still does");
     }
     if (parent->channel->broken)
-        tree_send(tree, FRAME_STOP, (struct frame_address){.to_task = TO_ALL_TASKS}, NULL, 0);
+        tree_send(tree, FRAME_STOP, (struct frame_address){.to_task = TO_ALL_TASKS}, &(bool){true},
+                  sizeof(bool));
     else if (silence_ns)
         pulse_send(parent->channel);
 }

@@ -21,6 +21,11 @@ bool tree_close(struct tree *tree);
 
 uint32_t tree_task(const struct tree *tree);
 
+/* Whether the task stops because it has no way to task 0 any more. */
+bool tree_has_lost_root(const struct tree *tree);
+/* Tells the person directly, from any task. */
+void tree_warn(const struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
+
 struct tree_place {
     uint32_t parent;
     uint64_t first_child;
@@ -36,6 +41,9 @@ void tree_send(struct tree *tree, enum frame_type type, struct frame_address add
 /* Takes over the value. */
 void tree_send_json(struct tree *tree, enum frame_type type, struct frame_address address,
                     json_t *value);
+
+/* Sends what is queued for the children now, and not at the next turn. */
+void tree_flush(struct tree *tree);
 
 void tree_watch(struct tree *tree, struct poller *poller);
 /* Reads the sockets and passes on what is for others. A child that is lost or silent becomes a

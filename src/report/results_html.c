@@ -46,7 +46,9 @@ static void print_origin(FILE *stream, const json_t *results)
         print_fact(stream, plain[i], json_get_text(results, plain[i]));
     const json_t *differences = json_object_get(results, "differences");
     for (size_t i = 0; i < json_array_size(differences); i++)
-        print_fact(stream, "nodes differ",
+        print_fact(stream,
+                   json_object_get(json_array_get(differences, i), "tasks") ? "tasks differ"
+                                                                            : "nodes differ",
                    json_get_text(json_array_get(differences, i), "message"));
     fputs("</table>\n<details><summary>Parameters</summary><table>\n", stream);
     const char *name = NULL;

@@ -94,7 +94,8 @@ void summary_print_differences(const json_t *results, const char *prefix)
 {
     const json_t *differences = json_object_get(results, "differences");
     for (size_t i = 0; i < json_array_size(differences); i++) {
-        printf("%sNodes differ: ", prefix);
+        bool among_tasks = json_object_get(json_array_get(differences, i), "tasks") != NULL;
+        printf("%s%s differ: ", prefix, among_tasks ? "Tasks" : "Nodes");
         text_print_safely(stdout, json_get_text(json_array_get(differences, i), "message"));
         putchar('\n');
     }

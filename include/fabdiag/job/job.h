@@ -53,7 +53,7 @@ char *job_launch_command(const struct job *job);
 bool job_lacks_launcher(const struct job *job);
 
 /* Waits until every task has joined, or names those that have not. Then returns the job's nodes,
- * each with its "host" and its first "task"; borrowed. */
+ * each with its "host", its first "task" and the "differences" among its tasks; borrowed. */
 const json_t *job_nodes(struct job *job, struct error *error);
 /* After job_nodes. */
 const char *job_host_of(const struct job *job, uint32_t task);
@@ -63,8 +63,8 @@ void job_avoid_hosts(struct job *job, json_t *hosts);
 const char *job_lost_host(const struct job *job);
 
 enum inquiry {
-    /* Its "libfabric" or an "error", its FI_* "settings", and "domains": by provider and name,
-     * whether each is the loopback. */
+    /* Its "libfabric" or an "error", its FI_* "settings", the room in "shared_memory", and
+     * "domains": by provider and name, whether each is the loopback. */
     INQUIRY_PROFILE,
     /* By NIC and counter, how far each has risen since this was first asked. */
     INQUIRY_NIC_ERRORS,

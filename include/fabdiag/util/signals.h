@@ -2,8 +2,8 @@
 #ifndef FABDIAG_UTIL_SIGNALS_H
 #define FABDIAG_UTIL_SIGNALS_H
 
-/* Blocks SIGINT, SIGTERM and, unless it is ignored, SIGHUP; and ignores SIGPIPE. Returns a
- * descriptor that is readable while one of the three is pending. */
+/* Blocks SIGINT, SIGTERM and, unless they are ignored, SIGHUP, SIGQUIT, SIGUSR1 and SIGUSR2; and
+ * ignores SIGPIPE. Returns a descriptor that is readable while one of them is pending. */
 int signals_take_over(void);
 /* The next pending signal, or 0. */
 int signals_read(int descriptor);

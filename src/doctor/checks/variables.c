@@ -62,4 +62,8 @@ void check_variables(const struct patient *patient, struct finding *finding)
     }
     if (!json_object_size(settings))
         remark(finding, HEALTH_OK, NULL, "no FI_* variable is set");
+    for (size_t i = 0; i < json_array_size(patient->differences); i++)
+        remark(finding, HEALTH_WARN,
+               "Give every task the same FI_* variables, unless each is meant to have its own.",
+               "%s", json_get_text(json_array_get(patient->differences, i), "tasks"));
 }

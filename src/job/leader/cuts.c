@@ -1,66 +1,39 @@
 /* The `link` step. */
 #include "cuts.h"
 
-#include "../nursery.h"
+#include "fabdiag/util/sockets.h"
 #include "steps.h"
 
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#define POLL_NS (10 * MILLISECOND)
-
-static void fail(struct cuts *cuts, const char *how)
-{
-    if (!cuts->has_failed)
-        error_describe(&cuts->failure, NULL, "fault.link-command with '%s' %s", cuts->errand.text,
-                       how);
-    cuts->has_failed = true;
-}
-
-/* The hosts are arguments, never shell text. It prints to standard error, and not into a report. It
- * has a process group of its own, so that a Ctrl-C does not leave it half done. */
-static void start_command(struct cuts *cuts, const struct params *params, const char *state,
+static void start_command(struct cuts *cuts, const struct params *params, bool goes_down,
                           struct cut cut)
 {
-    char *script = text_format("%s \"$@\"", params_text(params, PARAM_FAULT_LINK_COMMAND));
-    const char *words[] = {"sh", "-c", script, "sh", state, cut.hosts[0], cut.hosts[1], NULL};
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-    cuts->errand = phrase("%s %s %s", state, cut.hosts[0], cut.hosts[1]);
-    cuts->deadline_ns = clock_now_ns() + params_deadline_ns(params, PARAM_DEADLINE_SETUP);
-    int cause =
-        posix_spawn(&cuts->command, "/bin/sh", &files, &attributes, (char **)words, environ);
-    if (cause)
-        fail(cuts, phrase("could not start: %s", strerror(cause)).text);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    free(script);
+    cuts->is_busy = true;
+    cuts->changing = cut;
+    cuts->goes_down = goes_down;
+    link_command_start(&cuts->command, params, goes_down ? "down" : "up", cut);
+}
+
+static void end_command(struct cuts *cuts)
+{
+    cuts->is_busy = false;
+    if (cuts->command.has_failed && !cuts->has_failed)
+        cuts->failure = cuts->command.failure;
+    cuts->has_failed |= cuts->command.has_failed;
+    if (cuts->command.has_failed && !cuts->goes_down)
+        tree_warn(cuts->tree, "the link may still be down; %s",
+                  link_command_advice(cuts->changing).text);
+    else
+        mender_tell(cuts->tree, cuts->mender, cuts->changing,
+                    cuts->goes_down ? CUT_IS_MADE : CUT_IS_OVER);
 }
 
 static bool is_busy(struct cuts *cuts)
 {
-    int status = 0;
-    if (cuts->command && waitpid(cuts->command, &status, WNOHANG) != 0) {
-        cuts->command = 0;
-        if (status)
-            fail(cuts, exit_status_text(status).text);
-    } else if (cuts->command && clock_now_ns() > cuts->deadline_ns) {
-        fail(cuts, "took longer than deadline.setup");
-        kill(-cuts->command, SIGKILL);
-    }
-    return cuts->command != 0;
+    if (cuts->is_busy && !link_command_is_running(&cuts->command))
+        end_command(cuts);
+    return cuts->is_busy;
 }
 
 bool cuts_settle(struct cuts *cuts, const struct params *params)
@@ -69,15 +42,16 @@ bool cuts_settle(struct cuts *cuts, const struct params *params)
         return false;
     if (!cuts->down.count)
         return true;
-    start_command(cuts, params, "up", cuts->down.items[--cuts->down.count]);
+    start_command(cuts, params, false, cuts->down.items[--cuts->down.count]);
     return false;
 }
 
 void cuts_clear(struct cuts *cuts, const struct params *params)
 {
     while (!cuts_settle(cuts, params))
-        clock_sleep(POLL_NS);
+        link_command_await(&cuts->command);
     free(cuts->down.items);
+    free(cuts->announced.items);
 }
 
 /* The run then stops, and the outcome says why. */
@@ -112,10 +86,54 @@ static const char *host_of(const struct trial *trial, uint64_t rank)
                           rank / trial->setup.ranks_per_process);
 }
 
+static bool is_same(struct cut one, struct cut other)
+{
+    return text_equal(one.hosts[0], other.hosts[0]) && text_equal(one.hosts[1], other.hosts[1]);
+}
+
+/* One on another host, since this one may die with all its tasks. The step has found two hosts. */
+static uint32_t choose_mender(const struct trial *trial)
+{
+    size_t process = 0;
+    while (text_equal(json_item_text(json_object_get(trial->order, "hosts"), process),
+                      host_name().text))
+        process++;
+    return (uint32_t)json_integer_value(
+        json_array_get(json_object_get(trial->order, "tasks"), process));
+}
+
+/* No task may live to mend the link, so the person is told first. */
+static void announce(struct cuts *cuts, struct cut cut)
+{
+    ARRAY_EACH(earlier, cuts->announced)
+        if (is_same(*earlier, cut))
+            return;
+    ARRAY_PUSH(cuts->announced, cut);
+    tree_warn(cuts->tree,
+              "cutting the link between %s and %s, which stays down if every task is killed; %s",
+              cut.hosts[0], cut.hosts[1], link_command_advice(cut).text);
+}
+
+static void change_link(struct trial *trial, struct cut cut, bool goes_down)
+{
+    struct cuts *cuts = &trial->cuts;
+    cuts->tree = trial->tree;
+    cuts->mender = choose_mender(trial);
+    for (size_t i = cuts->down.count; i-- > 0;)
+        if (is_same(cuts->down.items[i], cut))
+            ARRAY_REMOVE(cuts->down, i);
+    if (goes_down) {
+        ARRAY_PUSH(cuts->down, cut);
+        announce(cuts, cut);
+        mender_tell(cuts->tree, cuts->mender, cut, CUT_IS_BEGUN);
+        tree_flush(cuts->tree);
+    }
+    start_command(cuts, trial->params, goes_down, cut);
+}
+
 bool perform_link(struct strand *strand, const struct action *action)
 {
     struct trial *trial = strand->trial;
-    struct cuts *cuts = &trial->cuts;
     uint64_t first = action_number(action, FIELD_BETWEEN, 0);
     const char *one = host_of(trial, first);
     const char *other = host_of(trial, action->second_rank);
@@ -127,12 +145,6 @@ bool perform_link(struct strand *strand, const struct action *action)
                           (unsigned)first, (unsigned)action->second_rank, one);
     if (!await_command(strand))
         return false;
-    for (size_t i = cuts->down.count; i-- > 0;)
-        if (text_equal(cuts->down.items[i].hosts[0], cut.hosts[0]) &&
-            text_equal(cuts->down.items[i].hosts[1], cut.hosts[1]))
-            ARRAY_REMOVE(cuts->down, i);
-    if (goes_down)
-        ARRAY_PUSH(cuts->down, cut);
-    start_command(cuts, trial->params, goes_down ? "down" : "up", cut);
+    change_link(trial, cut, goes_down);
     return await_command(strand);
 }

@@ -2,23 +2,19 @@
 #ifndef FABDIAG_JOB_LEADER_CUTS_H
 #define FABDIAG_JOB_LEADER_CUTS_H
 
-#include "fabdiag/params/params.h"
-#include "fabdiag/util/memory.h"
-#include "fabdiag/util/text.h"
-
-#include <sys/types.h>
-
-struct cut {
-    const char *hosts[2]; /* borrowed from the trial's order, and sorted */
-};
+#include "mender.h"
 
 struct cuts {
+    struct tree *tree;
+    uint32_t mender; /* the task */
     ARRAY(struct cut) down;
-    pid_t command; /* that is running, or 0 */
-    int64_t deadline_ns;
-    struct phrase errand; /* its arguments */
+    ARRAY(struct cut) announced;
+    struct link_command command;
+    bool is_busy; /* with this change: */
+    struct cut changing;
+    bool goes_down;
     bool has_failed;
-    struct error failure;
+    struct error failure; /* the first */
 };
 
 /* Takes the next step towards mending all, without blocking. True once nothing is left to do. */
