@@ -10,6 +10,15 @@ is "arguments, input, output and the exit code" "$status $(<stdout)" $'7 input\n
 exits "a program without libfabric is told so" 7 "never opened libfabric"
 capture perl -e 'system @ARGV; print $? & 127' "$FABDIAG" watch -- sh -c 'kill -USR2 $$'
 is "a fatal signal is the task's too" "$(<stdout)" "$(kill -l USR2)"
+ending='[.reason, .complete, (.findings[] | .kind, .tasks, (.message | sub(".*[)] "; "")))]'
+capture perl -e 'system @ARGV' "$FABDIAG" watch --json results.json -- sh -c 'ulimit -c 0; kill -SEGV $$'
+results_are "a crash before libfabric is a finding" "$ending" \
+    '["crash",false,"died",[0],"died of SIGSEGV, and was never seen to open libfabric"]'
+contains "on standard error too" "$(<stderr)" "died of SIGSEGV"
+fabdiag watch --json results.json --record unseen.jsonl -- sh -c 'exit 139'
+results_are "and so is any other end that was not seen" "$ending" \
+    '["end",false,"unknown",[0],"exited with code 139, and was never seen to open libfabric"]'
+results_are "which a recording does not call a pass" '.data.verdict // empty' skip unseen.jsonl
 state='grep -E "^Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd'
 fabdiag watch -- sh -c "$state"
 is "it has the same signals and files" "$(<stdout)" "$(sh -c "$state")"

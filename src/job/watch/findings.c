@@ -35,10 +35,10 @@ static json_t *sorted_ranks(json_t *set)
 }
 
 /* "rank 1", "ranks 0-3,7" */
-static void print_ranks(FILE *stream, json_t *set)
+static void print_numbers(FILE *stream, const char *noun, json_t *set)
 {
     json_t *ranks = sorted_ranks(set);
-    fputs(json_array_size(ranks) == 1 ? "rank " : "ranks ", stream);
+    fprintf(stream, "%s%s ", noun, json_array_size(ranks) == 1 ? "" : "s");
     for (size_t first = 0, last = 0; first < json_array_size(ranks); first = ++last) {
         json_int_t start = json_integer_value(json_array_get(ranks, first));
         while (json_integer_value(json_array_get(ranks, last + 1)) ==
@@ -69,7 +69,7 @@ static void print_words(FILE *stream, const struct group *group, const char *wor
         (group->age_ms < 1000 ? group->age_ms : (group->age_ms + 500) / 1000 * 1000) * MILLISECOND;
     for (; *words; words++) {
         if (*words == *PEER)
-            print_ranks(stream, group->peers);
+            print_numbers(stream, "rank", group->peers);
         else if (*words >= *VERB_S && *words <= *IT)
             fputs(forms[*words - *VERB_S][json_object_size(group->subjects) > 1], stream);
         else if (text_starts_with(words, "%s") && ++words)
@@ -85,7 +85,7 @@ static json_t *describe(const struct group *group)
 {
     char *message = NULL;
     FILE *stream = memory_stream(&message, &(size_t){0});
-    print_ranks(stream, group->subjects);
+    print_numbers(stream, "rank", group->subjects);
     print_hosts(stream, group->subjects);
     print_words(stream, group, group->first->predicate.text);
     print_words(stream, group, group->first->age_words ? group->first->age_words : "");
@@ -96,6 +96,20 @@ static json_t *describe(const struct group *group)
         json_pack("{sssososo}", "kind", group->first->kind, "ranks", sorted_ranks(ranks),
                   "subjects", sorted_ranks(group->subjects), "message", json_text(message));
     json_decref(ranks);
+    free(message);
+    return finding;
+}
+
+json_t *finding_on_programs(const char *kind, json_t *tasks, const char *predicate)
+{
+    char *message = NULL;
+    FILE *stream = memory_stream(&message, &(size_t){0});
+    print_numbers(stream, "the program of task", tasks);
+    print_hosts(stream, tasks);
+    fputs(predicate, stream);
+    fclose(stream);
+    json_t *finding = json_pack("{sss[]s[]soso}", "kind", kind, "ranks", "subjects", "tasks",
+                                sorted_ranks(tasks), "message", json_text(message));
     free(message);
     return finding;
 }

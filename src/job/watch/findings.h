@@ -33,6 +33,9 @@ static inline void findings_add(struct findings *findings, struct remark remark)
 /* An array, in the order of the remarks. It empties `findings`. */
 json_t *findings_fold(struct findings *findings);
 
+/* One that is about no rank. `tasks` has the host of each, by its number. */
+json_t *finding_on_programs(const char *kind, json_t *tasks, const char *predicate);
+
 /* cycles.c */
 
 /* Whom a rank waits for with that operation, or NULL. */

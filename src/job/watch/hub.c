@@ -101,7 +101,8 @@ static void report_stall(struct hub *hub)
 static void report_alarm(struct hub *hub)
 {
     json_t *report = hold_inquest(hub, hub->alarm);
-    if (json_object_size(roster_states(hub->roster))) {
+    if (json_object_size(roster_states(hub->roster)) ||
+        json_array_size(json_object_get(report, "findings"))) {
         tell(hub, report);
         hub->alarmed_ns = clock_now_ns();
     }
@@ -134,6 +135,8 @@ static void take_answer(struct hub *hub, struct member *member, json_t *answer)
                       json_object_get(answer, "states")) &&
         !hub->has_ended_job)
         note_progress(hub);
+    json_object_set(roster_unseen(hub->roster), phrase("%u", member->task).text,
+                    json_object_get(answer, "unseen"));
     /* One death or signal brings on others, which are no news. */
     bool is_echo =
         hub->has_ended_job || (hub->alarmed_ns && clock_now_ns() - hub->alarmed_ns < ECHO_NS);

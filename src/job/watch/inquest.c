@@ -3,6 +3,7 @@
 #include "fabdiag/util/clock.h"
 #include "findings.h"
 #include "roster.h"
+#include "unseen.h"
 
 #include <inttypes.h>
 
@@ -305,14 +306,16 @@ json_t *inquest_hold(const json_t *roster, struct inquest_terms terms)
                            .has_settled = terms.stalled_ns >= settling_ns};
     json_t *ranks = json_array();
     int64_t unreached = LARGER((int64_t)terms.task_count - (int64_t)roster_task_count(roster), 0);
-    bool is_complete = !unreached;
+    /* A program that has ended is no part of a stall, and cannot be making progress. */
+    bool is_stall = text_equal(terms.reason, "stall");
+    bool is_complete = !unreached && (is_stall || !json_object_size(roster_unseen(roster)));
     ARRAY_EACH(party, self.parties.all) {
         json_array_append_new(ranks, party_describe(party));
         is_complete &= party->fate != FATE_SILENT;
     }
-    json_t *findings = text_equal(terms.reason, "end")
-                           ? json_array()
-                           : explain(&self, text_equal(terms.reason, "stall"));
+    json_t *findings = text_equal(terms.reason, "end") ? json_array() : explain(&self, is_stall);
+    if (!is_stall || json_array_size(findings))
+        unseen_add_findings(findings, roster_unseen(roster), is_stall);
     parties_free(&self.parties);
     return json_pack("{sssssfsbsIsoso}", "format", "fabdiag-watch/1", "reason", terms.reason,
                      "stalled_s", (double)terms.stalled_ns / SECOND, "complete", is_complete,

@@ -7,6 +7,7 @@
 #include "fabdiag/util/signals.h"
 #include "flock.h"
 #include "hub.h"
+#include "unseen.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -35,6 +36,7 @@ struct lookout {
     size_t deaths_told;
     int64_t witnessed_ns[NSIG];
     int64_t ended_ns; /* when the program did, or 0 */
+    json_t *unseen;   /* how, if no page shows that */
     bool has_said_goodbye;
     int64_t kill_at_ns; /* 0 unless the job is being ended */
 };
@@ -58,6 +60,7 @@ static void speak_up(struct lookout *self, const char *alarm, bool is_leaving)
         return;
     json_t *words = make_answer(self, true, is_leaving);
     json_set_text(words, "alarm", alarm);
+    json_object_set(words, "unseen", self->unseen);
     json_object_set_new(words, "leaving", json_boolean(is_leaving));
     channel_send_json(self->channel, FRAME_SAMPLE, words);
 }
@@ -163,6 +166,13 @@ static void take_signal(struct lookout *self, int number)
     send(self->sockets.keeper, &answer, sizeof answer, MSG_NOSIGNAL);
 }
 
+static void note_end(struct lookout *self, int status)
+{
+    flock_admit(&self->flock, self->sockets.pages); /* one may have come just before the end */
+    flock_note_end(&self->flock, self->program, status);
+    self->unseen = unseen_describe(&self->flock, self->program, status);
+}
+
 static void listen_to_keeper(struct lookout *self)
 {
     struct memo memo;
@@ -170,14 +180,14 @@ static void listen_to_keeper(struct lookout *self)
     if (size == sizeof memo && memo.kind == MEMO_SIGNAL)
         take_signal(self, memo.value);
     if (size == sizeof memo && memo.kind == MEMO_ENDED)
-        flock_note_end(&self->flock, self->program, memo.value);
+        note_end(self, memo.value);
     if (size == 0 || (size == sizeof memo && memo.kind == MEMO_ENDED))
         self->ended_ns = clock_now_ns();
 }
 
 static void raise_alarms(struct lookout *self)
 {
-    size_t deaths = 0;
+    size_t deaths = unseen_has_crashed(self->unseen);
     ARRAY_EACH(process, self->flock.processes)
         deaths += process->fate == FATE_DIED &&
                   (self->ended_ns || clock_now_ns() - process->gone_ns > ALARM_DELAY_NS);
@@ -253,6 +263,7 @@ void lookout_run(const struct watch_request *request, struct agent_sockets socke
     channel_close(self.channel);
     meeting_clear(&self.meeting);
     flock_clear(&self.flock);
+    json_decref(self.unseen);
     poller_free(&poller);
     request->finish(request->events.context);
 }

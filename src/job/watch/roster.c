@@ -5,12 +5,17 @@
 
 json_t *roster_create(void)
 {
-    return json_pack("{s{}s{}s{}s{}}", "states", "ranks", "taken", "tasks");
+    return json_pack("{s{}s{}s{}s{}s{}}", "states", "ranks", "taken", "tasks", "unseen");
 }
 
 json_t *roster_states(const json_t *roster)
 {
     return json_object_get(roster, "states");
+}
+
+json_t *roster_unseen(const json_t *roster)
+{
+    return json_object_get(roster, "unseen");
 }
 
 size_t roster_task_count(const json_t *roster)

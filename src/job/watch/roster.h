@@ -15,6 +15,8 @@ json_t *roster_look_up(const json_t *roster, json_t *keys);
 
 /* These are borrowed. By key, each state with its "rank" and "task". */
 json_t *roster_states(const json_t *roster);
+/* By task, the endings of unseen.h. */
+json_t *roster_unseen(const json_t *roster);
 /* A rank, or -1. */
 int roster_owner(const json_t *roster, uint64_t name);
 /* How many tasks have ever answered. */

@@ -105,11 +105,12 @@ void theatre_note(struct theatre *self, const json_t *report)
         emit(self, EVENT_NOTE, NO_CASE, json_pack("{ss}", "text", self->explanation));
 }
 
-static void end_case(struct theatre *self, bool has_trouble)
+static void end_case(struct theatre *self, bool has_trouble, bool was_seen)
 {
     json_t *result = json_copy(self->plan);
-    json_set_text(result, "verdict", has_trouble ? "fail" : "pass");
-    json_set_text(result, "message", has_trouble && self->explanation ? self->explanation : "");
+    json_set_text(result, "verdict", has_trouble ? "fail" : was_seen ? "pass" : "skip");
+    json_set_text(result, "message",
+                  (has_trouble || !was_seen) && self->explanation ? self->explanation : "");
     emit(self, EVENT_CASE_ENDED, 0, result);
 }
 
@@ -118,7 +119,7 @@ void theatre_free(struct theatre *self, const json_t *roster, bool goes_on, bool
     if (!self->plan)
         start(self, roster, true);
     if (!goes_on)
-        end_case(self, has_trouble);
+        end_case(self, has_trouble, json_object_size(roster_states(roster)) > 0);
     emit(self, EVENT_RUN_ENDED, NO_CASE,
          json_pack(
              "{sfss*}", "seconds", (double)(clock_now_ns() - self->start_ns) / SECOND, "stopped",
