@@ -45,6 +45,13 @@ results_are "it is an ordinary scenario, which fails alike" '.cases[0] | [.verdi
 fabdiag run -p sockets "$finding"
 exits "and passes where that defect is not" 0
 
+contains "a finding is noted as fabdiag's" "$(<"my findings/.fabdiag-written")" "${finding##*/}"
+echo '# mine' >>"$finding"
+cp "$finding" edited
+explore --no-known --known others.yaml --focus rendezvous -x --duration 10min --out "my findings" --set explore.shrink-time=1ms --set deadline.watchdog=200ms
+check "once edited, it is not replaced" cmp edited "$finding"
+results_are "and the new one gets another name" '.findings[0].file' "${finding%.yaml}_2.yaml"
+
 run_job 4 explore -p shm --scenarios 8 --record job.jsonl --json results.json
 exits "it runs on a job" 0
 is "where each scenario takes one group" "$(jq -s -c '[.[].data | select(.source) | .groups] | unique' job.jsonl)" "[1]"

@@ -27,24 +27,10 @@ static bool check_view(const struct launch *launch, struct error *error)
                      "--hold needs --tui or view.attach, or nothing could let the run go on");
 }
 
-/* An output would destroy another in the same place, or the results that are being read. */
-static bool check_outputs(const struct arguments *arguments, struct error *error)
+static bool check_recording(const struct arguments *arguments, struct error *error)
 {
-    static const enum option_id outputs[] = {OPTION_JSON, OPTION_JUNIT, OPTION_CSV, OPTION_HTML,
-                                             OPTION_RECORD};
-    if (text_equal(option_value(arguments, OPTION_RECORD), "-"))
-        return error_set(error, "--record needs a file of its own, not '-'");
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        const char *path = option_value(arguments, outputs[i]);
-        if (file_is_same(path, option_value(arguments, OPTION_BASELINE)) ||
-            file_is_same(path, option_value(arguments, OPTION_RERUN)))
-            return error_set(error, "an output would overwrite the results in %s", path);
-        for (size_t j = 0; j < i; j++)
-            if (file_is_same(path, option_value(arguments, outputs[j])))
-                return error_set(
-                    error, "each output needs a file of its own, but '%s' is named twice", path);
-    }
-    return true;
+    return !text_equal(option_value(arguments, OPTION_RECORD), "-") ||
+           error_set(error, "--record needs a file of its own, not '-'");
 }
 
 static void describe_launch(const struct launch *launch)
@@ -84,7 +70,7 @@ static enum exit_code take_part(struct launch *launch)
         code = launch_complain(launch, RUN_BROKEN, &error);
     else if (!job_is_coordinator(launch->job))
         job_serve(launch->job);
-    else if (!check_view(launch, &error) || !check_outputs(arguments, &error))
+    else if (!check_view(launch, &error) || !check_recording(arguments, &error))
         code = complain(EXIT_BAD_INPUT, &error);
     else
         code = launch->coordinate(launch);
@@ -161,11 +147,12 @@ char *launch_rerun_command(const struct launch *launch)
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         option_repeat(arguments, kept[i], &command);
     for (int i = 0; i < PARAM_COUNT; i++) {
-        const struct param_value *value = &arguments->params.values[i];
-        if (!value->is_ambient)
+        if (!arguments->params.values[i].is_ambient)
             continue;
         text_add_shell_word(&command, "--set");
-        text_add_shell_word(&command, phrase("%s=%s", param_specs[i].name, value->text).text);
+        text_add_shell_word(
+            &command,
+            phrase("%s=%s", param_specs[i].name, params_shown_text(&arguments->params, i)).text);
     }
     return command;
 }

@@ -2,6 +2,8 @@
 
 #include "fabdiag/host/likeness.h"
 #include "fabdiag/util/clock.h"
+#include "fabdiag/util/secrets.h"
+#include "outputs.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -82,6 +84,11 @@ void print_help(const struct cli_command *command)
     puts("\nSee fabdiag(1).");
 }
 
+const char *option_name(enum option_id option)
+{
+    return specs[option].name;
+}
+
 static int code_of(enum option_id id)
 {
     return specs[id].letter ? specs[id].letter : FIRST_LONG_ONLY + (int)id;
@@ -134,22 +141,47 @@ static bool apply_likeness(struct arguments *arguments, struct error *error)
     return true;
 }
 
-/* With its value forgotten, the option would overwrite the scenario that follows it. */
-static bool check_output(const struct arguments *arguments, enum option_id option,
-                         struct error *error)
+/* Where the value starts in an assignment to a secret parameter; else NULL. */
+static const char *secret_in(const char *assignment)
 {
-    const char *path = option_value(arguments, option);
-    return !path || (!text_ends_with(path, ".yaml") && !text_ends_with(path, ".yml")) ||
-           error_set(error, "--%s takes the file to write, and '%s' looks like a scenario",
-                     specs[option].name, path);
+    for (int param = 0; param < PARAM_COUNT; param++) {
+        struct phrase start = phrase("%s=", param_specs[param].name);
+        if (param_specs[param].is_secret && text_starts_with(assignment, start.text) &&
+            assignment[strlen(start.text)])
+            return assignment + strlen(start.text);
+    }
+    return NULL;
+}
+
+/* Adds one of the command line's words. A value of --set is all of a word, or follows its '='. */
+static void add_shown_word(const struct arguments *arguments, char **command, const char *word)
+{
+    const char *secret = NULL;
+    ARRAY_EACH(assignment, arguments->values[OPTION_SET])
+        if (*assignment == word || *assignment == strchrnul(word, '=') + 1)
+            secret = secret ? secret : secret_in(*assignment);
+    char *shown = secret ? text_format("%.*s" SECRET_PLACEHOLDER, (int)(secret - word), word)
+                         : text_copy(word);
+    text_add_shell_word(command, shown);
+    free(shown);
+}
+
+/* Nothing tells which of a program's arguments are secret, so one placeholder stands for all. */
+static char *shown_command_line(const struct cli_command *command, int count, char **words,
+                                const struct arguments *arguments)
+{
+    int hidden = command->takes_program ? LARGER((int)arguments->operands.count - 1, 0) : 0;
+    char *line = text_copy("");
+    for (int i = 0; i < count - hidden; i++)
+        add_shown_word(arguments, &line, words[i]);
+    if (hidden)
+        text_add_shell_word(&line, SECRET_PLACEHOLDER);
+    return line;
 }
 
 bool arguments_parse(const struct cli_command *command, int count, char **words,
                      struct arguments *arguments, struct error *error)
 {
-    arguments->command_line = text_copy("");
-    for (int i = 0; i < count; i++)
-        text_add_shell_word(&arguments->command_line, words[i]);
     /* Operands come back in place, and a missing value as ':'. */
     char letters[2 * OPTION_COUNT + 3] = "-:";
     if (command->takes_program)
@@ -173,17 +205,13 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
     }
     for (; optind < count; optind++)
         ARRAY_PUSH(arguments->operands, words[optind]);
-    if (!check_output(arguments, OPTION_JSON, error) ||
-        !check_output(arguments, OPTION_JUNIT, error) ||
-        !check_output(arguments, OPTION_CSV, error) ||
-        !check_output(arguments, OPTION_HTML, error) ||
-        !check_output(arguments, OPTION_RECORD, error))
-        return false;
+    arguments->command_line = shown_command_line(command, count, words, arguments);
     if (arguments->operands.count && !command->operands)
         return error_set(error, "%s takes no argument such as '%s'", command->name,
                          arguments->operands.items[0]);
     return option_value(arguments, OPTION_HELP) ||
-           (apply_parameters(arguments, error) && apply_likeness(arguments, error));
+           (outputs_check(arguments, error) && apply_parameters(arguments, error) &&
+            apply_likeness(arguments, error));
 }
 
 struct arguments arguments_copy(const struct arguments *arguments)
@@ -265,6 +293,6 @@ void option_repeat(const struct arguments *arguments, enum option_id option, cha
             command,
             (spec->letter ? phrase("-%c", spec->letter) : phrase("--%s", spec->name)).text);
         if (spec->value)
-            text_add_shell_word(command, *value);
+            add_shown_word(arguments, command, *value);
     }
 }

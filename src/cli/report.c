@@ -101,12 +101,47 @@ static json_t *make_entry(const struct bug *bug, const char *folder,
     return entry;
 }
 
-static enum exit_code write_report(struct session *session, const json_t *result)
+static const struct scenario_case *find_case(const struct session *session, const json_t *result)
 {
-    struct bug bug = {NULL, session->results, result, &session->params, session->system};
     ARRAY_EACH(selected, session->selection.cases)
         if (text_equal(selected->point.id, json_get_text(result, "id")))
-            bug.point = &selected->point;
+            return &selected->point;
+    return NULL;
+}
+
+static bool check_json_is_apart(struct session *session, const char *folder)
+{
+    static const char *const names[] = {EXPORT_SUMMARY, EXPORT_PROGRAM};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(names); i++) {
+        char *path = text_format("%s/%s", folder, names[i]);
+        ok = !file_is_same(path, option_value(session->arguments, OPTION_JSON)) ||
+             error_set(&session->error, "--json would overwrite the report's own %s", path);
+        free(path);
+    }
+    return ok;
+}
+
+/* All of them before any is written. */
+static bool check_folders(struct session *session)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(session->failures); i++) {
+        const json_t *result = json_array_get(session->failures, i);
+        const struct scenario_case *point = find_case(session, result);
+        char *folder = choose_folder(session, result);
+        ok = !point || (export_check_folder(&session->selection, point, folder, &session->error) &&
+                        check_json_is_apart(session, folder));
+        free(folder);
+    }
+    json_object_clear(session->folders);
+    return ok;
+}
+
+static enum exit_code write_report(struct session *session, const json_t *result)
+{
+    struct bug bug = {find_case(session, result), session->results, result, &session->params,
+                      session->system};
     if (!bug.point) {
         error_describe(&session->error, NULL, "none of the scenarios has the case '%s'",
                        json_get_text(result, "id"));
@@ -135,6 +170,8 @@ static enum exit_code write_reports(struct session *session)
     enum exit_code worst = EXIT_ALL_WELL;
     session->folders = json_object();
     session->entries = json_array();
+    if (!check_folders(session))
+        return complain(EXIT_BAD_INPUT, &session->error);
     for (size_t i = 0; i < json_array_size(session->failures) && worst != EXIT_COULD_NOT_RUN; i++) {
         enum exit_code code = write_report(session, json_array_get(session->failures, i));
         worst = LARGER(worst, code);
@@ -184,6 +221,16 @@ static bool find_failures(struct session *session)
                      json_get_text(skip, "message"));
 }
 
+/* One case on one provider can only get the folder itself, so a long run need not be wasted. */
+static bool check_folder_of_only_case(struct session *session)
+{
+    const char *providers = option_value(session->arguments, OPTION_PROVIDER);
+    bool has_several = providers && (strchr(providers, ',') || text_equal(providers, "all"));
+    return has_several || session->selection.cases.count != 1 ||
+           export_check_folder(&session->selection, &session->selection.cases.items[0].point,
+                               option_value(session->arguments, OPTION_OUT), &session->error);
+}
+
 static enum exit_code run_and_report(struct session *session, const struct launch *launch,
                                      struct run_request *request)
 {
@@ -223,7 +270,8 @@ static enum exit_code report_scenarios(const struct launch *launch)
                                       .command_line = arguments->command_line};
         code = launch_parse_ranks(launch, &request.local_ranks, &session.error) &&
                        launch_parse_repeats(launch, &request.repeats, &session.error) &&
-                       load_known(arguments, &known, &session.error)
+                       load_known(arguments, &known, &session.error) &&
+                       check_folder_of_only_case(&session)
                    ? run_and_report(&session, launch, &request)
                    : complain(EXIT_BAD_INPUT, &session.error);
     }
@@ -301,8 +349,6 @@ static bool check_usage(const struct arguments *arguments, struct error *error)
         return error_set(error, "report needs a scenario, or the results of 'run --json'");
     if (!folder || !*folder)
         return error_set(error, "report needs --out DIR, the folder to write to");
-    if (file_is_same(option_value(arguments, OPTION_JSON), arguments->operands.items[0]))
-        return error_set(error, "--json would overwrite %s", arguments->operands.items[0]);
     return check_folder(folder, error) && check_json_writable(arguments, error);
 }
 

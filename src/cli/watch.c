@@ -3,6 +3,7 @@
 #include "fabdiag/job/watch.h"
 #include "fabdiag/report/watch.h"
 #include "fabdiag/util/clock.h"
+#include "outputs.h"
 
 #include <string.h>
 
@@ -44,9 +45,10 @@ static bool prepare_outputs(const struct session *session, struct error *error)
     if (text_equal(json, "-") || text_equal(recording, "-"))
         return error_set(error,
                          "standard output is the program's, so --json and --record need files");
-    if (file_is_same(json, recording))
-        return error_set(error, "each output needs a file of its own, but '%s' is named twice",
-                         json);
+    /* After a launcher or a wrapper, any of the words may be the program. */
+    ARRAY_EACH(word, session->arguments->operands)
+        if (!outputs_spare_program(session->arguments, *word, error))
+            return false;
     return check_json_writable(session->arguments, error) &&
            (!recording || reports_add(session->recording, "recording", recording, error));
 }

@@ -1,6 +1,7 @@
 /* What an `explore` run leaves: a scenario for each finding, and the report. */
 #include "expedition.h"
 
+#include "fabdiag/util/authorship.h"
 #include "fabdiag/util/clock.h"
 
 #include <ctype.h>
@@ -16,13 +17,21 @@ static struct phrase provider_name(const struct expedition *self, const char *ke
     return name;
 }
 
+/* It may replace an earlier finding, but steps aside for a file of the user's. */
 static char *path_for(const struct expedition *self, const struct suspect *suspect)
 {
     const char *folder = self->request->folder;
-    return text_format("%s%s%s-%s-%" PRIu64 "-%" PRIu64 ".yaml", folder,
-                       text_ends_with(folder, "/") ? "" : "/", provider_name(self, "_").text,
-                       json_get_text(suspect->result, "kind"), self->request->seed,
-                       suspect->number);
+    char *stem =
+        text_format("%s%s%s-%s-%" PRIu64 "-%" PRIu64, folder,
+                    text_ends_with(folder, "/") ? "" : "/", provider_name(self, "_").text,
+                    json_get_text(suspect->result, "kind"), self->request->seed, suspect->number);
+    char *path = text_format("%s.yaml", stem);
+    for (int copy = 2; authorship_is_users(path); copy++) {
+        free(path);
+        path = text_format("%s_%d.yaml", stem, copy);
+    }
+    free(stem);
+    return path;
 }
 
 static struct phrase rate_text(struct evidence evidence)
@@ -73,7 +82,7 @@ json_t *findings_write(struct expedition *self, const struct suspect *suspect,
         (int)evidence.failures, "confirmed", evidence.is_confirmed, "scenario", json_text(text));
     json_object_set_new(entry, "fully_shrunk", json_boolean(evidence.is_least));
     struct error error;
-    if (file_replace(path, text, &error)) {
+    if (authorship_write(path, text, &error)) {
         json_set_text(entry, "file", path);
         lab_say(&self->lab, "wrote %s: %zu steps; %s", path, steps, rate_text(evidence).text);
     } else {

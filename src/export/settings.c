@@ -3,6 +3,7 @@
 #include "translation.h"
 
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/util/secrets.h"
 
 #include <inttypes.h>
 
@@ -190,7 +191,7 @@ static bool belongs_in_program(const char *name, const json_t *value)
     return expression_is_variable_name(name) && setup_variable_is_harmless(name) &&
            !text_ends_with(name, "_IFACE") && !text_equal(name, "FI_PROVIDER") &&
            !text_ends_with(name, "_NO_BACKTRACE") && json_is_string(value) &&
-           !text_equal(json_string_value(value), "(hidden)");
+           !secret_is_variable(name);
 }
 
 static void print_environment(FILE *stream, const struct bug *bug)

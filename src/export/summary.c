@@ -232,7 +232,7 @@ static void print_run_settings(FILE *stream, const struct bug *bug)
     json_t *changed = json_object();
     for (int param = 0; param < PARAM_COUNT; param++)
         if (is_changed(bug->params, param))
-            json_set_text(changed, param_specs[param].name, params_text(bug->params, param));
+            json_set_text(changed, param_specs[param].name, params_shown_text(bug->params, param));
     fputs("## Settings\n\n", stream);
     if (!json_object_size(environment))
         fputs("None of libfabric's variables was set.\n\n", stream);
@@ -261,7 +261,7 @@ static void print_ranks(FILE *stream, const json_t *ranks)
 char *summary_text(const struct bug *bug, const struct refusals *refusals)
 {
     struct bytes text = {0};
-    FILE *stream = allocated(open_memstream(&text.data, &text.size));
+    FILE *stream = memory_stream(&text.data, &text.size);
     print_failure(stream, bug);
     print_program(stream, bug, refusals);
     print_scenario(stream, bug);

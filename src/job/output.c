@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "fabdiag/util/text.h"
+#include "settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,6 +75,7 @@ json_t *output_lines(const struct output *output, size_t most)
             json_array_remove(lines, 0);
     }
     free(text);
+    settings_hide_in_log(lines);
     return lines;
 }
 

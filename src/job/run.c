@@ -3,6 +3,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
+#include "fabdiag/util/secrets.h"
 #include "settings.h"
 
 static json_t *describe_run(const struct coordinator *self)
@@ -42,9 +43,25 @@ static void queue_cases(struct coordinator *self, json_t *provider)
             coordinator_queue(self, selected, provider);
 }
 
+/* A command that was printed has only a placeholder for it. */
+static bool check_link_command(const struct job *job, const struct selection *selection,
+                               struct error *error)
+{
+    const char *command = params_text(job->options.params, PARAM_FAULT_LINK_COMMAND);
+    ARRAY_EACH(selected, selection->cases)
+        if (selected->cuts_links && text_equal(command, SECRET_PLACEHOLDER))
+            return error_set(error,
+                             "%s cuts a link; put the text of fault.link-command in place "
+                             "of " SECRET_PLACEHOLDER,
+                             selected->point.id);
+    return true;
+}
+
 struct coordinator *run_open(struct job *job, const struct run_request *request,
                              struct event_sink sink, struct error *error)
 {
+    if (!check_link_command(job, request->selection, error))
+        return NULL;
     const json_t *inventory = job_inventory(job, error);
     json_t *profiles =
         inventory && job_nodes(job, error) ? job_inquire(job, INQUIRY_PROFILE, error) : NULL;

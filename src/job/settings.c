@@ -1,23 +1,36 @@
 #include "settings.h"
 
+#include "fabdiag/util/secrets.h"
 #include "fabdiag/util/text.h"
 
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-json_t *settings_of_environment(void)
+static json_t *variables_with(const char *prefix)
 {
-    json_t *settings = json_object();
+    json_t *variables = json_object();
     for (char **entry = environ; *entry; entry++) {
         int length = (int)strcspn(*entry, "=");
-        struct phrase name = phrase("%.*s", length, *entry);
-        /* Results are attached to bug reports, and cxi's collectives take a credential this way. */
-        if (strncasecmp(name.text, "FI_", strlen("FI_")) == 0 && (*entry)[length])
-            json_set_text(settings, name.text,
-                          strstr(name.text, "TOKEN") ? "(hidden)" : *entry + length + 1);
+        if (strncasecmp(*entry, prefix, strlen(prefix)) == 0 && (*entry)[length])
+            json_set_text(variables, phrase("%.*s", length, *entry).text, *entry + length + 1);
     }
+    return variables;
+}
+
+json_t *settings_of_environment(void)
+{
+    json_t *plain = variables_with("FI_");
+    json_t *settings = secrets_hidden(plain);
+    json_decref(plain);
     return settings;
+}
+
+void settings_hide_in_log(json_t *lines)
+{
+    json_t *variables = variables_with("");
+    secrets_hide_in_lines(lines, variables);
+    json_decref(variables);
 }
 
 json_t *settings_in_effect(const json_t *inventory)

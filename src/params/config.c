@@ -82,7 +82,12 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-bool config_load(struct params *params, const char *named_path, struct error *error)
+static void add_path(json_t *paths, const char *path)
+{
+    json_array_append_new(paths, json_string_nocheck(path));
+}
+
+json_t *params_config_files(const char *named_path)
 {
     const char *folder = variable("XDG_CONFIG_HOME");
     const char *home = variable("HOME");
@@ -91,10 +96,24 @@ bool config_load(struct params *params, const char *named_path, struct error *er
                             : home ? home
                                    : "",
                             folder ? "" : "/.config");
+    json_t *paths = json_array();
     named_path = named_path ? named_path : variable("FABDIAG_CONFIG");
-    bool ok = (access(SITE_FILE, F_OK) != 0 || load_file(params, SITE_FILE, error)) &&
-              (access(own, F_OK) != 0 || load_file(params, own, error)) &&
-              (!named_path || load_file(params, named_path, error));
+    if (access(SITE_FILE, F_OK) == 0)
+        add_path(paths, SITE_FILE);
+    if (access(own, F_OK) == 0)
+        add_path(paths, own);
+    if (named_path)
+        add_path(paths, named_path);
     free(own);
+    return paths;
+}
+
+bool config_load(struct params *params, const char *named_path, struct error *error)
+{
+    json_t *paths = params_config_files(named_path);
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(paths); i++)
+        ok = load_file(params, json_item_text(paths, i), error);
+    json_decref(paths);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/quantity.h"
+#include "fabdiag/util/secrets.h"
 #include "fabdiag/util/text.h"
 
 #include <ctype.h>
@@ -106,8 +107,11 @@ bool params_assign(struct params *params, const char *assignment, struct error *
     enum param param = PARAM_COUNT;
     if (!equals)
         return error_set(error, "--set takes NAME=VALUE, not '%s'", assignment);
-    return params_find(phrase("%.*s", (int)(equals - assignment), assignment).text, &param,
-                       error) &&
+    if (!params_find(phrase("%.*s", (int)(equals - assignment), assignment).text, &param, error))
+        return false;
+    bool is_placeholder =
+        param_specs[param].is_secret && text_equal(equals + 1, SECRET_PLACEHOLDER);
+    return (is_placeholder && *params_text(params, param)) ||
            params_set(params, param, equals + 1, "--set", error);
 }
 
@@ -119,6 +123,12 @@ int64_t params_integer(const struct params *params, enum param param)
 const char *params_text(const struct params *params, enum param param)
 {
     return params->values[param].text;
+}
+
+const char *params_shown_text(const struct params *params, enum param param)
+{
+    const char *text = params_text(params, param);
+    return param_specs[param].is_secret && *text ? SECRET_PLACEHOLDER : text;
 }
 
 /* Capped at years, so that sums of deadlines cannot overflow. */
@@ -146,6 +156,6 @@ json_t *params_to_json(const struct params *params)
 {
     json_t *object = json_object();
     for (int i = 0; i < PARAM_COUNT; i++)
-        json_set_text(object, param_specs[i].name, params->values[i].text);
+        json_set_text(object, param_specs[i].name, params_shown_text(params, i));
     return object;
 }

@@ -4,10 +4,14 @@
 #include "fabdiag/util/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#define ACCESS_LIST "system.posix_acl_access"
 
 bool file_read(const char *path, size_t limit, struct bytes *contents, struct error *error)
 {
@@ -84,6 +88,14 @@ bool file_is_same(const char *one, const char *other)
     return is_same;
 }
 
+bool file_is_same_regular(const char *one, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return one && other && stat(one, &first) == 0 && stat(other, &second) == 0 &&
+           S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool file_check_writable(const char *path, struct error *error)
 {
     char *target = final_target(path);
@@ -97,20 +109,50 @@ bool file_check_writable(const char *path, struct error *error)
     return !cause || error_set(error, "cannot write %s: %s", path, strerror(cause));
 }
 
+/* Where a step is refused, the draft stays the more private. */
+static void copy_rights(int draft, const char *target, const struct stat *old)
+{
+    char list[4096];
+    ssize_t size = getxattr(target, ACCESS_LIST, list, sizeof list);
+    bool has_group =
+        fchown(draft, old->st_uid, old->st_gid) == 0 || fchown(draft, (uid_t)-1, old->st_gid) == 0;
+    fremovexattr(draft, ACCESS_LIST); /* which the folder may have handed down */
+    /* With a list, the group's bits are those of its widest entry. */
+    bool keeps_group_bits =
+        has_group && (size < 0 || fsetxattr(draft, ACCESS_LIST, list, (size_t)size, 0) == 0);
+    mode_t others_as_group = (old->st_mode & S_IRWXO) << 3;
+    fchmod(draft,
+           old->st_mode & (S_IRWXU | S_IRWXO | (keeps_group_bits ? S_IRWXG : others_as_group)));
+}
+
+/* With the rights of the file that it is to replace, before it has any text. */
+static FILE *open_draft(const char *draft, const char *target)
+{
+    struct stat old;
+    bool replaces = stat(target, &old) == 0;
+    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+    if (file < 0)
+        return NULL;
+    if (replaces)
+        copy_rights(file, target, &old);
+    return allocated(fdopen(file, "w"));
+}
+
 FILE *file_begin(const char *path, const char *text, struct error *error)
 {
     bool is_direct = is_special(path);
     char *target = final_target(path);
     char *draft = text_format("%s.%d.tmp", target, (int)getpid());
-    FILE *stream = is_direct ? fopen(path, "we") : fopen(draft, "wxe");
+    FILE *stream = is_direct ? fopen(path, "we") : open_draft(draft, target);
     if (!stream || fputs(text, stream) < 0 || fflush(stream) != 0 ||
         (!is_direct &&
          ((fsync(fileno(stream)) != 0 && errno != EINVAL) || rename(draft, target) != 0))) {
         error_describe(error, NULL, "cannot write %s: %s", path, strerror(errno));
+        if (stream && !is_direct)
+            unlink(draft);
         if (stream)
             fclose(stream);
         stream = NULL;
-        unlink(draft);
     }
     free(draft);
     free(target);

@@ -4,7 +4,7 @@
 #define FABDIAG_EXPORT_EXPORT_H
 
 #include "fabdiag/params/params.h"
-#include "fabdiag/scenario/scenario.h"
+#include "fabdiag/scenario/selection.h"
 
 #define EXPORT_SUMMARY "report.md"
 #define EXPORT_SCENARIO "scenario.yaml"
@@ -24,8 +24,11 @@ struct refusals {
     ARRAY(struct error) all;
 };
 
-/* Creates the folder if need be, and replaces each file atomically. With refusals there is no
- * program, but the rest is written. False if something could not be read or written. */
+/* False if the case's report would replace a file of the selection, or any that is the user's. */
+bool export_check_folder(const struct selection *selection, const struct scenario_case *point,
+                         const char *folder, struct error *error);
+/* After that check. Creates the folder if need be, and replaces each file atomically. With refusals
+ * there is no program, but the rest is written. False if something could not be read or written. */
 bool export_write(const struct bug *bug, const char *folder, struct refusals *refusals,
                   struct error *error);
 

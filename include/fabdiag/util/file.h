@@ -20,13 +20,16 @@ bool file_read(const char *path, size_t limit, struct bytes *contents, struct er
 /* Tells in advance whether file_replace could write there, and changes nothing. */
 bool file_check_writable(const char *path, struct error *error);
 
-/* The file ends up with all of the text or stays as it was. Devices and pipes are written to. */
+/* The file ends up with all of the text or stays as it was, and keeps its mode. Devices and pipes
+ * are written to. */
 bool file_replace(const char *path, const char *text, struct error *error);
 /* The same, but it stays open for more. NULL after a failure. */
 FILE *file_begin(const char *path, const char *text, struct error *error);
 
 /* Whether two paths lead to one place, whether or not a file is there yet. NULL leads nowhere. */
 bool file_is_same(const char *one, const char *other);
+/* Whether they are names of one regular file that exists. */
+bool file_is_same_regular(const char *one, const char *other);
 bool file_is_directory(const char *path);
 /* Makes it, and any missing above it. False leaves the cause in errno. */
 bool file_make_folder(const char *path, mode_t mode);

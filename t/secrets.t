@@ -1,0 +1,58 @@
+#!/bin/bash
+# Passwords and job keys stay out of all that fabdiag writes.
+# shellcheck source=t/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+SECRET=5ec2e75e
+export FI_PSM2_UUID=$SECRET-0000-0000-0000-000000000000 FI_OPX_UUID=$SECRET FI_CXI_COLL_MCAST_TOKEN=$SECRET
+link="fault.link-command=./switch --password $SECRET"
+write_failing failing.yaml
+
+# keeps_secret NAME FILE...: each has text, and none the secret.
+keeps_secret() {
+    is "$1" "$(grep -L . "${@:2}" 2>&1; grep -Hi "$SECRET" "${@:2}" stderr)" ""
+}
+
+# run_with HOW ARGUMENT...
+run_with() {
+    rm -f results.*
+    run_cases -p shm --junit results.xml --html results.html --record results.jsonl "${@:2}" failing.yaml
+    keeps_secret "a run, with the link command $1" stdout results.{json,xml,html,jsonl}
+    results_are "which has placeholders" \
+        '[.parameters["fault.link-command"], (.cases[0].rerun | contains("fault.link-command=(hidden)"))]' '["(hidden)",true]'
+}
+echo "${link/=/: }" >config
+run_with "in a file" --config config
+FABDIAG_FAULT_LINK_COMMAND=${link#*=} run_with "in the environment"
+run_with "in one word, and overridden" "--se=$link" --set fault.link-command=other
+run_with "after --set" --set "$link" --set deadline.wait=7s
+results_are "other settings are shown" '.command | contains("--set deadline.wait=7s")' true
+capture bash -c "$(jq -r '.cases[0].rerun' results.json)"
+contains "the rerun line works as it is" "$status $(<stdout)" "1 TAP"
+
+printf 'steps:\n  - link: {between: [0, 1], state: down}\n' >cut.yaml
+fabdiag run -p tcp --set 'fault.link-command=(hidden)' cut.yaml
+exits "unless the case needs the command" 3 "put the text of fault.link-command in place of (hidden)"
+fabdiag params --config config --set 'fault.link-command=(hidden)' --json params.json
+results_are "which may also come from where it came before" \
+    '.parameters[] | select(.name == "fault.link-command").source' config:1 params.json
+
+fabdiag report -p shm --set "$link" --out bug --json index.json failing.yaml
+keeps_secret "a bug report" stdout index.json bug/{report.md,reproduce.c}
+fabdiag doctor -p shm --set "$link" -v --json doctor.json
+keeps_secret "doctor" stdout doctor.json
+fabdiag links -p shm -n 2 --set "$link" --set links.duration=1ms --json links.json --html links.html
+keeps_secret "links" stdout links.{json,html}
+fabdiag explore -p shm --scenarios 1 --set "$link" --json explore.json --record explore.jsonl
+keeps_secret "explore" stdout explore.{json,jsonl}
+
+fabdiag watch --set "$link" --record watch.jsonl --json watch.json -- true --key "$SECRET"
+keeps_secret "a watched program's arguments" watch.{json,jsonl}
+contains "have a placeholder" "$(<watch.jsonl)" "-- true '(hidden)'"
+
+# libfabric logs each variable that it reads, and a failure has the end of each rank's log.
+FI_LOG_LEVEL=debug LOGGED_KEY=libfabric run_cases -p shm failing.yaml
+results_are "a provider's log does not quote a secret" \
+    '[.cases[0].ranks[].log[]?] | [any(contains("(hidden)")), any(contains("libfabric"))]' '[true,false]'
+
+done_testing
