@@ -108,7 +108,7 @@ static enum exit_code conclude(struct session *session, enum run_end end)
         return EXIT_COULD_NOT_RUN;
     if (json_array_size(json_object_get(session->report, "suspects")))
         return EXIT_FAILED;
-    return links_has_readings(session->report) ? EXIT_ALL_WELL : EXIT_COULD_NOT_RUN;
+    return links_has_measured_all(session->report) ? EXIT_ALL_WELL : EXIT_COULD_NOT_RUN;
 }
 
 static enum exit_code measure(struct session *session)
