@@ -39,7 +39,7 @@ TOOLS := $(BUILD)/t/bench/crowd $(BUILD)/t/tools/schema
 FABRIC_PROGRAMS := $(BUILD)/t/bench/bare $(BUILD)/t/programs/pair
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard t/fuzz/*.c))
 C_FILES := $(shell find src include t data -name '*.[ch]' | sort)
-SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples/*.sbatch data/completion/*.bash)
+SCRIPTS := $(wildcard .ci/* t/*.t t/*/*.t t/*.sh t/*/*.sh examples/*.sh examples/*.sbatch data/completion/*.bash data/install/*.sh)
 
 .PHONY: all deps demo test test-programs fuzzers fuzz-programs bench lint install uninstall dist clean
 .DELETE_ON_ERROR:
@@ -154,22 +154,14 @@ LOOSE_FILES = $(foreach page,$(wildcard man/*),$(page):$(call man_path,$(page)))
 	data/completion/fabdiag.zsh:share/zsh/site-functions/_fabdiag \
 	data/modulefile:share/modulefiles/fabdiag/$(VERSION)
 SHARED = scenarios examples docs README.md LICENSE data/known.yaml data/reproducer $(wildcard data/*.json)
+SHARED_FILES = $(foreach file,$(shell find $(SHARED) -type f),$(file):share/fabdiag/$(file))
 
-# It uninstalls first, or a scenario that a release has dropped would still run.
 install: all
-	@$(MAKE) -s uninstall
-	@for pair in $(PROGRAMS); do install -D "$${pair%:*}" "$(ROOT)/$${pair#*:}" || exit; done
-	@for pair in $(LOOSE_FILES); do install -D -m 644 "$${pair%:*}" "$(ROOT)/$${pair#*:}" || exit; done
-	@install -d "$(ROOT)/share/fabdiag"
-	@cp -R --parents $(SHARED) "$(ROOT)/share/fabdiag"
-	@chmod -R u+w,go-w,a+rX "$(ROOT)/share/fabdiag"
+	@bash data/install/files.sh "$(ROOT)" $(PROGRAMS) $(LOOSE_FILES) $(SHARED_FILES)
 	@echo "Installed $(ROOT)/bin/fabdiag"
 
 uninstall:
-	@for pair in $(PROGRAMS) $(LOOSE_FILES); do rm -f "$(ROOT)/$${pair#*:}" || exit; done
-	@for name in $(SHARED); do rm -rf "$(ROOT)/share/fabdiag/$$name" || exit; done
-	@for name in share/fabdiag/data share/fabdiag share/modulefiles/fabdiag libexec/fabdiag; do \
-		rmdir "$(ROOT)/$$name" 2>/dev/null || true; done
+	@bash data/install/files.sh "$(ROOT)"
 
 DIST ?= fabdiag-$(VERSION).tar.gz
 dist:
