@@ -310,6 +310,8 @@ static enum exit_code report_results(const struct arguments *arguments)
     struct session session = {arguments, .params = arguments->params};
     struct rerun rerun = {.results = results_load(path, &session.error)};
     struct arguments selecting = {0};
+    ARRAY_EACH(json, arguments->values[OPTION_JSON]) /* which must not be one of the scenarios */
+        ARRAY_PUSH(selecting.values[OPTION_JSON], *json);
     for (size_t i = 1; i < arguments->operands.count; i++)
         ARRAY_PUSH(selecting.operands, arguments->operands.items[i]);
     session.results = rerun.results;
