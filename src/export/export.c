@@ -1,5 +1,6 @@
 #include "translation.h"
 
+#include "fabdiag/scenario/shown_source.h"
 #include "fabdiag/util/authorship.h"
 
 #include <errno.h>
@@ -63,7 +64,7 @@ bool export_write(const struct bug *bug, const char *folder, struct refusals *re
     char *program = program_text(bug, refusals, error);
     if (!program && !refusals->all.count)
         return false;
-    char *scenario = document_text(bug->point->scenario->file->source);
+    char *scenario = scenario_shown_source(bug->point->scenario->file);
     char *summary = summary_text(bug, refusals);
     /* The summary comes last, since it speaks of the others. */
     bool ok = (file_make_folder(folder, 0777) ||

@@ -2,6 +2,8 @@
 #include "quoting.h"
 #include "translation.h"
 
+#include "fabdiag/scenario/shown_source.h"
+
 #include <libgen.h>
 #include <string.h>
 
@@ -180,7 +182,7 @@ static char *run_command_of(const struct bug *bug)
 
 static void print_scenario(FILE *stream, const struct bug *bug)
 {
-    char *source = document_text(bug->point->scenario->file->source);
+    char *source = scenario_shown_source(bug->point->scenario->file);
     char *command = run_command_of(bug);
     fputs("## The scenario\n\n"
           "Each rank is a process with one `FI_EP_RDM` endpoint. The steps run in order, while\n"
