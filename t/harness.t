@@ -73,7 +73,10 @@ exits "so is one that never joins, with its host" 3 "task 3 on n8 did not start,
 frame() { perl -e 'print pack("L7", $ARGV[2] // length $ARGV[1], $ARGV[0], (0) x 5), $ARGV[1]' "$@"; }
 
 new_job
+descriptors=$(ulimit -Sn)
+ulimit -Sn 256 # fewer than the idle connections below
 start_task 0 2 "${run[@]}" --set deadline.agent=30s
+ulimit -Sn "$descriptors"
 touch "$DOUBLE_PMI_FOLDER/fence-1"
 eventually test -s "$DOUBLE_PMI_FOLDER/fabdiag-address-0"
 address=$(<"$DOUBLE_PMI_FOLDER/fabdiag-address-0")

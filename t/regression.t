@@ -86,6 +86,9 @@ wait $!
 write_passing endless.yaml
 run_cases --rerun interrupted.json
 ran "a rerun finishes an interrupted run" "endless shm, other shm"
+jq 'del(.command)' interrupted.json >edited.json
+fabdiag run --rerun edited.json
+exits "which takes its command line" 2 "lack the command"
 jq '.cases[0].verdict = "fail"' clean.json >edited.json
 echo 'tune: {retransmits: 0}' >>one.yaml
 fabdiag run --rerun edited.json
@@ -142,6 +145,14 @@ FABDIAG=./skips RESULTS=prolog.json capture "$TOP/examples/node-prolog.sh"
 exits "the prolog refuses a node on which everything is skipped" 1 "not healthy"
 PROVIDER=shm RESULTS=prolog.json capture "$TOP/examples/node-prolog.sh"
 exits "and accepts one that works" 0
+mkdir launcher
+printf '#!/bin/sh\nshift\nexec "$@"\n' >launcher/srun
+chmod +x launcher/srun
+nightly() { PATH=$PWD/launcher:$PATH capture bash "$TOP/examples/nightly.sbatch" nights -p shm "$@"; }
+nightly skipping.yaml
+is "a night of skips is no baseline" "$status $(compgen -G 'nights/base*')" "3 "
+nightly one.yaml
+is "but one that has tested something is" "$status $(compgen -G 'nights/base*')" "0 nights/baseline.json"
 bisects() {
     capture "$TOP/examples/bisect.sh" "$3" "$library" -p "$4" "$5"
     exits "bisect: $1" "$2"
