@@ -91,7 +91,9 @@ json_t *links_remarks(const json_t *report)
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "nics"), i)); i++)
         remark_on_nic(item, remarks);
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "differences"), i)); i++)
-        add(remarks, text_format("Nodes differ: %s", json_get_text(item, "message")));
+        add(remarks,
+            text_format("%s differ: %s", json_object_get(item, "tasks") ? "Tasks" : "Nodes",
+                        json_get_text(item, "message")));
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "nic_errors"), i)); i++)
         add(remarks,
             text_format("On %s, %s of %s rose by %lld meanwhile.", json_get_text(item, "host"),

@@ -1,4 +1,4 @@
-#include "reporter.h"
+#include "checkpoint.h"
 
 #include "fabdiag/util/file.h"
 #include "fabdiag/util/memory.h"
@@ -13,6 +13,7 @@ struct active_report {
     const struct reporter *reporter;
     const char *path;
     void *state;
+    struct checkpoint checkpoint;
 };
 
 struct reports {
@@ -36,9 +37,9 @@ bool reports_add(struct reports *reports, const char *format, const char *path, 
         return false;
     for (size_t i = 0; i < COUNT_OF(reporters); i++) {
         if (text_equal(reporters[i]->name, format)) {
-            ARRAY_PUSH(
-                reports->active,
-                (struct active_report){reporters[i], path, allocate(1, reporters[i]->state_size)});
+            ARRAY_PUSH(reports->active,
+                       (struct active_report){reporters[i], path,
+                                              .state = allocate(1, reporters[i]->state_size)});
             return true;
         }
     }
@@ -68,6 +69,9 @@ static bool consume(void *context, const struct event *event)
     add_to_results(reports, event);
     ARRAY_EACH(report, reports->active) {
         struct report_context own = context_of(reports, report);
+        if (report->reporter->form)
+            checkpoint_take(&report->checkpoint, report->reporter, report->path, reports->results,
+                            event);
         if (report->reporter->print)
             report->reporter->print(&own, event);
         else if (event->kind == EVENT_RUN_ENDED &&
@@ -109,6 +113,7 @@ bool reports_finish(struct reports *reports, struct error *error)
     ARRAY_EACH(report, reports->active) {
         struct report_context own = context_of(reports, report);
         ok = (!report->reporter->finish || report->reporter->finish(&own, error)) && ok;
+        checkpoint_clear(&report->checkpoint);
         free(report->state);
     }
     json_decref(reports->results);

@@ -53,7 +53,7 @@ struct phrase text_signal(int number)
         [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",
         [SIGTRAP] = "TRAP", [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
         [SIGKILL] = "KILL", [SIGSEGV] = "SEGV", [SIGPIPE] = "PIPE", [SIGTERM] = "TERM",
-        [SIGSYS] = "SYS",
+        [SIGSYS] = "SYS",   [SIGUSR1] = "USR1", [SIGUSR2] = "USR2",
     };
     return number > 0 && (size_t)number < COUNT_OF(names) && names[number]
                ? phrase("SIG%s", names[number])
