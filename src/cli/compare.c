@@ -38,9 +38,6 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
 {
     if (arguments->operands.count != 2)
         return error_set(error, "compare takes two files of results: the old, then the new");
-    ARRAY_EACH(operand, arguments->operands)
-        if (file_is_same(*operand, option_value(arguments, OPTION_JSON)))
-            return error_set(error, "--json would overwrite the results in %s", *operand);
     return check_json_writable(arguments, error);
 }
 

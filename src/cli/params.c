@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/util/secrets.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -13,12 +14,13 @@ static json_t *list_own(const struct params *params)
     for (int i = 0; i < PARAM_COUNT; i++) {
         const struct param_spec *spec = &param_specs[i];
         const struct param_value *value = &params->values[i];
-        json_array_append_new(
-            rows,
-            json_pack("{sssosossssss?ss?ssss}", "name", spec->name, "value", json_text(value->text),
-                      "source", json_text(value->source), "type", param_type_names[spec->type],
-                      "default", spec->default_text, "lowest", spec->lowest, "highest",
-                      spec->highest, "variable", params_variable(i).text, "help", spec->help));
+        json_array_append_new(rows,
+                              json_pack("{sssosossssss?ss?ssss}", "name", spec->name, "value",
+                                        json_text(params_shown_text(params, i)), "source",
+                                        json_text(value->source), "type",
+                                        param_type_names[spec->type], "default", spec->default_text,
+                                        "lowest", spec->lowest, "highest", spec->highest,
+                                        "variable", params_variable(i).text, "help", spec->help));
     }
     return rows;
 }
@@ -44,9 +46,9 @@ static json_t *list_of_libfabric(const json_t *catalogue, const json_t *provider
         const char *value = getenv(name);
         if (!is_asked_for(owner ? owner : CORE, providers))
             continue;
-        json_t *row =
-            json_pack("{sssoss}", "name", name, "value", value ? json_text(value) : json_null(),
-                      "source", value ? "the environment" : "the default");
+        json_t *row = json_pack("{sssoss}", "name", name, "value",
+                                value ? json_text(secret_shown_value(name, value)) : json_null(),
+                                "source", value ? "the environment" : "the default");
         json_object_update(row, json_array_get(json_object_get(catalogue, "descriptions"), i));
         json_array_append_new(json_child_array(by_owner, owner ? owner : CORE), row);
     }
