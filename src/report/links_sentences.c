@@ -24,14 +24,14 @@ static size_t count_measured(const json_t *report)
     return json_array_size(json_object_get(report, "pairs")) - count_pairs(report, "unmeasured");
 }
 
-bool links_has_readings(const json_t *report)
+static bool has_readings(const json_t *report)
 {
     return count_measured(report) > 0;
 }
 
 bool links_has_measured_all(const json_t *report)
 {
-    return links_has_readings(report) && !count_pairs(report, "unmeasured");
+    return has_readings(report) && !count_pairs(report, "unmeasured");
 }
 
 static struct phrase pairs_text(size_t count)
@@ -137,7 +137,7 @@ static void conclude_on_suspect(const json_t *report, const json_t *suspect, jso
 
 static const char *acquittal(const json_t *report)
 {
-    if (!links_has_readings(report))
+    if (!has_readings(report))
         return "No pair has been measured.";
     if (json_object_get(report, "stopped"))
         return "No suspect so far, but the run was cut short.";

@@ -6,9 +6,7 @@
 
 report_form links_print_text, links_print_csv, links_print_html;
 
-/* Whether any pair has been measured. */
-bool links_has_readings(const json_t *report);
-/* Whether there are pairs, and every one has been. */
+/* Whether there are pairs, and every one has been measured. */
 bool links_has_measured_all(const json_t *report);
 
 #endif
