@@ -146,7 +146,7 @@ static const char *secret_in(const char *assignment)
 {
     for (int param = 0; param < PARAM_COUNT; param++) {
         struct phrase start = phrase("%s=", param_specs[param].name);
-        if (param_specs[param].is_secret && text_starts_with(assignment, start.text) &&
+        if (params_is_secret(param) && text_starts_with(assignment, start.text) &&
             assignment[strlen(start.text)])
             return assignment + strlen(start.text);
     }

@@ -101,6 +101,12 @@ bool params_find(const char *name, enum param *param, struct error *error)
                      suggestion_text(&suggestion).text);
 }
 
+/* The link command may hold a switch's password. */
+bool params_is_secret(enum param param)
+{
+    return param == PARAM_FAULT_LINK_COMMAND;
+}
+
 bool params_assign(struct params *params, const char *assignment, struct error *error)
 {
     const char *equals = strchr(assignment, '=');
@@ -109,8 +115,7 @@ bool params_assign(struct params *params, const char *assignment, struct error *
         return error_set(error, "--set takes NAME=VALUE, not '%s'", assignment);
     if (!params_find(phrase("%.*s", (int)(equals - assignment), assignment).text, &param, error))
         return false;
-    bool is_placeholder =
-        param_specs[param].is_secret && text_equal(equals + 1, SECRET_PLACEHOLDER);
+    bool is_placeholder = params_is_secret(param) && text_equal(equals + 1, SECRET_PLACEHOLDER);
     return (is_placeholder && *params_text(params, param)) ||
            params_set(params, param, equals + 1, "--set", error);
 }
@@ -128,7 +133,7 @@ const char *params_text(const struct params *params, enum param param)
 const char *params_shown_text(const struct params *params, enum param param)
 {
     const char *text = params_text(params, param);
-    return param_specs[param].is_secret && *text ? SECRET_PLACEHOLDER : text;
+    return params_is_secret(param) && *text ? SECRET_PLACEHOLDER : text;
 }
 
 /* Capped at years, so that sums of deadlines cannot overflow. */

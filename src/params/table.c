@@ -48,8 +48,7 @@ const struct param_spec param_specs[PARAM_COUNT] = {
                                    "Time for which 'explore' shrinks one failure, at most."},
     [PARAM_FAULT_LINK_COMMAND] =
         {"fault.link-command", PARAM_TYPE_TEXT, "", NULL, NULL,
-         "The shell command of 'link' steps, which gets 'down' or 'up' and two hosts.",
-         .is_secret = true},
+         "The shell command of 'link' steps, which gets 'down' or 'up' and two hosts."},
     [PARAM_HOST_DEVFS] = {"host.devfs", PARAM_TYPE_TEXT, "/dev", NULL, NULL,
                           "Where device files are, for 'doctor' and for 'hold: kdreg'."},
     [PARAM_HOST_PROCFS] = {"host.procfs", PARAM_TYPE_TEXT, "/proc", NULL, NULL,

@@ -32,6 +32,6 @@ void redact_results(json_t *results)
     redact_variables(results, "libfabric_parameters");
     json_t *parameters = json_object_get(results, "parameters");
     for (int param = 0; param < PARAM_COUNT; param++)
-        if (param_specs[param].is_secret && *json_get_text(parameters, param_specs[param].name))
+        if (params_is_secret(param) && *json_get_text(parameters, param_specs[param].name))
             json_set_text(parameters, param_specs[param].name, SECRET_PLACEHOLDER);
 }

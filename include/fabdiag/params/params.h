@@ -63,7 +63,6 @@ struct param_spec {
     const char *lowest; /* NULL for flags and text */
     const char *highest;
     const char *help;
-    bool is_secret;
 };
 
 extern const struct param_spec param_specs[PARAM_COUNT];
@@ -82,7 +81,7 @@ extern const char *const param_type_names[];
 /* Takes every source but --set. Without a `config_path`, FABDIAG_CONFIG may name that file. */
 bool params_load(struct params *params, const char *config_path, struct error *error);
 /* The paths of the files that it reads, weakest first, as an array that the caller owns. */
-json_t *params_config_files(const char *config_path);
+json_t *params_config_files(const char *named_path);
 bool params_find(const char *name, enum param *param, struct error *error);
 /* "FABDIAG_DEADLINE_WAIT" */
 struct phrase params_variable(enum param param);
@@ -93,7 +92,8 @@ bool params_assign(struct params *params, const char *assignment, struct error *
 
 int64_t params_integer(const struct params *params, enum param param);
 const char *params_text(const struct params *params, enum param param);
-/* The same for any output: a secret is replaced by its placeholder. */
+bool params_is_secret(enum param param);
+/* For any output: a secret is replaced by its placeholder. */
 const char *params_shown_text(const struct params *params, enum param param);
 /* A time multiplied by deadline.scale. */
 int64_t params_scale(const struct params *params, int64_t time_ns);
