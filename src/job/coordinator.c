@@ -2,6 +2,7 @@
  * in order. */
 #include "coordinator.h"
 
+#include "fabdiag/scenario/shown_source.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 #include "repetition.h"
@@ -189,7 +190,7 @@ static void start_case(struct coordinator *self, struct entry *entry)
     json_set_integer(start, "groups", (int64_t)json_array_size(entry->preparation.groups));
     /* A matrix's cases follow each other, so most can do without the text. */
     if (self->last_source != scenario->file) {
-        char *text = document_text(scenario->file->source);
+        char *text = scenario_shown_source(scenario->file);
         json_set_text(start, "source", text);
         free(text);
     }

@@ -63,7 +63,10 @@ void respondent_advance(struct respondent *self, struct tree *tree, const struct
     if (!self->owes_answer || (!nursery->inventory && !nursery->has_failed))
         return;
     self->owes_answer = false;
-    reply(tree, self->question == INQUIRY_CHECKUP ? checkup_make(nursery) : make_profile(nursery));
+    json_t *answer =
+        self->question == INQUIRY_CHECKUP ? checkup_make(nursery) : make_profile(nursery);
+    settings_attach_secrets(answer);
+    reply(tree, answer);
 }
 
 void respondent_clear(struct respondent *self)
@@ -89,6 +92,7 @@ json_t *job_inquire(struct job *job, enum inquiry question, struct error *error)
     json_t *answers = json_object_size(by_task) == count ? json_array() : NULL;
     for (size_t i = 0; answers && i < count; i++)
         json_array_append(answers, json_object_get(by_task, phrase("%u", tasks[i]).text));
+    settings_number_secrets(answers);
     json_decref(by_task);
     free(tasks);
     if (!answers)

@@ -1,6 +1,7 @@
 /* Documents on their way to files, and results on their way back. */
 #include "reporter.h"
 
+#include "fabdiag/protocol/redaction.h"
 #include "fabdiag/protocol/results.h"
 #include "fabdiag/util/document.h"
 #include "fabdiag/util/memory.h"
@@ -97,7 +98,8 @@ json_t *results_load_whole(const char *path, struct error *error)
         error_describe(error,
                        &(struct position){path, LARGER(cause.line, 1), LARGER(cause.column, 1)},
                        "the results are damaged, or are not JSON: %s", cause.text);
-    const json_t *run = results_of_cases(results);
+    json_t *run = results_of_cases(results);
+    redact_results(run);
     if (results && (!run || check_results(run, path, error)))
         return results;
     json_decref(results);
