@@ -19,6 +19,19 @@ fabdiag watch --json results.json --record unseen.jsonl -- sh -c 'exit 139'
 results_are "and so is any other end that was not seen" "$ending" \
     '["end",false,"unknown",[0],"exited with code 139, and was never seen to open libfabric"]'
 results_are "which a recording does not call a pass" '.data.verdict // empty' skip unseen.jsonl
+# as_task NUMBER SCRIPT: one of two, as srun starts them.
+as_task() {
+    SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=$1 \
+        "$FABDIAG" watch --set control.interface=lo --json job.json -- sh -c "$2"
+}
+as_task 0 'until test -e over; do sleep 0.05; done' 2>stderr &
+eventually compgen -G "$XDG_STATE_HOME/fabdiag/*.watch" >/dev/null
+as_task 1 'ulimit -c 0; kill -SEGV $$' 2>/dev/null
+eventually test -e job.json
+touch over
+wait $!
+results_are "another task's crash is reported while the job runs on" "$ending" \
+    '["crash",false,"died",[1],"died of SIGSEGV, and was never seen to open libfabric"]' job.json
 state='grep -E "^Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd'
 fabdiag watch -- sh -c "$state"
 is "it has the same signals and files" "$(<stdout)" "$(sh -c "$state")"
