@@ -39,6 +39,37 @@ run_cases -p shm --strict --known site.yaml listed.yaml
 exits "--strict exits 1" 1
 results_are "and makes them failures" '.summary | [.fail, .known]' '[2,0]'
 
+write_failing strict-enough.yaml
+while IFS='|' read -r conditions verdict; do
+    entry narrowed '[strict-enough]' '[wrong-result]' "$conditions" >narrowed.yaml
+    run_cases -p shm --known narrowed.yaml strict-enough.yaml
+    results_are "{$conditions} makes it $verdict" '.cases[0].verdict' "$verdict"
+done <<'END'
+stage: steps, step: wait, operation: incoming, call: none, expected: FI_ECANCELED, got: ok|known
+stage: closing|fail
+step: recv|fail
+got: pending|fail
+END
+
+export FI_PROVIDER_PATH=$BUILD/t/broken BROKEN_BASE=shm BROKEN_MARKER=$PWD/dead
+write_passing plain.yaml
+entry any '[plain]' '[crash, timeout]' | sed s/shm/broken/ >any.yaml
+entry early '[plain]' '[crash]' 'stage: set-up, call: fi_domain' | sed s/shm/broken/ >early.yaml
+BROKEN_FAULT=crash run_cases -p broken --known any.yaml plain.yaml
+results_are "a crash in set-up is no defect of the case" '.cases[0] | [.verdict, .stage]' '["fail","set-up"]'
+BROKEN_FAULT=crash run_cases -p broken --known early.yaml plain.yaml
+results_are "unless the entry says so" '.cases[0].verdict' known
+BROKEN_FAULT=link run_cases -p broken --known any.yaml --set deadline.wait=50ms --set deadline.setup=2s plain.yaml
+results_are "nor is a link that dies after set-up" '.cases[0] | [.verdict, .kind, .stage, .control]' \
+    '["fail","timeout","steps","fail"]'
+contains "which the message shows" "$(<stdout)" "; new endpoints then failed too: during set-up"
+unset FI_PROVIDER_PATH
+
+echo 'steps: [recv: {rank: 1, id: lonely, size: 8}, wait: {for: lonely, within: 10ms}]' >lonely.yaml
+run_cases -p shm --known "$TOP/t/formats/known-1.yaml" listed.yaml other-kind.yaml lonely.yaml
+results_are "a list in the first format still matches" '[.cases[] | .defect]' \
+    '["site-wrong-status",null,"known-1.yaml:14","site-lost-receive"]'
+
 entry typo '[listed]' '[hnag]' >typo.yaml
 fabdiag lint --known typo.yaml listed.yaml
 exits "a mistake in the list has a place" 2 "typo.yaml:1:69: unknown kind 'hnag'; did you mean 'hang'?"

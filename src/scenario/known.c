@@ -106,10 +106,10 @@ static bool check_conditions(const struct node *entry, struct error *error)
 
 static bool parse_defect(struct known_list *list, const struct node *entry, struct error *error)
 {
-    static const char *const keys[] = {"id",      "provider", "versions",  "cases", "kinds",
-                                       "message", "summary",  "evidence",  "flaky", "triggers",
-                                       "stage",   "step",     "operation", "call",  "expected",
-                                       "got",     NULL};
+    static const char *const keys[] = {"id",        "provider", "versions", "cases",     "kinds",
+                                       "message",   "summary",  "evidence", "flaky",     "triggers",
+                                       "backtrace", "stage",    "step",     "operation", "call",
+                                       "expected",  "got",      NULL};
     if (!node_check_keys(entry, keys, "a known defect", error) ||
         !check_texts(entry, "provider", true, error) || !check_texts(entry, "cases", true, error) ||
         !check_texts(entry, "kinds", true, error) ||
@@ -118,6 +118,7 @@ static bool parse_defect(struct known_list *list, const struct node *entry, stru
         !check_texts(entry, "evidence", false, error) ||
         (node_get(entry, "id") && !check_texts(entry, "id", false, error)) ||
         (node_get(entry, "message") && !check_texts(entry, "message", true, error)) ||
+        (node_get(entry, "backtrace") && !check_texts(entry, "backtrace", true, error)) ||
         (node_get(entry, "triggers") && !check_texts(entry, "triggers", true, error)) ||
         !check_conditions(entry, error))
         return false;
@@ -236,6 +237,14 @@ static bool contains(const char *pattern, const char *text)
     return found;
 }
 
+static bool has_frame(const struct node *patterns, const json_t *backtrace)
+{
+    for (size_t i = 0; i < json_array_size(backtrace); i++)
+        if (any_matches(patterns, json_item_text(backtrace, i), contains))
+            return true;
+    return false;
+}
+
 static bool meets_conditions(const struct node *entry, const json_t *failure)
 {
     for (const char *const *key = conditions; *key; key++) {
@@ -245,7 +254,9 @@ static bool meets_conditions(const struct node *entry, const json_t *failure)
             return false;
     }
     const struct node *messages = node_get(entry, "message");
-    return !messages || any_matches(messages, json_get_text(failure, "message"), contains);
+    const struct node *frames = node_get(entry, "backtrace");
+    return (!messages || any_matches(messages, json_get_text(failure, "message"), contains)) &&
+           (!frames || has_frame(frames, json_object_get(failure, "backtrace")));
 }
 
 bool known_explains(const struct known_defect *defect, const json_t *failure)

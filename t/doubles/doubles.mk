@@ -14,6 +14,7 @@ doubles_objects = $(patsubst $(DOUBLES_SOURCE)/%.c,$(DOUBLES_BUILD)/%.o, \
 PLANTED_LIBRARY := $(BUILD)/t/planted/libplanted-fi.so
 STRICT_LIBRARY := $(BUILD)/t/strict/libstrict-fi.so
 GNI_LIBRARY := $(BUILD)/t/gni/libgni-fi.so
+BROKEN_LIBRARY := $(BUILD)/t/broken/libbroken-fi.so
 PLANTED_DEFECTS := $(BUILD)/t/planted/defects.tsv
 
 PMI2_LIBRARY := $(BUILD)/t/pmi2/libpmi2.so
@@ -21,12 +22,13 @@ CUDA_LIBRARY := $(BUILD)/t/cuda/libcuda.so.1
 
 .PHONY: doubles
 doubles: $(PMI2_LIBRARY) $(CUDA_LIBRARY) $(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(GNI_LIBRARY) \
-	$(PLANTED_DEFECTS)
+	$(BROKEN_LIBRARY) $(PLANTED_DEFECTS)
 
 $(PLANTED_LIBRARY): $(call doubles_objects,wrap/*.c planted/*.c)
 $(STRICT_LIBRARY): $(call doubles_objects,wrap/*.c strict/*.c)
 $(GNI_LIBRARY): $(call doubles_objects,wrap/*.c gni/*.c)
-$(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(GNI_LIBRARY):
+$(BROKEN_LIBRARY): $(call doubles_objects,wrap/*.c broken/*.c)
+$(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(GNI_LIBRARY) $(BROKEN_LIBRARY):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ $(FABRIC_LIBS) -ldl
 

@@ -78,6 +78,8 @@ static const struct failure {
     {"got: FI_ETRUNC", "got", "FI_ETRUNC", true},
     {"got: FI_ETRUNC", "got", "-FI_ETRUNC", false},
     {"step: wait, got: pending", "got", "ok", false},
+    {"backtrace: munmap+", "kind", "crash", true},
+    {"backtrace: fi_fabric+", "kind", "crash", false},
     {"", "control", "pass", true},
     {"", "control", "fail", false},
 };
@@ -88,6 +90,8 @@ static void test_failure(const struct failure *test)
     struct error error;
     json_t *failure = json_pack("{ssssssssss}", "kind", "hang", "stage", "steps", "step", "wait",
                                 "call", "fi_cq_read", "message", "during set-up, or so it says");
+    json_object_set_new(failure, "backtrace",
+                        json_pack("[ss]", "worker(+0x10)", "libc.so.6(munmap+0x9)"));
     json_set_text(failure, test->field, test->value);
     tap_ok(load(&list, "all", "a", test->conditions, &error) &&
                known_explains(list.defects.items, failure) == test->is_explained,
