@@ -65,10 +65,17 @@ static bool close_ranks(struct strand *strand)
     return true;
 }
 
+static bool run_steps(struct strand *strand)
+{
+    return interpret(strand, &strand->trial->point.scenario->steps) &&
+           (strand->has_acted ||
+            trial_skip(strand->trial, "no step ran: 'when' or an empty loop left out every one"));
+}
+
 void course_run(struct strand *strand)
 {
-    if (set_up(strand) && interpret(strand, &strand->trial->point.scenario->steps) &&
-        cuts_mend_all(strand) && ranks_resume_all(strand) && wait_for_the_rest(strand) &&
-        strand_synchronise(strand) && estate_inspect_all(strand) && close_ranks(strand))
+    if (set_up(strand) && run_steps(strand) && cuts_mend_all(strand) && ranks_resume_all(strand) &&
+        wait_for_the_rest(strand) && strand_synchronise(strand) && estate_inspect_all(strand) &&
+        close_ranks(strand))
         trial_pass(strand->trial);
 }

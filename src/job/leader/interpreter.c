@@ -152,8 +152,10 @@ static bool perform_parallel(struct strand *strand, const struct action *action)
         if (any_left)
             strand_yield(strand);
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        strand->has_acted |= branches[i]->has_acted;
         strand_free(branches[i]);
+    }
     free(branches);
     return !strand->trial->outcome;
 }
@@ -231,6 +233,7 @@ static bool perform(struct strand *strand, const struct action *action)
                                                       (int64_t)SMALLER(time, INT64_MAX / 4));
     strand->trial->position = strand->position = &step->position;
     strand->line = step->kind == STEP_PARALLEL ? 0 : step->position.line;
+    strand->has_acted |= step->kind != STEP_REPEAT && step->kind != STEP_PARALLEL;
     bool ok = check_ranks(strand, action) && performers[step->kind].perform(strand, action);
     strand->line = 0;
     return ok;

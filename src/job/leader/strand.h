@@ -15,6 +15,7 @@ struct strand {
     const struct position *position;
     bool keeps_step;    /* with another branch, which may time its steps by the trial's clock */
     bool may_pipeline;  /* inside a repeat or a parallel */
+    bool has_acted;     /* it has run a step other than those two */
     int64_t jitter_ns;  /* for its next command */
     size_t outstanding; /* commands sent with strand_tell and not answered yet */
     int outstanding_rank;
