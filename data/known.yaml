@@ -17,7 +17,8 @@
     - "rendezvous/truncate-to-nothing[size=256KiB]"
     - "rendezvous/truncate-with-next-behind"
   kinds: [hang]
-  message: [stuck in fi_cq_read, stuck in fi_trecv, stuck in fi_tsend]
+  stage: steps
+  call: [fi_cq_read, fi_trecv, fi_tsend]
   triggers: [long-truncation]
   summary: A message of over 4 KiB that is longer than its receive hangs the receiver.
   evidence: >-
@@ -31,7 +32,8 @@
   versions: 1.17 - 2.6
   cases: ["rendezvous/truncate-len[size=64]", "rendezvous/truncate-olen[size=64]"]
   kinds: [wrong-result]
-  message: [reported len 0 instead, reported olen 0 instead]
+  step: wait
+  got: [len 0, olen 0]
   triggers: [truncation-lengths]
   summary: A truncated receive reports 0 for both len and olen.
   evidence: >-
@@ -42,7 +44,9 @@
   versions: 2.5 - 2.6
   cases: ["rendezvous/truncate-waiting"]
   kinds: [crash]
-  message: SIGSEGV in fi_trecv
+  step: recv
+  call: fi_trecv
+  got: "*SIGSEGV"
   triggers: [truncation + unexpected]
   summary: >-
     Truncating an inject-sized message that arrived before its receive crashes the receiver.
@@ -56,7 +60,9 @@
   versions: 1.17 - 1.22
   cases: ["rendezvous/truncate-status[size=64]"]
   kinds: [wrong-result]
-  message: ended with -FI_ETRUNC
+  step: wait
+  expected: FI_ETRUNC
+  got: -FI_ETRUNC
   triggers: [truncation-status]
   summary: A truncated receive's error code is negative.
   evidence: >-
@@ -68,7 +74,10 @@
   versions: 1.17 - 1.18
   cases: [rendezvous/match-earliest, rendezvous/match-mask, rendezvous/match-tag-bits]
   kinds: [timeout, wrong-result]
-  message: [did not complete, matched out of order]
+  step: [recv, wait]
+  operation: [either, late, none]
+  got: [pending, "rank 0's send *"]
+  message: ["the receive of * did not complete", matched out of order]
   triggers: [mask]
   summary: A receive's ignore mask is not applied to messages that arrived before it.
   evidence: >-
@@ -83,6 +92,10 @@
     - rendezvous/one-address
     - "timeout/bystanders[size=1MiB]"
   kinds: [timeout]
+  step: wait
+  operation: [b, c, out]
+  expected: ok
+  got: pending
   message: did not complete, though the message has been received
   triggers: [send-overtaking]
   summary: >-
@@ -96,6 +109,10 @@
   versions: 1.15 - 2.4
   cases: ["rendezvous/overtake-after-access[by=write]"]
   kinds: [timeout]
+  step: wait
+  operation: behind
+  expected: ok
+  got: pending
   message: "did not complete; rank 0's send of * is pending"
   triggers: [rendezvous + overtaking + write]
   summary: >-
@@ -111,6 +128,10 @@
   versions: 1.17 - 1.18
   cases: ["rendezvous/reverse-order-no-cma[size=$inject_size+1|1MiB]"]
   kinds: [timeout]
+  step: wait
+  operation: second
+  expected: ok
+  got: pending
   summary: Without cross-memory attach, a large unexpected message blocks its sender's next one.
   evidence: >-
     smr_generic_sendmsg() in prov/shm/src/smr_msg.c answers -FI_EAGAIN while a segmented send to
@@ -122,7 +143,10 @@
   versions: 1.17
   cases: ["rendezvous/delivery-edges", "rendezvous/overtake-other-kinds[ahead=delivery]"]
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: [in, out, behind]
+  expected: [ok, ok or error]
+  got: pending
   triggers: [completion-level + empty, completion-level + truncation, completion-level + overtaking]
   summary: >-
     A small send that asks for delivery never ends if it is empty, leaves its receive pending if
@@ -137,6 +161,9 @@
   versions: 1.17 - 1.18
   cases: ["rendezvous/rma-empty[by=write]"]
   kinds: [timeout]
+  step: write
+  expected: ok
+  got: pending
   triggers: [empty-rma + write]
   summary: A write of 0 bytes that asks for delivery never completes.
   evidence: >-
@@ -148,7 +175,9 @@
   versions: 1.17 - 1.18.1
   cases: [timeout/full-receive-queue]
   kinds: [wrong-result]
-  message: ended with FI_ENOMEM
+  step: recv
+  expected: ok
+  got: FI_ENOMEM
   summary: A full receive queue answers -FI_ENOMEM instead of -FI_EAGAIN.
   evidence: >-
     smr_generic_recv() in prov/shm/src/smr_msg.c returns -FI_ENOMEM when the fixed stack of
@@ -159,7 +188,8 @@
   versions: 1.15 - 1.18.2
   cases: ["timeout/blocking-wait-expires[timeout=1ms|200ms]"]
   kinds: [hang]
-  message: stuck in fi_cq_sread
+  step: wait
+  call: fi_cq_sread
   triggers: [block-expires]
   summary: fi_cq_sread ignores its timeout.
   evidence: >-
@@ -172,6 +202,7 @@
   versions: 1.17 - 2.6
   cases: ["timeout/lost-sender[peer=closed,size=1MiB]"]
   kinds: [corrupt]
+  step: recv
   message: once its endpoint had closed
   triggers: [lost-long-sender + close]
   summary: >-
@@ -187,6 +218,7 @@
   versions: 1.17
   cases: ["timeout/peer-returns-to-two"]
   kinds: [corrupt]
+  step: recv
   message: holds wrong data
   triggers: [reinsert]
   summary: >-
@@ -209,7 +241,10 @@
     - "mr-cache/local-rights[by=write]"
     - "mr-cache/rights-not-inherited[rights=fewer]"
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: [denied, dead, put]
+  expected: [error, ok or error]
+  got: pending
   triggers: [refused-write]
   summary: A write that the target refuses never completes.
   evidence: >-
@@ -227,7 +262,9 @@
     - "mr-cache/local-rights[by=write]"
     - "mr-cache/rights-not-inherited[rights=fewer]"
   kinds: [wrong-result]
-  message: ended with ok instead of error
+  step: wait
+  expected: error
+  got: ok
   triggers: [refused-write]
   summary: A write that the target refuses is reported as a success.
   evidence: >-
@@ -239,7 +276,9 @@
   versions: 1.17 - 2.6
   cases: ["mr-cache/*-rights[by=read]", "mr-cache/bounds[by=read]", "mr-cache/bounds-of-neighbours[by=read]"]
   kinds: [wrong-result]
-  message: ended with ok instead of error
+  step: wait
+  expected: error
+  got: ok
   triggers: [refused-read]
   summary: A read succeeds whatever the region's bounds and access rights.
   evidence: >-
@@ -251,7 +290,8 @@
   versions: 2.0 - 2.6
   cases: ["cancel/kinds-of-receive[tag=none,kind=directed]"]
   kinds: [crash]
-  message: in fi_cancel
+  step: cancel
+  call: fi_cancel
   triggers: [cancel-untagged-directed]
   summary: Cancelling an untagged receive that names its source crashes the process.
   evidence: >-
@@ -264,7 +304,9 @@
   versions: 2.0 - 2.6
   cases: ["rendezvous/match-source-then-wildcard[tag=none]"]
   kinds: [crash]
-  message: SIGSEGV in fi_cq_read
+  stage: steps
+  call: fi_cq_read
+  got: "*SIGSEGV"
   triggers: [untagged-directed]
   summary: >-
     An untagged message crashes its receiver if both a receive for its source and one for any
@@ -278,7 +320,8 @@
   versions: 2.3 - 2.6
   cases: [rendezvous/match-wildcard-order]
   kinds: [wrong-result]
-  message: matched out of order
+  step: recv
+  expected: receives match in posting order
   triggers: [directed-behind-wildcard]
   summary: A tagged receive that names its source overtakes an earlier one for any source.
   evidence: >-
@@ -291,7 +334,8 @@
   versions: 2.0 - 2.6
   cases: ["rendezvous/multi-receive[size=24]"]
   kinds: [wrong-result]
-  message: $pool.messages is 1
+  step: check
+  got: $pool.messages is 1
   triggers: [multi]
   summary: FI_OPT_MIN_MULTI_RECV is accepted on an enabled endpoint, but has no effect.
   evidence: >-
@@ -304,7 +348,8 @@
   versions: 1.18 - 2.6
   cases: [rendezvous/truncate-len, rendezvous/truncate-olen]
   kinds: [wrong-result]
-  message: [reported len 0 instead, reported olen 0 instead]
+  step: wait
+  got: [len 0, olen 0]
   triggers: [truncation-lengths]
   summary: A truncated receive reports 0 for both len and olen.
   evidence: xnet_report_error() in prov/tcp/src/xnet_cq.c sets both to 0 in every error entry.
@@ -314,7 +359,10 @@
   versions: 2.6
   cases: ["rendezvous/truncate-to-nothing[size=8]"]
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: short
+  expected: ok or error
+  got: pending
   triggers: [empty + truncation]
   summary: A receive of 0 bytes never completes if a short message matches it.
   evidence: The program that `fabdiag report` writes for the case shows it with libfabric alone.
@@ -324,7 +372,8 @@
   versions: 1.18 - 2.6
   cases: ["rendezvous/match-source[tag=none]"]
   kinds: [wrong-result]
-  message: which its tag or source does not allow
+  operation: from-two
+  expected: a message that it allows
   triggers: [untagged-directed]
   summary: An untagged receive takes any peer's message, in spite of FI_DIRECTED_RECV.
   evidence: >-
@@ -336,7 +385,10 @@
   versions: 1.18 - 2.6
   cases: ["rendezvous/behind-many[count=500]"]
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: last
+  expected: ok
+  got: pending
   summary: >-
     Nothing behind a peer's 64th unexpected message can be received, unless FI_TCP_MAX_SAVED is
     raised.
@@ -350,7 +402,10 @@
   versions: 1.18 - 2.6
   cases: ["rendezvous/overtake-other-kinds[ahead=untagged]"]
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: behind
+  expected: ok
+  got: pending
   triggers: [overtaking-untagged]
   summary: >-
     An untagged message with no receive holds up all that its sender sends after it,
@@ -364,7 +419,9 @@
   versions: 1.18 - 2.6
   cases: [timeout/crossing-after-restart]
   kinds: [wrong-result]
-  message: [ended with FI_ENOTCONN, ended with FI_ECANCELED]
+  step: [send, recv]
+  expected: ok
+  got: [FI_ENOTCONN, FI_ECANCELED]
   flaky: true
   triggers: [return + freeze]
   summary: When a restarted peer and its partner connect at once, the good connection may be closed.
@@ -378,6 +435,9 @@
   versions: 1.18 - 2.6
   cases: ["rendezvous/peek-discard[size=1MiB]"]
   kinds: [timeout, wrong-result, crash]
+  operation: [in, kept, none]
+  call: [fi_cq_read, fi_t*, fi_close, none]
+  got: [pending, FI_E*, "*('kept')", "*SIGSEGV", "*SIGABRT"]
   flaky: true
   triggers: [long-discard]
   summary: >-
@@ -393,7 +453,8 @@
   versions: 1.17
   cases: ["rendezvous/truncate-len[size=64]", "rendezvous/truncate-olen[size=64]"]
   kinds: [wrong-result]
-  message: [reported len 0 instead, reported olen 0 instead]
+  step: wait
+  got: [len 0, olen 0]
   triggers: [truncation-lengths]
   summary: A truncated small message reports 0 for both len and olen, if its receive came first.
   evidence: >-
@@ -406,7 +467,8 @@
   versions: 1.15 - 2.6
   cases: [rendezvous/truncate-len]
   kinds: [wrong-result]
-  message: [reported len 64 instead, reported len 1048576 instead]
+  step: wait
+  got: [len 64, len 1048576]
   triggers: [truncation-lengths]
   summary: A truncated receive's len is the size that was sent, not the size that was kept.
   evidence: >-
@@ -418,7 +480,10 @@
   versions: 1.17 - 2.6
   cases: ["rendezvous/truncate-gathered", "rendezvous/truncate-to-nothing[size=256KiB]"]
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: [short, long]
+  expected: ok or error
+  got: pending
   triggers: [long-truncation + rendezvous + empty, long-truncation + rendezvous + iov]
   summary: >-
     A rendezvous never completes if its receive is empty, or ends before the last piece of a
@@ -432,6 +497,9 @@
   versions: 2.6
   cases: ["rendezvous/truncate-early", "rendezvous/truncate-with-next-behind"]
   kinds: [wrong-result]
+  step: [recv, wait]
+  operation: [next, none]
+  got: [FI_ETRUNC, none]
   message: [completed a second time, ended with FI_ETRUNC instead of]
   triggers: [long-truncation]
   summary: >-
@@ -446,7 +514,9 @@
   versions: 1.15 - 1.22
   cases: ["rendezvous/truncate-early", "rendezvous/truncate-with-next-behind"]
   kinds: [crash]
-  message: [SIGSEGV in fi_cq_read, SIGSEGV in fi_trecv]
+  stage: steps
+  call: [fi_cq_read, fi_trecv]
+  got: "*SIGSEGV"
   triggers: [long-truncation]
   summary: A receive that is too short for the first segment of a message crashes its process.
   evidence: >-
@@ -458,7 +528,10 @@
   versions: 1.15 - 1.22
   cases: ["rendezvous/peek-claim[size=64KiB]"]
   kinds: [wrong-result]
-  message: ended with FI_ETRUNC instead of pending
+  step: wait
+  operation: other
+  expected: pending
+  got: FI_ETRUNC
   triggers: [claim + over-inject]
   summary: The later segments of a claimed message are matched as if they were messages.
   evidence: >-
@@ -470,7 +543,10 @@
   versions: 1.15 - 2.6
   cases: ["rendezvous/delivery-complete[size=8]"]
   kinds: [wrong-result]
-  message: ended with ok instead of
+  step: wait
+  operation: out
+  expected: pending
+  got: ok
   triggers: [unheard-delivery]
   summary: An eager send ignores FI_DELIVERY_COMPLETE among its flags.
   evidence: >-
@@ -483,7 +559,10 @@
   versions: 2.6
   cases: ["rendezvous/delivery-complete[size=64KiB]"]
   kinds: [wrong-result]
-  message: ended with ok instead of
+  step: wait
+  operation: out
+  expected: pending
+  got: ok
   summary: A segmented send ignores FI_DELIVERY_COMPLETE among its flags.
   evidence: >-
     rxm_send_sar() in prov/rxm/src/rxm_msg.c posts the segments with plain fi_send, and their
@@ -494,7 +573,10 @@
   versions: 1.17 - 2.6
   cases: ["rendezvous/delivery-complete[size=64KiB]"]
   kinds: [wrong-result]
-  message: ended with ok instead of
+  step: wait
+  operation: out
+  expected: pending
+  got: ok
   summary: A segmented send ignores FI_DELIVERY_COMPLETE among its flags.
   evidence: >-
     As in rxm-delivery-flag-ignored-in-segments: rxm_send_sar() posts the segments with plain
@@ -505,7 +587,8 @@
   versions: 1.17
   cases: [cancel/close-with-unread, timeout/recover-from-restart]
   kinds: [crash]
-  message: [SIGSEGV in fi_cq_read, SIGSEGV in fi_close]
+  call: [fi_cq_read, fi_close]
+  got: "*SIGSEGV"
   flaky: true
   triggers: [pause + close]
   summary: A connection that closes with messages unread crashes their receiver.
@@ -519,7 +602,10 @@
   versions: 1.17 - 2.6
   cases: ["timeout/lost-no-false-success[by=send,size=8]"]
   kinds: [wrong-result]
-  message: ended with ok instead of
+  step: wait
+  operation: out
+  expected: error or pending
+  got: ok
   flaky: true
   summary: An eager send that asks for delivery can succeed although its peer is dead.
   evidence: >-
@@ -531,7 +617,10 @@
   versions: 1.15 - 2.6
   cases: ["rendezvous/peek-discard[size=1MiB]"]
   kinds: [timeout]
-  message: "('dropped') did not complete"
+  step: wait
+  operation: dropped
+  expected: ok or error
+  got: pending
   triggers: [long-discard]
   summary: The send of a rendezvous message that is discarded never completes.
   evidence: >-
@@ -543,7 +632,9 @@
   versions: 1.15 - 2.6
   cases: ["timeout/lost-sender[size=1MiB]"]
   kinds: [crash]
-  message: SIGSEGV in fi_trecv
+  step: recv
+  call: fi_trecv
+  got: "*SIGSEGV"
   triggers: [lost-long-sender + rendezvous]
   summary: Receiving a rendezvous message whose connection has closed crashes the receiver.
   evidence: >-
@@ -556,7 +647,9 @@
   versions: 1.17 - 2.6
   cases: ["timeout/link-cut-mid-stream[size=256KiB]", "timeout/recover-from-restart[size=256KiB]"]
   kinds: [crash]
-  message: SIGSEGV in fi_trecv
+  stage: steps
+  call: fi_trecv
+  got: "*SIGSEGV"
   flaky: true
   summary: A sender that replaces its endpoint during a rendezvous can crash its receiver.
   evidence: >-
@@ -570,7 +663,8 @@
     - "timeout/link-cut-mid-stream[size=256KiB]"
     - "timeout/recover-from-restart[by=reopen,size=256KiB]"
   kinds: [crash]
-  message: SIGSEGV in fi_close
+  call: fi_close
+  got: "*SIGSEGV"
   flaky: true
   triggers: [rendezvous + close]
   summary: Closing an endpoint while a rendezvous message is half read crashes.
@@ -584,7 +678,8 @@
   versions: 2.6
   cases: ["cancel/close-with-segments"]
   kinds: [crash]
-  message: SIGSEGV in fi_close
+  call: fi_close
+  got: "*SIGSEGV"
   flaky: true
   triggers:
     - over-inject + left-pending
@@ -602,7 +697,9 @@
   versions: 1.17 - 2.6
   cases: ["mr-cache/local-rights[by=read,access=send]"]
   kinds: [wrong-result]
-  message: ended with ok instead of error
+  step: wait
+  expected: error
+  got: ok
   triggers: [refused-read + rights]
   summary: Peers can read a region that was registered for sending, without FI_REMOTE_READ.
   evidence: >-
@@ -616,7 +713,9 @@
     - "rendezvous/truncate-next-in-flight[size=64]"
     - "rendezvous/truncate-then-next[size=64]"
   kinds: [wrong-result, timeout]
-  message: [ended with FI_ENOTCONN, ended with FI_ECANCELED, did not complete]
+  operation: [next, behind, none]
+  expected: ok
+  got: [pending, FI_ENOTCONN, FI_ECANCELED]
   flaky: true
   triggers: [truncation]
   summary: Truncating a small message breaks the connection, and the next sends fail or are lost.
@@ -629,6 +728,8 @@
   versions: 1.17
   cases: ["rendezvous/multi-receive[first=send,size=20000]"]
   kinds: [wrong-result, corrupt]
+  stage: steps
+  step: [check, recv]
   message: [$pool.messages is 0, was changed outside the messages that were reported]
   flaky: true
   summary: A multi-receive buffer is released while large messages are still being read into it.
@@ -641,7 +742,8 @@
   versions: 2.6
   cases: ["rendezvous/no-leak[rank=1,size=140000]"]
   kinds: [wrong-result]
-  message: after.heap
+  step: check
+  expected: $after.heap *
   flaky: true
   summary: Each rendezvous message that arrives before its receive leaks 33 KB at the receiver.
   evidence: >-
@@ -660,7 +762,10 @@
     - "rendezvous/overtaking"
     - "rendezvous/reverse-order[size=$inject_size+1|64KiB+1|1MiB]"
   kinds: [timeout]
-  message: "on rank 1, the receive of * did not complete"
+  step: wait
+  operation: [behind, in, last, small, third]
+  expected: ok
+  got: pending
   triggers: [overtaking]
   summary: >-
     An unexpected message that is untagged, of over 128 bytes or the fifth smaller one holds up
@@ -675,7 +780,9 @@
   versions: 1.17
   cases: [timeout/crossing-after-restart]
   kinds: [wrong-result]
-  message: [ended with FI_ENOTCONN, ended with FI_ECANCELED]
+  step: [send, recv]
+  expected: ok
+  got: [FI_ENOTCONN, FI_ECANCELED]
   flaky: true
   triggers: [return + freeze]
   summary: When a restarted peer and its partner connect at once, the good connection may be closed.
@@ -687,7 +794,9 @@
   versions: 1.17
   cases: ["rendezvous/peek-claim-several[size=256KiB]"]
   kinds: [wrong-result]
-  message: "('two') ended with FI_ENOMSG"
+  operation: two
+  expected: ok
+  got: FI_ENOMSG
   summary: >-
     While a claimed message of over 128 bytes waits to be received, no peek finds a later message
     from that sender.
@@ -700,7 +809,8 @@
   versions: 1.16 - 1.17
   cases: ["rendezvous/match-source[tag=none]"]
   kinds: [wrong-result]
-  message: which its tag or source does not allow
+  operation: from-two
+  expected: a message that it allows
   triggers: [untagged-directed]
   summary: >-
     An untagged receive takes a message from any sender, although FI_DIRECTED_RECV was granted
@@ -715,7 +825,8 @@
   versions: 1.16 - 1.17
   cases: [rendezvous/truncate-len, rendezvous/truncate-olen]
   kinds: [wrong-result]
-  message: [reported len 0 instead of, reported olen 0 instead of]
+  step: wait
+  got: [len 0, olen 0]
   triggers: [truncation-lengths]
   summary: A truncated receive reports 0 for both len and olen, so the message's size is lost.
   evidence: >-
@@ -730,7 +841,8 @@
     - rendezvous/truncate-then-next
     - rendezvous/truncate-with-next-behind
   kinds: [timeout, wrong-result]
-  message: [did not complete, FI_ECANCELED, FI_ECONNRESET, FI_ENOTCONN]
+  stage: steps
+  got: [pending, FI_ECANCELED, FI_ECONNRESET, FI_ENOTCONN]
   flaky: true
   triggers: [truncation]
   summary: >-
@@ -746,7 +858,8 @@
   versions: 1.17 - 2.6
   cases: [rendezvous/remote-data, rendezvous/remote-data-wide]
   kinds: [wrong-result]
-  message: completed without the remote CQ data
+  step: recv
+  expected: FI_REMOTE_CQ_DATA
   triggers: [data]
   summary: >-
     A message that arrives before its receive completes without FI_REMOTE_CQ_DATA, so its remote
@@ -760,7 +873,8 @@
   versions: 1.17 - 2.6
   cases: [rendezvous/truncate-len]
   kinds: [wrong-result]
-  message: [reported len 64 instead of, reported len 1048576 instead of]
+  step: wait
+  got: [len 64, len 1048576]
   triggers: [truncation-lengths]
   summary: A truncated receive reports the size sent as its len, not the bytes in the buffer.
   evidence: >-
@@ -772,6 +886,9 @@
   versions: 1.17 - 2.6
   cases: [rendezvous/truncate-with-next-behind]
   kinds: [timeout, wrong-result, crash]
+  operation: [next, none]
+  call: [fi_cq_read, fi_close, none]
+  got: [pending, FI_E*, "*SIGSEGV", "*SIGABRT"]
   flaky: true
   triggers: [long-truncation + completion-level]
   summary: Truncating a long message that wants no acknowledgement stops its connection.
@@ -785,7 +902,8 @@
   versions: 1.17 - 2.6
   cases: ["rendezvous/peek-behind-receive"]
   kinds: [wrong-result]
-  message: matched out of order
+  operation: late
+  expected: receives match in posting order
   flaky: true
   triggers: [peek + unexpected]
   summary: A peek finds a waiting message although a receive that matches it has been posted.
@@ -798,6 +916,8 @@
   versions: 2.5 - 2.6
   cases: ["timeout/peer-returns-before-contact"]
   kinds: [wrong-result]
+  step: reopen
+  got: FI_EINVAL
   message: fi_av_remove returned -FI_EINVAL
   triggers: [reinsert]
   summary: fi_av_remove fails for a valid address that has never been sent to.
@@ -810,7 +930,9 @@
   versions: 1.17 - 2.6
   cases: [timeout/blocking-wait-on-error]
   kinds: [timeout]
-  message: slept in fi_cq_sread
+  step: wait
+  operation: short
+  expected: a wake-up
   flaky: true
   triggers: [block + cancel, block + truncation]
   summary: fi_cq_sread sleeps until its timeout when an error entry arrives during the call.
@@ -827,6 +949,9 @@
     - timeout/full-receive-queue
     - timeout/full-transmit-queue
   kinds: [timeout]
+  step: [send, recv, wait]
+  expected: ok
+  got: pending
   message: number 1025 of
   summary: >-
     With 1024 sends outstanding, a further send is accepted and silently dropped instead of being
@@ -840,13 +965,17 @@
   versions: 1.11 - 2.6
   cases:
     - rendezvous/receive-amid-transfer
+    - rendezvous/receive-amid-write
     - rendezvous/match-tag-bits[size=140000]
-    - rendezvous/bounce-buffers[via=send|write]
+    - rendezvous/bounce-buffers[via=send]
     - rendezvous/threads[size=200000]
-    - rendezvous/pipeline[via=write,chunk=64KiB+1|1MiB]
     - rendezvous/pattern-exchange[size=64KiB+1]
     - cancel/endpoint-afterwards
-  kinds: [hang, corrupt, crash, timeout, wrong-result]
+  kinds: [hang, corrupt, crash, timeout]
+  stage: steps
+  step: [wait, stream, pattern, send, recv]
+  call: [fi_cq_read, fi_t*, fi_write*, none]
+  got: [no return, pending, "*SIGSEGV", "*SIGABRT", none]
   flaky: true
   triggers: [over-inject + unexpected]
   summary: >-
@@ -863,7 +992,9 @@
   versions: 1.11 - 2.6
   cases: [rendezvous/truncate-status]
   kinds: [wrong-result]
-  message: ended with ok instead of FI_ETRUNC
+  step: wait
+  expected: FI_ETRUNC
+  got: ok
   triggers: [truncation-status]
   summary: A message that is too long for its receive is cut short and reported as a success.
   evidence: >-
@@ -876,7 +1007,8 @@
   versions: 1.11 - 2.6
   cases: [rendezvous/peek-claim-several, "rendezvous/peek-with-mask[then=claim]"]
   kinds: [crash]
-  message: in fi_close
+  stage: closing
+  call: fi_close
   flaky: true
   triggers: [claim + overtaking]
   summary: >-
@@ -892,7 +1024,9 @@
   versions: 1.11 - 2.6
   cases: [rendezvous/peek-claim-roomy]
   kinds: [wrong-result]
-  message: ended with FI_ETRUNC instead of ok
+  step: recv
+  expected: ok
+  got: FI_ETRUNC
   triggers: [claim]
   summary: Receiving a claimed message into a buffer larger than the message fails with FI_ETRUNC.
   evidence: >-
@@ -904,7 +1038,10 @@
   versions: 1.11 - 2.6
   cases: ["rendezvous/peek-discard[size=1MiB]"]
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: in
+  expected: ok
+  got: pending
   flaky: true
   triggers: [long-discard]
   summary: Discarding a large message that is still arriving stops its sender's later messages.
@@ -918,7 +1055,9 @@
   versions: 1.11 - 2.6
   cases: ["rendezvous/rma-empty[by=read]"]
   kinds: [timeout]
-  message: the read of 0 bytes
+  step: read
+  expected: ok
+  got: pending
   triggers: [empty-rma + read]
   summary: A read of 0 bytes never completes.
   evidence: >-
@@ -936,7 +1075,10 @@
     - mr-cache/local-rights
     - mr-cache/rights-not-inherited[rights=fewer]
   kinds: [timeout]
-  message: did not complete
+  step: wait
+  operation: [denied, dead, put]
+  expected: [error, ok or error]
+  got: pending
   triggers: [refused-read, refused-write]
   summary: A read or write that the target refuses stays pending instead of failing.
   evidence: >-
@@ -949,7 +1091,8 @@
   versions: 1.11 - 2.6
   cases: [timeout/blocking-wait-expires]
   kinds: [wrong-result]
-  message: fi_cq_sread returned -FI_ETIMEDOUT
+  step: check
+  expected: $sleep.etimedout == 0
   flaky: true
   summary: When its time is up, fi_cq_sread can return -FI_ETIMEDOUT instead of -FI_EAGAIN.
   evidence: >-
@@ -964,7 +1107,9 @@
     - "timeout/peer-returns-same-address"
     - "timeout/peer-returns-unannounced"
   kinds: [crash]
-  message: SIGSEGV in fi_cq_read
+  stage: steps
+  call: fi_cq_read
+  got: "*SIGSEGV"
   triggers: [reinsert]
   summary: >-
     An endpoint that comes back at its old address crashes on the first message from a peer that
@@ -979,7 +1124,8 @@
   versions: 1.17 - 2.6
   cases: [timeout/peer-returns-to-two]
   kinds: [hang, crash]
-  message: in fi_cq_read
+  stage: steps
+  call: fi_cq_read
   triggers: [reinsert]
   summary: A long message from an endpoint that is back at its old address hangs its receiver.
   evidence: The program that `fabdiag report` writes for the case shows it with libfabric alone.
@@ -989,6 +1135,8 @@
   versions: 1.15 - 2.6
   cases: ["mr-cache/*-rights", "mr-cache/rights-not-inherited[rights=fewer]"]
   kinds: [corrupt, wrong-result]
+  stage: steps
+  step: [write, wait]
   message: [changed what it had no right to, ended with ok instead of error]
   triggers: [refused-read + rights, refused-write + rights]
   summary: With the cache on, peers can read and write a region whatever its access rights.
@@ -1005,6 +1153,8 @@
     - "mr-cache/replaced-region[monitor=default|memhooks,via=syscall,how=munmap|map-fixed|mremap]"
     - "mr-cache/replaced-region[monitor=default|memhooks,via=syscall,how=madvise|brk]"
   kinds: [corrupt]
+  stage: steps
+  step: [recv, read, write, alloc]
   message: stale registration
   triggers: [remap-syscall]
   summary: >-
@@ -1021,6 +1171,8 @@
     - "mr-cache/replaced-*-buffer[monitor=default|memhooks,via=libc,how=mremap]"
     - "mr-cache/replaced-region[monitor=default|memhooks,via=libc,how=mremap]"
   kinds: [corrupt]
+  stage: steps
+  step: [recv, read, write, alloc]
   message: stale registration
   triggers: [remap-mremap]
   summary: >-
@@ -1037,6 +1189,8 @@
     - "mr-cache/replaced-*-buffer[monitor=default|memhooks,how=hole-punch]"
     - "mr-cache/replaced-region[monitor=default|memhooks,how=hole-punch]"
   kinds: [corrupt]
+  stage: steps
+  step: [recv, read, write, alloc]
   message: stale registration
   summary: >-
     Under memhooks, the default monitor, transfers use the old pages of a mapped file in which a
@@ -1051,6 +1205,7 @@
   cases: ["mr-cache/churning-thread[monitor=default|memhooks]"]
   kinds: [crash]
   stage: set-up
+  backtrace: [munmap+, mmap+, mmap64+]
   flaky: true
   summary: A thread that is in munmap or mmap while memhooks, the default monitor, starts may crash.
   evidence: >-
@@ -1065,7 +1220,8 @@
     - "mr-cache/replaced-*-buffer[monitor=userfaultfd,how=hole-punch]"
     - "mr-cache/replaced-region[monitor=userfaultfd,how=hole-punch]"
   kinds: [hang]
-  message: stuck in remap
+  step: remap
+  call: remap
   summary: >-
     Under userfaultfd, touching a cached buffer in whose file a hole has been punched blocks the
     process for ever.
@@ -1082,6 +1238,8 @@
   versions: 1.11 -
   cases: [gni/kdreg-conflict]
   kinds: [wrong-result]
+  stage: set-up
+  got: FI_EBUSY
   message: fi_domain returned -FI_EBUSY
   summary: >-
     A build with kdreg cannot open a domain in a process that has /dev/kdreg open, as one with Cray
@@ -1099,6 +1257,8 @@
     - "mr-cache/local-rights[by=read]"
     - "mr-cache/local-rights[by=write,access=recv|read]"
   kinds: [corrupt, wrong-result]
+  stage: steps
+  step: [write, wait]
   message: [changed what it had no right to, ended with ok instead of error]
   triggers: [refused-read + rights, refused-write + rights]
   summary: Peers can read any region, and write to one that is registered only for receives or reads.
@@ -1111,6 +1271,8 @@
   versions: 1.11 -
   cases: ["mr-cache/bounds[excess=1]"]
   kinds: [corrupt, wrong-result]
+  stage: steps
+  step: [write, wait]
   message: [changed what it had no right to, ended with ok instead of error]
   triggers: [refused-read, refused-write]
   summary: Peers can reach past the end of a region, up to the end of its last page.
@@ -1123,7 +1285,10 @@
   versions: 1.11 -
   cases: ["rendezvous/delivery-complete[tag=none,size=8]"]
   kinds: [wrong-result]
-  message: ended with ok instead of pending
+  step: wait
+  operation: out
+  expected: pending
+  got: ok
   flaky: true
   triggers: [unheard-delivery]
   summary: An eager untagged send ignores FI_DELIVERY_COMPLETE among its flags.
@@ -1136,7 +1301,8 @@
   versions: 1.11 -
   cases: ["cancel/send*", "timeout/recover-from-*[size=256KiB]"]
   kinds: [crash]
-  message: in fi_cancel
+  stage: steps
+  call: fi_cancel
   flaky: true
   triggers: [cancel-transmit + rendezvous]
   summary: Cancelling a rendezvous send without a descriptor crashes while it is still queued.
