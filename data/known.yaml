@@ -730,12 +730,16 @@
   kinds: [wrong-result, corrupt]
   stage: steps
   step: [check, recv]
-  message: [$pool.messages is 0, was changed outside the messages that were reported]
+  message:
+    - $pool.messages is 0
+    - was changed outside the messages that were reported
+    - completed a second time (ok)
   flaky: true
   summary: A multi-receive buffer is released while large messages are still being read into it.
   evidence: >-
     When waiting messages fill the buffer, rxm_post_mrecv() in prov/rxm/src/rxm_msg.c writes the
-    FI_MULTI_RECV completion at once, though it has only started their reads.
+    FI_MULTI_RECV completion at once, though it has only started their reads. The messages then
+    complete a receive that has already ended.
 
 - id: rxm-unexpected-rendezvous-leaks
   provider: "tcp;ofi_rxm"
@@ -971,11 +975,11 @@
     - rendezvous/threads[size=200000]
     - rendezvous/pattern-exchange[size=64KiB+1]
     - cancel/endpoint-afterwards
-  kinds: [hang, corrupt, crash, timeout]
+  kinds: [hang, corrupt, crash, timeout, wrong-result]
   stage: steps
   step: [wait, stream, pattern, send, recv]
   call: [fi_cq_read, fi_t*, fi_write*, none]
-  got: [no return, pending, "*SIGSEGV", "*SIGABRT", none]
+  got: [no return, pending, FI_ETRUNC, "*SIGSEGV", "*SIGABRT", none]
   flaky: true
   triggers: [over-inject + unexpected]
   summary: >-
