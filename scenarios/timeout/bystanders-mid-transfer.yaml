@@ -1,4 +1,4 @@
-about: A receive from any source outlives a peer that dies with sends on their way to it.
+about: Traffic with other peers goes on after one has died with sends on their way to it.
 rule: RM-4, fi_domain(3)
 tags: [timeout, convention]
 ranks: 3
@@ -9,4 +9,6 @@ steps:
   - kill: 2
   - wait: {for: stuck, expect: [ok, error, pending], within: 200ms}
   - send: {rank: 1, to: 0, size: 8, tag: 3}
-  - wait: posted
+  - recv: {rank: 1, id: in, size: 8, tag: 2}
+  - send: {rank: 0, to: 1, id: out, size: 8, tag: 2}
+  - wait: [posted, in, out]
