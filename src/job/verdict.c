@@ -1,5 +1,6 @@
 #include "verdict.h"
 
+#include "fabdiag/protocol/redaction.h"
 #include "fabdiag/util/clock.h"
 
 #include <string.h>
@@ -237,6 +238,7 @@ json_t *verdict_make(const struct verdict_request *request)
                   (double)(request->dispatch->ended_ns - request->dispatch->started_ns) / SECOND);
     if (json_object_size(request->environment))
         json_object_set_new(result, "environment", json_deep_copy(request->environment));
+    redact_case(result);
 
     if (has_verdict(result, "fail")) {
         explain_failure(request, result);
