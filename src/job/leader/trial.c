@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include "../watchdog.h"
+#include "broken_node.h"
 #include "estate.h"
 #include "ledger.h"
 #include "steps.h"
@@ -156,6 +157,8 @@ static void take_notice(struct trial *trial, struct notice *notice)
         trial_fail(trial, notice->failure % FAILURE_KIND_COUNT,
                    (struct blame){notice->line ? &position : NULL, notice->rank, NULL, NULL},
                    "on rank %d, %s", notice->rank, notice->text);
+    else if (notice->is_node_broken)
+        broken_node_report(trial, notice->rank, notice->text);
     else if (notice->kind == NOTICE_UNSUPPORTED)
         trial_take_unsupported(trial, notice->status, notice->text);
     else if (notice->kind == NOTICE_OBSERVATION)
