@@ -39,6 +39,11 @@ exits "links stops" 3 "libfabric does not offer tcp"
 without_tcp triage
 exits "triage stops" 3 "libfabric does not offer tcp"
 
+echo 'steps: [alloc: {rank: 0, id: memory, size: 8, kind: device}]' >gpu.yaml
+CUDA_VISIBLE_DEVICES=broken LD_LIBRARY_PATH=$BUILD/t/cuda run_cases -p shm gpu.yaml
+exits "a GPU whose driver is broken fails the cases that need it" 1
+contains "and says why" "$(<stdout)" "cuInit returned error 999"
+
 STRICT_MODES=msg-prefix FI_PROVIDER_PATH=$BUILD/t/strict run_cases -p strict "$SCENARIOS/passing" --case multi-receive
 exits "a feature that is lacking" 0
 contains "is a skip" "$(jq -r '.cases[0] | "\(.verdict): \(.message)"' results.json)" "skip: strict has no reliable endpoint with"

@@ -50,6 +50,12 @@ contains "another libfabric is pointed out" "$(<stdout)" "# Nodes differ: n3 has
 contains "and a setting" "$(<stdout)" "n2 has FI_UNIVERSE_SIZE=99, but n[1,3-4] have no FI_UNIVERSE_SIZE"
 results_are "and the providers" '[.differences[] | select(.name == "net") | .hosts]' '[["n3"]]'
 
+rig on n3 ip link set fab0 down
+capture rig exec srun --mpi=pmi2 -N4 "${run[@]}" -t smoke
+exits "a node whose NIC is down stops the run" 3 "on n3: libfabric does not offer tcp;ofi_rxm on the domain fab0"
+results_are "and no case is skipped for it" .summary.skip 0
+rig on n3 ip link set fab0 up
+
 cat >switch <<END
 #!/bin/sh
 echo "\$*" >>switched
@@ -85,6 +91,19 @@ printf 'timeout: 1h\nsteps: [link: {between: [0, 1], state: down}, sleep: 90s]\n
 in_background "${cutting[@]}" --set control.interface=fab0 --set deadline.agent=3s pair.yaml cut.yaml
 ends "a cut between a task and its parent" "task 1 on n2 cannot be reached from n1"
 is "and the link is mended even so" "$(tail -n 1 switched)" "up n1 n2"
+
+is_cut() { grep -qs ^down switched; }
+in_background "${cutting[@]}" pair.yaml cut.yaml
+eventually is_cut
+kill -KILL "$(agent_on n1)"
+ends "the death of task 0 while a link is cut" "task 1 on n2 has"
+is "and another task mends it" "$(tail -n 1 switched)" "up n1 n2"
+
+in_background "${cutting[@]}" pair.yaml cut.yaml
+eventually is_cut
+rig exec scancel "$(running_job).0"
+ends "a step that is cancelled while a link is cut" "run: <fault.link-command> up n1 n2"
+rig heal
 
 printf 'timeout: 1h\nsteps: [sleep: 150s]\n' >endless.yaml
 for mpi in pmi2 pmix; do

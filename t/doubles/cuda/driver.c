@@ -12,6 +12,7 @@ enum {
     INVALID_VALUE = 1,
     OUT_OF_MEMORY = 2,
     NO_DEVICE = 100,
+    UNKNOWN = 999,
     INVALID_CONTEXT = 201,
     MOST_ALLOCATIONS = 1024,
 };
@@ -30,6 +31,8 @@ static _Thread_local bool has_context;
 int cuInit(unsigned flags)
 {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible && strcmp(visible, "broken") == 0)
+        return UNKNOWN;
     return flags ? INVALID_VALUE : visible && !*visible ? NO_DEVICE : SUCCESS;
 }
 
