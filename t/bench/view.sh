@@ -18,7 +18,7 @@ stream_rate() {
     rm -f results.json
     open_terminal "fabdiag run ${2:-} -p $1 --json results.json stream.yaml"
     sleep 3
-    eventually test -s results.json
+    eventually grep -qs '"defects"' results.json # which only a run that has ended has
     press q
     jq .cases[0].measures.flow.messages_per_s results.json
 }
