@@ -20,7 +20,7 @@ void scenario_case_init(struct scenario_case *point, const struct scenario *scen
     *point = (struct scenario_case){
         scenario, index, allocate(scenario->variable_count, sizeof *point->bindings), NULL};
     size_t id_size = 0;
-    FILE *id = allocated(open_memstream(&point->id, &id_size));
+    FILE *id = memory_stream(&point->id, &id_size);
     fputs(scenario->name, id);
     size_t stride = scenario->case_count; /* the last variable changes fastest */
     for (size_t i = 0; i < scenario->variable_count; i++) {

@@ -165,7 +165,7 @@ static bool evaluate_variable(struct evaluation *evaluation, const struct node *
     }
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = allocated(open_memstream(&text, &size));
+    FILE *stream = memory_stream(&text, &size);
     bool ok = interpolate(&evaluation->scope, node->text, stream);
     fclose(stream);
     json_set_text(environment, name, text);

@@ -103,7 +103,11 @@ static bool describe_syntax_error(const struct reader *reader)
 
 static bool next_event(struct reader *reader, yaml_event_t *event)
 {
-    return yaml_parser_parse(&reader->parser, event) || describe_syntax_error(reader);
+    if (yaml_parser_parse(&reader->parser, event))
+        return true;
+    if (reader->parser.error == YAML_MEMORY_ERROR)
+        allocated(NULL);
+    return describe_syntax_error(reader);
 }
 
 static bool within_limits(struct reader *reader, size_t nodes, int depth, struct position position)
@@ -311,7 +315,7 @@ const struct node *document_parse(struct arena *arena, const char *file, struct 
                             .source = source,
                             .anchor_numbers = json_object(),
                             .error = error};
-    yaml_parser_initialize(&reader.parser);
+    allocated(yaml_parser_initialize(&reader.parser) ? &reader.parser : NULL);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source.data, source.size);
     bool ok = read_collection(&reader, -1, documents);
     yaml_parser_delete(&reader.parser);
@@ -330,7 +334,7 @@ bool document_is_wide(struct bytes source)
 {
     yaml_parser_t parser;
     yaml_token_t start;
-    yaml_parser_initialize(&parser);
+    allocated(yaml_parser_initialize(&parser) ? &parser : NULL);
     yaml_parser_set_input_string(&parser, (const unsigned char *)source.data, source.size);
     bool is_wide =
         yaml_parser_scan(&parser, &start) && start.data.stream_start.encoding != YAML_UTF8_ENCODING;
