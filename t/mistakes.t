@@ -95,10 +95,24 @@ for command in 'run -p shm' list 'report -p shm --out report'; do
     exits "$command refuses a misspelt name too" 2 "case.yaml:4:12: libfabric has no provider 'smh'"
 done
 
+write_passing case.yaml
+FI_SHM_DISABLE_CMAA=1 run_cases -p shm case.yaml
+exits "an inherited variable gets a warning" 0 "ignores FI_SHM_DISABLE_CMAA; did you mean 'FI_SHM_DISABLE_CMA'?"
+
 refuses "\$ranks outside the steps, where it is not known" 2 "needs 'ranks' to be a number" \
     'ranks: all' 'timeout: $ranks * 30s' "$idle"
 write_passing case.yaml 'timeout: $ranks * 30s'
 run_cases -p shm case.yaml
 results_are "and where it is" '.cases[0].verdict' pass
+
+cat >case.yaml <<'END'
+matrix: {n: [0, 1, 2]}
+steps:
+  - repeat: {times: $n == 1, steps: [sleep: 1ms]}
+  - parallel: [[{sleep: 1ms, when: $n == 2}]]
+END
+run_cases -p shm case.yaml
+results_are "a case in which no step ran is no pass" '[.cases[].verdict]' '["skip","pass","pass"]'
+contains "and says so" "$(<stdout)" "no step ran"
 
 done_testing

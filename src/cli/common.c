@@ -4,6 +4,7 @@
 #include "fabdiag/job/catalogue.h"
 #include "fabdiag/report/report.h"
 
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,23 +65,61 @@ static bool collect_overrides(const struct arguments *arguments, json_t *overrid
 
 /* A site's libfabric may have providers and variables of its own. It is loaded only for names that
  * fabdiag does not know, and a host without one can still check scenarios. */
+static json_t *read_catalogue(const struct arguments *arguments)
+{
+    struct job_options options;
+    struct error later;
+    json_t *catalogue =
+        make_job_options(arguments, &options, &later) ? catalogue_read(options) : NULL;
+    free((char *)options.libfabric);
+    return catalogue;
+}
+
 static void check_names(const struct arguments *arguments, struct selection *selection)
 {
-    if (!selection->unfamiliar.all.count)
-        return;
-    struct job_options options;
-    struct error error;
-    json_t *catalogue =
-        make_job_options(arguments, &options, &error) ? catalogue_read(options) : NULL;
+    json_t *catalogue = selection->unfamiliar.all.count ? read_catalogue(arguments) : NULL;
     const char *refused_file = NULL;
     ARRAY_EACH(name, selection->unfamiliar.all) {
-        if (name->position.file != refused_file && !name_check(name, catalogue, &error)) {
-            ARRAY_PUSH(selection->errors, error);
-            refused_file = name->position.file;
-        }
+        const char *meant =
+            name->position.file == refused_file ? NULL : name_meant(name, catalogue);
+        if (!meant)
+            continue;
+        struct error error;
+        error_describe(&error, &name->position, "libfabric has no %s '%s'; did you mean '%s'?",
+                       name->is_provider ? "provider" : "variable", name->text, meant);
+        ARRAY_PUSH(selection->errors, error);
+        refused_file = name->position.file;
     }
     json_decref(catalogue);
-    free((char *)options.libfabric);
+}
+
+/* No error: the program that is being diagnosed runs in this environment too. */
+static void warn_of_inherited_names(const struct arguments *arguments)
+{
+    json_t *catalogue = NULL;
+    for (char **entry = environ; *entry; entry++) {
+        struct name name = {0};
+        TEXT_SET(name.text, phrase("%.*s", (int)strcspn(*entry, "="), *entry).text);
+        if (!text_starts_with(name.text, "FI_") || !name_meant(&name, NULL))
+            continue;
+        catalogue = catalogue ? catalogue : read_catalogue(arguments);
+        const char *meant = name_meant(&name, catalogue);
+        if (meant)
+            say_now(phrase("libfabric ignores %s; did you mean '%s'?", name.text, meant).text);
+    }
+    json_decref(catalogue);
+}
+
+/* A job blocks the signals that end it, and does not look for them until the cases are checked.
+ * Nothing has been written by then, so a pending one may simply end the process. */
+static void say_progress(const char *text)
+{
+    say_now(text);
+    sigset_t none;
+    sigset_t blocked;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, &blocked);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
 bool load_selection(const struct arguments *arguments, bool whole_library,
@@ -92,7 +131,7 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
                                         json_array(),
                                         json_object(),
                                         whole_library,
-                                        say_now};
+                                        say_progress};
     ARRAY_EACH(id, arguments->values[OPTION_CASE])
         json_add_text(request.case_ids, *id);
     struct error error;
@@ -102,6 +141,7 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
     else
         ARRAY_PUSH(selection->errors, error);
     check_names(arguments, selection);
+    warn_of_inherited_names(arguments);
     ARRAY_EACH(each, selection->errors)
         complain(EXIT_BAD_INPUT, each);
     if (overrides)

@@ -73,37 +73,40 @@ bool names_collect(const struct scenario *scenario, struct names *unfamiliar, st
     return ok;
 }
 
+static void offer_if_near(struct suggestion *suggestion, const char *known, size_t slips)
+{
+    if (labs((long)strlen(known) - (long)strlen(suggestion->wrong)) <= (long)slips)
+        suggestion_offer(suggestion, known);
+}
+
 /* The known name that is at most this many slips away, or NULL. */
 static const char *nearest(const struct name *name, const char *text, const json_t *loaded,
                            size_t slips)
 {
     struct suggestion suggestion = {.wrong = text};
     for (size_t i = 0; i < json_array_size(loaded); i++)
-        suggestion_offer(&suggestion, json_item_text(loaded, i));
+        offer_if_near(&suggestion, json_item_text(loaded, i), slips);
     for (const char *const *known = released_like(name); *known; known++)
-        if (labs((long)strlen(*known) - (long)strlen(text)) <= (long)slips)
-            suggestion_offer(&suggestion, *known);
-    return suggestion.nearest && suggestion.distance <= slips ? suggestion.nearest : NULL;
+        offer_if_near(&suggestion, *known, slips);
+    return suggestion.distance <= slips ? suggestion.nearest : NULL;
 }
 
 /* People say "rxm", and libfabric "ofi_rxm". */
 static struct phrase with_layer_prefix(const struct name *name)
 {
     return name->is_provider ? phrase("ofi_%s", name->text)
-                             : phrase("FI_OFI_%s", name->text + strnlen(name->text, strlen("FI_")));
+                             : phrase("FI_OFI_%s", name->text + strlen("FI_"));
 }
 
-bool name_check(const struct name *name, const json_t *catalogue, struct error *error)
+const char *name_meant(const struct name *name, const json_t *catalogue)
 {
     const json_t *loaded = json_object_get(catalogue, name->is_provider ? "built_in" : "variables");
-    if (json_has_text(loaded, name->text))
-        return true;
+    if (json_has_text(loaded, name->text) || text_index(released_like(name), name->text) >= 0)
+        return NULL;
     /* Other programs' variables, such as PSM2_TIMEOUT, may well resemble libfabric's. */
-    bool has_prefix = name->is_provider || strncasecmp(name->text, "FI_", strlen("FI_")) == 0;
-    size_t slips = has_prefix && strlen(name->text) >= LETTERS_FOR_TWO_SLIPS ? 2 : 1;
-    const char *likely = nearest(name, with_layer_prefix(name).text, loaded, 0);
-    likely = likely && has_prefix ? likely : nearest(name, name->text, loaded, slips);
-    return !likely ||
-           error_at(error, name->position, "libfabric has no %s '%s'; did you mean '%s'?",
-                    name->is_provider ? "provider" : "variable", name->text, likely);
+    if (!name->is_provider && strncasecmp(name->text, "FI_", strlen("FI_")) != 0)
+        return nearest(name, name->text, loaded, 1);
+    const char *layer = nearest(name, with_layer_prefix(name).text, loaded, 0);
+    size_t slips = strlen(name->text) >= LETTERS_FOR_TWO_SLIPS ? 2 : 1;
+    return layer ? layer : nearest(name, name->text, loaded, slips);
 }

@@ -116,8 +116,12 @@ static bool parse_step(struct arena *arena, const struct node *node, struct step
         return false;
 
     step->uses_results = step->when && mentions_result(step->when);
-    for (int field = 0; field < FIELD_TOTAL; field++)
-        step->uses_results |= step->fields[field] && mentions_result(step->fields[field]);
+    step->text_bytes = step->when ? step->when->text_bytes : 0;
+    for (int field = 0; field < FIELD_TOTAL; field++) {
+        const struct node *value = step->fields[field];
+        step->uses_results |= value && mentions_result(value);
+        step->text_bytes += value && field_specs[field].type != TYPE_STEPS ? value->text_bytes : 0;
+    }
     return parse_branches(arena, step, error);
 }
 

@@ -7,7 +7,8 @@
 
 enum {
     /* Over all the cases of a scenario, so that checking stays quick. */
-    UNROLLED_STEPS = 100000
+    UNROLLED_STEPS = 100000,
+    BYTES_PER_STEP = 256, /* a longer one counts as several */
 };
 
 static void note_pair(struct surveyor *surveyor, int a, int b)
@@ -210,7 +211,8 @@ static bool walk_list(struct surveyor *surveyor, const struct step_list *list)
     for (size_t i = 0; i < list->count; i++) {
         struct action action;
         enum step_fate fate = STEP_RUNS;
-        surveyor->steps_left -= surveyor->steps_left > 0;
+        surveyor->steps_left -=
+            SMALLER(surveyor->steps_left, 1 + list->steps[i].text_bytes / BYTES_PER_STEP);
         if (!action_evaluate(&list->steps[i], &surveyor->scope, &action, &fate, surveyor->error))
             return false;
         surveyor->conditional = conditional || fate == STEP_MAY_RUN;

@@ -18,8 +18,8 @@ struct names {
 /* Adds those that no release of libfabric has. False for what cannot be a provider's name. */
 bool names_collect(const struct scenario *scenario, struct names *unfamiliar, struct error *error);
 
-/* False if the name is misspelt: the catalogue lacks it too, and it is close to a known one.
- * The catalogue is the loaded libfabric's, and may be NULL. */
-bool name_check(const struct name *name, const json_t *catalogue, struct error *error);
+/* The likely word for a misspelt name, which is one that is unknown and close to a known one; else
+ * NULL. The catalogue is the loaded libfabric's, and may be NULL. */
+const char *name_meant(const struct name *name, const json_t *catalogue);
 
 #endif

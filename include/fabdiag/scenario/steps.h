@@ -236,6 +236,7 @@ struct step {
     const struct node *when;
     const struct node *fields[FIELD_TOTAL];
     bool uses_results;
+    size_t text_bytes;   /* without those of the steps inside it */
     size_t branch_count; /* one for a repeat */
     struct step_list *branches;
 };
