@@ -1,7 +1,6 @@
 /* The watchdog counts the time that a call has had, and not the time that it lacked a CPU. */
 #include "../../src/job/watchdog.h"
 #include "fabdiag/util/clock.h"
-#include "fabdiag/util/memory.h"
 #include "fabdiag/util/proc.h"
 #include "tap.h"
 
@@ -13,19 +12,17 @@
 #define TICK_NS (3600 * SECOND)
 
 struct subject {
+    struct page page;
     struct watchdog watchdog;
     struct params params;
-    struct page page;
     pid_t process;
 };
 
-static struct subject *watch(pid_t process)
+static void watch(struct subject *subject, pid_t process)
 {
-    struct subject *subject = NEW(struct subject);
     subject->params.values[PARAM_DEADLINE_RATE].number = 1;
     subject->process = process;
     page_set_call(&subject->page.threads[0], CALL_fi_cq_read);
-    return subject;
 }
 
 static bool is_stuck(struct subject *subject, int64_t interval_ns, int64_t limit_ns)
@@ -38,23 +35,23 @@ static bool is_stuck(struct subject *subject, int64_t interval_ns, int64_t limit
 /* After the tick that first sees the call, and under a limit of two and a half. */
 static uint64_t ticks_until_stuck(pid_t process)
 {
-    struct subject *subject = watch(process);
+    struct subject subject = {0};
+    watch(&subject, process);
     uint64_t ticks = 0;
-    while (ticks < 1000 && !is_stuck(subject, TICK_NS, 5 * TICK_NS / 2))
+    while (ticks < 1000 && !is_stuck(&subject, TICK_NS, 5 * TICK_NS / 2))
         ticks++;
-    free(subject);
     return ticks;
 }
 
 static void test_spinning(void)
 {
-    struct subject *subject = watch(getpid());
-    is_stuck(subject, 1, 0);
+    struct subject subject = {0};
+    watch(&subject, getpid());
+    is_stuck(&subject, 1, 0);
     for (int64_t start = proc_thread_use(getpid(), getpid()).cpu_ns;
          proc_thread_use(getpid(), getpid()).cpu_ns < start + 30 * MILLISECOND;)
         continue;
-    tap_ok(is_stuck(subject, 1, 20 * MILLISECOND), "a call that spins is charged its CPU time");
-    free(subject);
+    tap_ok(is_stuck(&subject, 1, 20 * MILLISECOND), "a call that spins is charged its CPU time");
 }
 
 static void test_sleeping(void)
