@@ -3,6 +3,7 @@
 
 #include "fabdiag/job/catalogue.h"
 #include "fabdiag/report/report.h"
+#include "outputs.h"
 
 #include <signal.h>
 #include <string.h>
@@ -142,6 +143,9 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
         ARRAY_PUSH(selection->errors, error);
     check_names(arguments, selection);
     warn_of_inherited_names(arguments);
+    ARRAY_EACH(file, selection->files)
+        if (!outputs_spare(arguments, (*file)->path, &error))
+            ARRAY_PUSH(selection->errors, error);
     ARRAY_EACH(each, selection->errors)
         complain(EXIT_BAD_INPUT, each);
     if (overrides)

@@ -1,13 +1,28 @@
 #include "cli.h"
 
 #include "fabdiag/explore/explore.h"
+#include "outputs.h"
+
+/* --json is written despite errors, but not over a scenario. */
+static bool is_output_selected(const struct arguments *arguments, const struct selection *selection)
+{
+    struct error told;
+    ARRAY_EACH(file, selection->files)
+        if (!outputs_spare(arguments, (*file)->path, &told))
+            return true;
+    return false;
+}
 
 static enum exit_code lint(const struct arguments *arguments)
 {
     struct selection selection;
     struct known_list known = {0};
     struct error error;
-    load_selection(arguments, true, &selection, NULL);
+    if (!load_selection(arguments, true, &selection, NULL) &&
+        is_output_selected(arguments, &selection)) {
+        selection_clear(&selection);
+        return EXIT_BAD_INPUT;
+    }
     if (!load_known(arguments, &known, &error) || !explore_check_known(&known, &error)) {
         complain(EXIT_BAD_INPUT, &error);
         ARRAY_PUSH(selection.errors, error);
