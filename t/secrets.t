@@ -2,6 +2,8 @@
 # Passwords and job keys stay out of all that fabdiag writes.
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=t/tasks.sh
+. "$TOP/t/tasks.sh"
 
 SECRET=5ec2e75e
 export FI_PSM2_UUID=$SECRET-0000-0000-0000-000000000000 FI_OPX_UUID=$SECRET FI_CXI_COLL_MCAST_TOKEN=$SECRET
@@ -36,6 +38,7 @@ exits "unless the case needs the command" 3 "put the text of fault.link-command 
 fabdiag params --config config --set 'fault.link-command=(hidden)' --json params.json
 results_are "which may also come from where it came before" \
     '.parameters[] | select(.name == "fault.link-command").source' config:1 params.json
+keeps_secret params stdout params.json
 
 fabdiag report -p shm --set "$link" --out bug --json index.json failing.yaml
 keeps_secret "a bug report" stdout index.json bug/{report.md,reproduce.c}
@@ -45,6 +48,36 @@ fabdiag links -p shm -n 2 --set "$link" --set links.duration=1ms --json links.js
 keeps_secret "links" stdout links.{json,html}
 fabdiag explore -p shm --scenarios 1 --set "$link" --json explore.json --record explore.jsonl
 keeps_secret "explore" stdout explore.{json,jsonl}
+
+write_failing keyed.yaml "env: {FI_PSM3_UUID: '$SECRET', JOB_KEY: 8}"
+run_cases -p shm --record keyed.jsonl keyed.yaml
+fabdiag report --out keyed results.json
+keeps_secret "a variable that a scenario sets" results.json keyed.jsonl keyed/*
+is "whose copy is otherwise the same" "$(diff keyed.yaml keyed/scenario.yaml | grep '^>')" \
+    "> env: {FI_PSM3_UUID: '(hidden)', JOB_KEY: (hidden)}"
+
+jq --arg secret $SECRET '.parameters["fault.link-command"] = $secret | .libfabric_parameters.FI_PSM2_UUID = $secret |
+    .cases[0].ranks[0].log = ["uuid=" + ($secret | ascii_upcase)] | .cases[0].file = "failing.yaml" |
+    .cases[0].id = "failing"' results.json >released.json
+fabdiag report --out old released.json
+keeps_secret "a report from results that have secrets, as those of 0.1.0 do" old/{report.md,reproduce.c}
+fabdiag compare -v --json comparison.json released.json results.json
+keeps_secret "and a comparison with them" stdout comparison.json
+
+if unshare -ru true 2>/dev/null; then
+    new_job
+    for task in 0 1; do
+        # shellcheck disable=SC2016 # for the other shell
+        FI_OPX_UUID=$SECRET$task unshare -ru sh -c 'hostname "$0" && exec "$@"' n$task \
+            env "${launcher[@]}" PMI_RANK=$task PMI_SIZE=2 "$FABDIAG" run -p shm --json results.json failing.yaml >>stdout 2>>stderr &
+        tasks[task]=$!
+    done
+    await_job
+    results_are "nodes whose keys differ are pointed out" '[.differences[].name]' '["FI_OPX_UUID"]'
+    keeps_secret "without the keys" stdout results.json
+else
+    skip "nodes whose keys differ" "it needs user namespaces"
+fi
 
 fabdiag watch --set "$link" --record watch.jsonl --json watch.json -- true --key "$SECRET"
 keeps_secret "a watched program's arguments" watch.{json,jsonl}

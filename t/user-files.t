@@ -86,6 +86,12 @@ for option in --baseline --rerun; do
 done
 spares failed.json "would overwrite" compare --json failed.json failed.json failed.json
 spares scenario.txt "would overwrite" report --out nowhere --json scenario.txt failed.json scenario.txt
+ln -s ../scenario.txt folder/link.yaml
+spares scenario.txt "would overwrite folder/link.yaml" lint --json scenario.txt folder
+cp failing.yaml failing.txt
+fabdiag run -p shm --json indirect.json failing.txt
+spares failing.txt "would overwrite" run --rerun indirect.json --json failing.txt
+spares failing.txt "would overwrite" report --out nowhere --json failing.txt indirect.json
 
 mkdir bin
 printf '#!/bin/sh\n' >bin/app
