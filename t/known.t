@@ -59,7 +59,7 @@ BROKEN_FAULT=crash run_cases -p broken --known any.yaml plain.yaml
 results_are "a crash in set-up is no defect of the case" '.cases[0] | [.verdict, .stage]' '["fail","set-up"]'
 BROKEN_FAULT=crash run_cases -p broken --known early.yaml plain.yaml
 results_are "unless the entry says so" '.cases[0].verdict' known
-BROKEN_FAULT=link run_cases -p broken --known any.yaml --set deadline.wait=50ms --set deadline.setup=2s plain.yaml
+BROKEN_FAULT="link" run_cases -p broken --known any.yaml --set deadline.wait=50ms --set deadline.setup=2s plain.yaml
 results_are "nor is a link that dies after set-up" '.cases[0] | [.verdict, .kind, .stage, .control]' \
     '["fail","timeout","steps","fail"]'
 contains "which the message shows" "$(<stdout)" "; new endpoints then failed too: during set-up"

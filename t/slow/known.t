@@ -48,7 +48,7 @@ results_are "no entry describes that crash" '.cases[0] | [.verdict, .kind]' '["f
 
 mapfile -t cases < <(listed_cases network.yaml)
 touch dead
-BROKEN_FAULT=link BROKEN_MARKER=$PWD/dead run_listed network.yaml
+BROKEN_FAULT="link" BROKEN_MARKER=$PWD/dead run_listed network.yaml
 results_are "a link that is dead from the start is never known" "$known" '[]'
 results_are "and fails cases" '.summary.fail >= 100' true
 
@@ -57,7 +57,7 @@ entries '!/^  provider: shm$/m && /^  kinds: .*timeout/m' >late.yaml
 mapfile -t cases < <(listed_cases late.yaml)
 for i in "${!cases[@]}"; do
     ((i < 8)) || wait -n
-    BROKEN_FAULT=link BROKEN_MARKER=$PWD/dead-$i "$FABDIAG" run "${options[@]}" --known late.yaml \
+    BROKEN_FAULT="link" BROKEN_MARKER=$PWD/dead-$i "$FABDIAG" run "${options[@]}" --known late.yaml \
         --json "late-$i.json" --case "${cases[i]}" "${cases[i]%%\[*}" >/dev/null &
 done
 wait

@@ -159,8 +159,9 @@ void trial_take_fault(struct trial *trial, json_t *fault)
 void trial_take_control(struct trial *trial)
 {
     const json_t *control = trial->control->outcome;
-    json_object_set(trial->outcome, "control", json_object_get(control, "verdict"));
-    if (!text_equal(json_get_text(control, "verdict"), "fail"))
+    bool has_passed = text_equal(json_get_text(control, "verdict"), "pass");
+    json_set_text(trial->outcome, "control", has_passed ? "pass" : "fail");
+    if (has_passed)
         return;
     char *message =
         text_format("%s; new endpoints then failed too: %s",
