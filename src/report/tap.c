@@ -88,9 +88,10 @@ static void print_value(json_t *value, int indent)
 static void print_diagnostics(json_t *result, bool failed)
 {
     static const char *const of_failures[] = {
-        "message",      "kind",        "file",          "line", "rank",   "host",
-        "failed_hosts", "expected",    "got",           "call", "signal", "backtrace",
-        "ranks",        "environment", "domain_values", "rule", "defect", "rerun",
+        "message",       "kind", "stage",  "step",      "operation",    "control",
+        "file",          "line", "rank",   "host",      "failed_hosts", "expected",
+        "got",           "call", "signal", "backtrace", "ranks",        "environment",
+        "domain_values", "rule", "defect", "rerun",
     };
     static const char *const of_any_case[] = {"observed", "measures", "disturbed", "runs",
                                               "failures"};

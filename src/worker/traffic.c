@@ -66,7 +66,7 @@ static bool start_thread(struct rank *rank, struct runner *runner)
     int failure = pthread_create(&runner->thread, NULL, run_thread, runner);
     runner->has_thread = !failure;
     rank->recorders_in_use |= (uint32_t)runner->has_thread << free_part;
-    return !failure || trouble_unsupported(&runner->lane.trouble, "cannot start a thread: %s",
+    return !failure || trouble_broken_node(&runner->lane.trouble, "cannot start a thread: %s",
                                            strerror(failure));
 }
 
@@ -115,6 +115,7 @@ static void conclude(struct rank *rank, struct traffic *traffic, bool is_cut_off
         if (!answer.status && !answer.unsupported) {
             answer.status = lane->trouble.status;
             answer.unsupported = lane->trouble.unsupported;
+            answer.is_node_broken = lane->trouble.is_node_broken;
             TEXT_SET(answer.text, lane->trouble.text);
         }
     }
