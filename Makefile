@@ -84,7 +84,7 @@ $(BUILD)/fabdiag: $(call objects,cli) $(DRIVER) $(BUILD)/base.a
 	@$(CC) $(CFLAGS) -o $@ $^ $(call link_with,$(DRIVER_LIBS))
 
 # -rdynamic puts the worker's function names in backtraces.
-$(BUILD)/fabdiag-worker: $(call objects,worker) $(BUILD)/base.a
+$(BUILD)/fabdiag-worker: $(call objects,worker worker/*) $(BUILD)/base.a
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) -pthread -rdynamic -o $@ $^ $(call link_with,$(FABRIC_LIBS) $(COMMON_LIBS))
 

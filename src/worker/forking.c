@@ -1,10 +1,10 @@
 #include "forking.h"
 
-#include "buffer.h"
 #include "crash.h"
-#include "endpoint.h"
+#include "endpoint/endpoint.h"
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/util/clock.h"
+#include "memory/buffer.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,12 +1,12 @@
 #include "lifecycle.h"
 
 #include "conditions.h"
-#include "discovery.h"
-#include "endpoint.h"
-#include "extension.h"
-#include "gpu.h"
-#include "posting.h"
-#include "traffic.h"
+#include "endpoint/discovery.h"
+#include "endpoint/endpoint.h"
+#include "endpoint/extension.h"
+#include "memory/gpu.h"
+#include "operation/posting.h"
+#include "traffic/traffic.h"
 
 static bool close_rank(struct rank *rank, struct trouble *trouble)
 {
@@ -79,7 +79,7 @@ void lifecycle_finish(struct rank *rank, const struct command *command)
         struct trouble refusal = {0};
         if (!endpoint_close_domain(rank, &refusal))
             report_observation(rank, "domain.close", -refusal.status);
-        holdings_flush(rank);
+        operation_buffers_flush(rank);
         buffers_check_guards(rank);
     }
     report_done(rank, command->ticket, &trouble);

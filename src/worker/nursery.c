@@ -1,7 +1,7 @@
 #include "nursery.h"
 
 #include "crash.h"
-#include "discovery.h"
+#include "endpoint/discovery.h"
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/util/proc.h"
 #include "process.h"

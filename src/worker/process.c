@@ -1,15 +1,15 @@
 #include "process.h"
 
 #include "backoff.h"
+#include "completion/queue.h"
 #include "crash.h"
-#include "endpoint.h"
-#include "extension.h"
+#include "endpoint/endpoint.h"
+#include "endpoint/extension.h"
 #include "fabdiag/util/proc.h"
 #include "forking.h"
 #include "lifecycle.h"
-#include "posting.h"
-#include "queue.h"
-#include "traffic.h"
+#include "operation/posting.h"
+#include "traffic/traffic.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -96,7 +96,7 @@ static int64_t provider_heap_bytes(const struct process *process)
 static void sample(struct rank *rank, const struct command *command)
 {
     /* What fabdiag itself holds on to must not look like the provider's leak. */
-    holdings_flush(rank);
+    operation_buffers_flush(rank);
     malloc_trim(0);
     json_t *results = page_counters(rank->page, command->sampled_peer);
     /* A provider with an extension has registered memory by now, so 0 means that its driver keeps

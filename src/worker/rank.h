@@ -106,7 +106,7 @@ struct rank {
     ARRAY(struct operation *) numbered; /* a scenario's operations */
     struct list receives;               /* that libfabric has not accepted yet */
     struct list posted;
-    struct list batches; /* post commands that are not answered yet */
+    struct list post_requests; /* post commands that are not answered yet */
     size_t waiting_count;
     uint64_t completions_reported;
     struct list traffic;

@@ -34,7 +34,7 @@ static void describe_slice(struct rank *rank, struct operation *operation,
                                          : "does not say where the message is");
         return;
     }
-    holding_take_part(operation->posting->holding, at, outcome->length, contents);
+    operation_buffer_take_part(operation->posting->buffer, at, outcome->length, contents);
 }
 
 static void complete_multi(struct rank *rank, struct operation *operation,
@@ -46,7 +46,7 @@ static void complete_multi(struct rank *rank, struct operation *operation,
     bool cancelled = outcome->status == FI_ECANCELED;
     completion.has_message = outcome->flags & FI_RECV || outcome->status;
     if (cancelled)
-        holding_describe(posting->holding, &contents);
+        operation_buffer_describe(posting->buffer, &contents);
     if (completion.has_message && !outcome->status)
         describe_slice(rank, operation, outcome, &contents);
     if (!cancelled && !(outcome->flags & FI_MULTI_RECV)) {
@@ -55,7 +55,7 @@ static void complete_multi(struct rank *rank, struct operation *operation,
     }
     list_remove(&rank->posted, &operation->link);
     if (!outcome->status)
-        holding_check_blank(posting->holding);
+        operation_buffer_check_blank(posting->buffer);
     if (!posting->reposts || posting->is_cancelled) {
         posting_finish(rank, operation, completion, &contents);
         return;
@@ -81,7 +81,7 @@ void posting_complete(struct rank *rank, struct operation *operation, const stru
     }
     struct contents contents;
     contents.count = 0;
-    if (posting->holding && (transfer->kind == OPERATION_RECV || transfer->kind == OPERATION_READ))
-        holding_describe(posting->holding, &contents);
+    if (posting->buffer && (transfer->kind == OPERATION_RECV || transfer->kind == OPERATION_READ))
+        operation_buffer_describe(posting->buffer, &contents);
     posting_finish(rank, operation, completion_of(operation, outcome), &contents);
 }

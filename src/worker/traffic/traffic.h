@@ -1,9 +1,9 @@
 /* traffic.h - ping-pongs and streams, which run in the worker while it goes on taking commands.
  * One lane advances in the main loop; several get a thread each. */
-#ifndef FABDIAG_WORKER_TRAFFIC_H
-#define FABDIAG_WORKER_TRAFFIC_H
+#ifndef FABDIAG_WORKER_TRAFFIC_TRAFFIC_H
+#define FABDIAG_WORKER_TRAFFIC_TRAFFIC_H
 
-#include "rank.h"
+#include "../rank.h"
 
 void traffic_start(struct rank *rank, const struct command *command);
 void traffic_stop(struct rank *rank, const struct command *command);

@@ -1,8 +1,8 @@
 /* discovery.h - asking libfabric what it has. */
-#ifndef FABDIAG_WORKER_DISCOVERY_H
-#define FABDIAG_WORKER_DISCOVERY_H
+#ifndef FABDIAG_WORKER_ENDPOINT_DISCOVERY_H
+#define FABDIAG_WORKER_ENDPOINT_DISCOVERY_H
 
-#include "report.h"
+#include "../report.h"
 
 /* The library, its providers and variables, and its reliable endpoints by provider and domain.
  * A catalogue has each variable's description in place of the endpoints, since both would not fit.

@@ -7,9 +7,9 @@
  * is ahead of the acknowledged ones, which is how a restarted receiver finds its place. */
 #include "lane.h"
 
+#include "../completion/queue.h"
+#include "../lifecycle.h"
 #include "fabdiag/util/clock.h"
-#include "lifecycle.h"
-#include "queue.h"
 
 enum {
     SEQUENCE_BITS = 21,

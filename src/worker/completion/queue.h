@@ -2,10 +2,10 @@
  * Every entry is checked for what needs no knowledge of other ranks: its context, that it comes
  * only once, and its flags. Traffic finds its entries in operation->outcome; the rest go to
  * posting_complete on the main thread. */
-#ifndef FABDIAG_WORKER_QUEUE_H
-#define FABDIAG_WORKER_QUEUE_H
+#ifndef FABDIAG_WORKER_COMPLETION_QUEUE_H
+#define FABDIAG_WORKER_COMPLETION_QUEUE_H
 
-#include "operation.h"
+#include "../operation/operation.h"
 
 /* Reads the queues that are not paused. Any thread may call it. True if anything completed. */
 bool queue_progress(struct rank *rank, struct page_thread *recorder);

@@ -1,9 +1,9 @@
 /* A ping-pong. The source times each round; both sides keep the next receive posted. */
 #include "lane.h"
 
+#include "../completion/queue.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/histogram.h"
-#include "queue.h"
 
 enum {
     MOST_WARM_UP_ROUNDS = 100,

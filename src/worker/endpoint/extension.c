@@ -1,6 +1,6 @@
 #include "extension.h"
 
-#include "hits.h"
+#include "../memory/hits.h"
 
 /* struct fi_gni_ops_domain of fi_ext_gni.h. Unlike libfabric's own tables it starts with no size.
  */

@@ -1,14 +1,14 @@
 #include "posting.h"
 
-#include "discovery.h"
-#include "endpoint.h"
+#include "../completion/queue.h"
+#include "../endpoint/discovery.h"
+#include "../endpoint/endpoint.h"
 #include "fabdiag/util/clock.h"
-#include "queue.h"
 
 #define REFUSAL_PATIENCE_NS (100 * MILLISECOND)
 
 /* The operations of one command, until libfabric has accepted them or kept refusing. */
-struct batch {
+struct post_request {
     struct list_link link;
     uint32_t ticket;
     uint32_t first;
@@ -38,16 +38,16 @@ static void dequeue(struct rank *rank, struct operation *operation)
     list_remove(line_of(rank, operation), &operation->link);
     rank->waiting_count--;
     posting->is_waiting = false;
-    if (posting->batch) {
-        posting->batch->waiting--;
-        posting->batch->last_progress_ns = clock_now_ns();
-        posting->batch = NULL;
+    if (posting->request) {
+        posting->request->waiting--;
+        posting->request->last_progress_ns = clock_now_ns();
+        posting->request = NULL;
     }
 }
 
 static void release(struct rank *rank, struct operation *operation)
 {
-    holding_release(rank, operation->posting->holding);
+    operation_buffer_release(rank, operation->posting->buffer);
     prefix_release(operation);
     free(operation->posting);
     operation->posting = NULL;
@@ -106,25 +106,25 @@ static bool post_line(struct rank *rank, const struct list *line)
     return accepted;
 }
 
-static void answer_batch(struct rank *rank, struct batch *batch)
+static void answer_request(struct rank *rank, struct post_request *request)
 {
-    for (uint32_t number = batch->first; batch->waiting && number < batch->first + batch->count;
-         number++) {
+    for (uint32_t number = request->first;
+         request->waiting && number < request->first + request->count; number++) {
         struct posting *posting = rank->numbered.items[number]->posting;
-        if (!posting || posting->batch != batch)
+        if (!posting || posting->request != request)
             continue;
-        posting->batch = NULL;
+        posting->request = NULL;
         posting->was_reported_backlogged = true;
     }
     /* They are accepted in order, so those that wait are the last. */
-    if (batch->waiting)
-        report_notice(rank,
-                      (struct notice){.kind = NOTICE_BACKLOGGED,
-                                      .operation = batch->first + batch->count - batch->waiting,
-                                      .count = batch->waiting});
-    report_done(rank, batch->ticket, NULL);
-    list_remove(&rank->batches, &batch->link);
-    free(batch);
+    if (request->waiting)
+        report_notice(
+            rank, (struct notice){.kind = NOTICE_BACKLOGGED,
+                                  .operation = request->first + request->count - request->waiting,
+                                  .count = request->waiting});
+    report_done(rank, request->ticket, NULL);
+    list_remove(&rank->post_requests, &request->link);
+    free(request);
 }
 
 bool posting_retry(struct rank *rank)
@@ -135,9 +135,9 @@ bool posting_retry(struct rank *rank)
         for (size_t i = 0; i < rank->peers.count; i++)
             accepted = post_line(rank, &rank->peers.items[i].transmits) || accepted;
     }
-    LIST_EACH(struct batch, batch, rank->batches)
-        if (!batch->waiting || clock_now_ns() - batch->last_progress_ns > REFUSAL_PATIENCE_NS)
-            answer_batch(rank, batch);
+    LIST_EACH(struct post_request, request, rank->post_requests)
+        if (!request->waiting || clock_now_ns() - request->last_progress_ns > REFUSAL_PATIENCE_NS)
+            answer_request(rank, request);
     return accepted;
 }
 
@@ -154,7 +154,7 @@ static uint64_t flags_of(const struct post_command *post)
            (post->multi ? FI_MULTI_RECV : 0);
 }
 
-static void prepare(struct rank *rank, const struct command *command, struct batch *batch,
+static void prepare(struct rank *rank, const struct command *command, struct post_request *request,
                     struct transfer transfer, struct trouble *trouble)
 {
     const struct post_command *post = &command->post;
@@ -163,20 +163,20 @@ static void prepare(struct rank *rank, const struct command *command, struct bat
                                       ? operation_take(rank)
                                       : rank->numbered.items[post->claimed_peek];
     operation->transfer = transfer;
-    struct holding *holding = NULL;
+    struct operation_buffer *buffer = NULL;
     struct trouble memory_trouble = {0};
     if (post->kind != OPERATION_PEEK && !post->discard)
-        holding =
-            holding_create(rank, operation, post, post->payload + batch->count * post->payload_step,
-                           &memory_trouble);
+        buffer = operation_buffer_create(rank, operation, post,
+                                         post->payload + request->count * post->payload_step,
+                                         &memory_trouble);
     if (memory_trouble.unsupported) {
         *trouble = memory_trouble;
         return;
     }
     operation->posting = NEW(struct posting);
     *operation->posting = (struct posting){
-        .number = batch->first + batch->count++,
-        .holding = holding,
+        .number = request->first + request->count++,
+        .buffer = buffer,
         .reposts = post->repost,
         .asks_completion_level = post->completion != COMPLETION_DEFAULT,
         .peek_until_ns = clock_now_ns() + post->peek_within_ns,
@@ -188,8 +188,8 @@ static void prepare(struct rank *rank, const struct command *command, struct bat
         fail_in_call(rank, operation, memory_trouble.status);
         return;
     }
-    operation->posting->batch = batch;
-    batch->waiting++;
+    operation->posting->request = request;
+    request->waiting++;
     posting_enqueue(rank, operation);
 }
 
@@ -247,11 +247,11 @@ void posting_start(struct rank *rank, const struct command *command)
     }
     rank->numbered.count = LARGER(rank->numbered.count, post->first_operation + post->count);
     ARRAY_RESERVE(rank->numbered, rank->numbered.count);
-    struct batch *batch = NEW(struct batch);
-    *batch = (struct batch){.ticket = command->ticket, .first = post->first_operation};
-    list_append(&rank->batches, &batch->link);
-    while (batch->count < post->count && !trouble.unsupported)
-        prepare(rank, command, batch, transfer, &trouble);
+    struct post_request *request = NEW(struct post_request);
+    *request = (struct post_request){.ticket = command->ticket, .first = post->first_operation};
+    list_append(&rank->post_requests, &request->link);
+    while (request->count < post->count && !trouble.unsupported)
+        prepare(rank, command, request, transfer, &trouble);
     if (trouble.unsupported) {
         struct notice notice = {.kind = NOTICE_UNSUPPORTED,
                                 .status = trouble.status,
@@ -259,7 +259,7 @@ void posting_start(struct rank *rank, const struct command *command)
         TEXT_SET(notice.text, trouble.text);
         report_notice(rank, notice);
     }
-    batch->last_progress_ns = clock_now_ns();
+    request->last_progress_ns = clock_now_ns();
     posting_retry(rank);
 }
 

@@ -1,8 +1,8 @@
 #include "endpoint.h"
 
+#include "../memory/registration.h"
 #include "discovery.h"
 #include "extension.h"
-#include "registration.h"
 
 #include <rdma/fi_cm.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* endpoint.h - a rank's libfabric objects: opening and closing them, and its peers' addresses. */
-#ifndef FABDIAG_WORKER_ENDPOINT_H
-#define FABDIAG_WORKER_ENDPOINT_H
+#ifndef FABDIAG_WORKER_ENDPOINT_ENDPOINT_H
+#define FABDIAG_WORKER_ENDPOINT_ENDPOINT_H
 
-#include "report.h"
+#include "../report.h"
 
 /* Opens the domain too, the first time. Takes over rank->settings.address unless it is empty. */
 bool endpoint_open(struct rank *rank, struct trouble *trouble);

@@ -1,9 +1,9 @@
 /* extension.h - the values that a provider keeps in its domain, behind fi_open_ops. Without such an
  * extension in its row, opening and confirming do nothing. */
-#ifndef FABDIAG_WORKER_EXTENSION_H
-#define FABDIAG_WORKER_EXTENSION_H
+#ifndef FABDIAG_WORKER_ENDPOINT_EXTENSION_H
+#define FABDIAG_WORKER_ENDPOINT_EXTENSION_H
 
-#include "report.h"
+#include "../report.h"
 
 /* Right after fi_domain: sets what rank->settings ask for. */
 bool extension_open(struct rank *rank, struct trouble *trouble);

@@ -1,6 +1,6 @@
 /* registration.h - memory regions, in whatever mr_mode the provider demands. */
-#ifndef FABDIAG_WORKER_REGISTRATION_H
-#define FABDIAG_WORKER_REGISTRATION_H
+#ifndef FABDIAG_WORKER_MEMORY_REGISTRATION_H
+#define FABDIAG_WORKER_MEMORY_REGISTRATION_H
 
 #include "memory.h"
 

@@ -1,15 +1,15 @@
 /* posting.h - a scenario's single operations, from the command to the report of their end. */
-#ifndef FABDIAG_WORKER_POSTING_H
-#define FABDIAG_WORKER_POSTING_H
+#ifndef FABDIAG_WORKER_OPERATION_POSTING_H
+#define FABDIAG_WORKER_OPERATION_POSTING_H
 
-#include "holding.h"
+#include "../memory/operation_buffer.h"
 
 /* What only a scenario's operation has. It lasts until the operation has ended. */
 struct posting {
     uint32_t number;
-    struct holding *holding;
-    struct batch *batch; /* until that has been answered */
-    bool is_waiting;     /* for libfabric to accept it */
+    struct operation_buffer *buffer;
+    struct post_request *request; /* until that has been answered */
+    bool is_waiting;              /* for libfabric to accept it */
     bool was_reported_backlogged;
     bool is_cancelled;
     bool reposts;

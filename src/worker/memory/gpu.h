@@ -1,9 +1,9 @@
 /* gpu.h - the memory of the first visible NVIDIA GPU. The CUDA driver is opened at run time, so
  * nothing of CUDA's is needed to build. Any thread may call these. */
-#ifndef FABDIAG_WORKER_GPU_H
-#define FABDIAG_WORKER_GPU_H
+#ifndef FABDIAG_WORKER_MEMORY_GPU_H
+#define FABDIAG_WORKER_MEMORY_GPU_H
 
-#include "report.h"
+#include "../report.h"
 
 struct gpu;
 

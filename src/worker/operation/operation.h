@@ -1,9 +1,9 @@
 /* operation.h - one libfabric operation: its context, posting it, and reading how it ended.
  * Scenario steps (posting.h) and traffic loops (lane.h) both stand on this. */
-#ifndef FABDIAG_WORKER_OPERATION_H
-#define FABDIAG_WORKER_OPERATION_H
+#ifndef FABDIAG_WORKER_OPERATION_OPERATION_H
+#define FABDIAG_WORKER_OPERATION_OPERATION_H
 
-#include "registration.h"
+#include "../memory/registration.h"
 
 #include <rdma/fi_rma.h>
 

@@ -1,6 +1,6 @@
 #include "lane.h"
 
-#include "discovery.h"
+#include "../endpoint/discovery.h"
 #include "fabdiag/util/clock.h"
 
 #include <inttypes.h>

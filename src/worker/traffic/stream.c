@@ -2,10 +2,10 @@
  * The receiver grants how many pieces it will take. That bounds what the provider has to buffer,
  * and lets it end a timed stream with no receive left over. With RMA, one side moves the pieces
  * and the other only fills or checks its slots. */
-#include "dialogue.h"
+#include "flow_control.h"
 
+#include "../completion/queue.h"
 #include "fabdiag/util/clock.h"
-#include "queue.h"
 
 enum {
     PASSES_PER_TURN = 64,
@@ -16,7 +16,7 @@ enum {
 struct stream {
     struct ring *slots; /* what libfabric sees */
     struct ring *own;   /* where the bytes are filled or checked: the same, without `bounce` */
-    struct dialogue dialogue;
+    struct flow_control flow_control;
     struct statement statement;
     uint64_t window;
     uint64_t piece_size;
@@ -87,7 +87,7 @@ static bool start(struct lane *lane)
     self->own = command->bounce ? lane_ring(lane, command->memory, self->piece_size, window, false)
                                 : self->slots;
     if (!self->slots || !self->own || !lane_register(lane, self->slots) ||
-        !dialogue_start(lane, &self->dialogue))
+        !flow_control_start(lane, &self->flow_control))
         return false;
     self->statement.region = self->slots->registration.remote;
     for (uint64_t piece = 0; piece < window; piece++) {
@@ -111,7 +111,7 @@ static bool post_piece(struct lane *lane, struct stream *self)
                  LANE_CHANNEL_DATA, self->slots, slot, size);
     if (command->via != VIA_SEND) {
         if (!self->is_resolved &&
-            !registration_resolve(lane->rank, lane->recorder, &self->dialogue.heard.region,
+            !registration_resolve(lane->rank, lane->recorder, &self->flow_control.heard.region,
                                   &self->remote.addr, &self->remote.key, &lane->trouble))
             return false;
         self->is_resolved = true;
@@ -155,7 +155,7 @@ static bool move_pieces(struct lane *lane, struct stream *self, uint64_t allowed
 static bool follow_peer(struct lane *lane, struct stream *self)
 {
     uint64_t before = self->done;
-    while (self->done < self->dialogue.heard.done && finish_piece(lane, self))
+    while (self->done < self->flow_control.heard.done && finish_piece(lane, self))
         continue;
     return self->done != before;
 }
@@ -163,9 +163,9 @@ static bool follow_peer(struct lane *lane, struct stream *self)
 static bool advance_source(struct lane *lane, struct stream *self, bool *finished)
 {
     enum stream_transport via = lane->command->via;
-    const struct statement *heard = &self->dialogue.heard;
-    bool moved = dialogue_listen(lane, &self->dialogue);
-    if (!self->dialogue.has_heard)
+    const struct statement *heard = &self->flow_control.heard;
+    bool moved = flow_control_listen(lane, &self->flow_control);
+    if (!self->flow_control.has_heard)
         return moved;
     if (!self->start_ns)
         self->start_ns = clock_now_ns();
@@ -175,10 +175,10 @@ static bool advance_source(struct lane *lane, struct stream *self, bool *finishe
     if (via != VIA_SEND) {
         self->statement.done = via == VIA_READ ? allowed : self->done;
         self->statement.is_last = heard->limit_is_final && self->statement.done == heard->limit;
-        moved |= dialogue_say(lane, &self->dialogue, &self->statement);
+        moved |= flow_control_say(lane, &self->flow_control, &self->statement);
     }
     *finished = heard->is_last && self->done == heard->limit &&
-                (via == VIA_SEND || dialogue_has_said_all(lane, &self->dialogue));
+                (via == VIA_SEND || flow_control_has_said_all(lane, &self->flow_control));
     return moved;
 }
 
@@ -187,7 +187,7 @@ static void grant(const struct lane *lane, struct stream *self)
     const struct traffic_command *command = lane->command;
     struct statement *statement = &self->statement;
     /* A sender needs a new grant only now and then; RMA needs to know of every free slot. */
-    bool is_due = !self->dialogue.has_spoken || command->via != VIA_SEND ||
+    bool is_due = !self->flow_control.has_spoken || command->via != VIA_SEND ||
                   self->done - statement->done >= self->lead / 4 || self->done == statement->limit;
     if (!is_due)
         return;
@@ -206,16 +206,17 @@ static void grant(const struct lane *lane, struct stream *self)
 static bool advance_sink(struct lane *lane, struct stream *self, bool *finished)
 {
     enum stream_transport via = lane->command->via;
-    const struct statement *heard = &self->dialogue.heard;
+    const struct statement *heard = &self->flow_control.heard;
     if (!self->start_ns)
         self->start_ns = clock_now_ns();
     grant(lane, self);
-    bool moved = via != VIA_SEND && dialogue_listen(lane, &self->dialogue);
+    bool moved = via != VIA_SEND && flow_control_listen(lane, &self->flow_control);
     moved |= via == VIA_WRITE
                  ? follow_peer(lane, self)
                  : move_pieces(lane, self, via == VIA_READ ? heard->done : self->statement.limit);
-    moved |= dialogue_say(lane, &self->dialogue, &self->statement);
-    *finished = (via == VIA_SEND || heard->is_last) && dialogue_has_said_all(lane, &self->dialogue);
+    moved |= flow_control_say(lane, &self->flow_control, &self->statement);
+    *finished =
+        (via == VIA_SEND || heard->is_last) && flow_control_has_said_all(lane, &self->flow_control);
     return moved;
 }
 

@@ -1,7 +1,7 @@
 /* hits.h - whether a scenario's registration came out of the provider's cache. libfabric has no
  * call that tells, so it is inferred from the earlier registrations of the domain. */
-#ifndef FABDIAG_WORKER_HITS_H
-#define FABDIAG_WORKER_HITS_H
+#ifndef FABDIAG_WORKER_MEMORY_HITS_H
+#define FABDIAG_WORKER_MEMORY_HITS_H
 
 #include "registration.h"
 

@@ -1,8 +1,8 @@
 #include "queue.h"
 
+#include "../operation/posting.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
-#include "posting.h"
 
 #include <inttypes.h>
 #include <rdma/fi_eq.h>

@@ -2,8 +2,8 @@
  * Device memory has a copy on the host, which is what `data` points to and what fabdiag fills and
  * checks. memory_publish and memory_fetch move bytes between the two, and cost host memory nothing.
  */
-#ifndef FABDIAG_WORKER_MEMORY_H
-#define FABDIAG_WORKER_MEMORY_H
+#ifndef FABDIAG_WORKER_MEMORY_MEMORY_H
+#define FABDIAG_WORKER_MEMORY_MEMORY_H
 
 #include "gpu.h"
 

@@ -1,10 +1,10 @@
 #include "traffic.h"
 
-#include "backoff.h"
+#include "../backoff.h"
+#include "../completion/queue.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 #include "lane.h"
-#include "queue.h"
 
 #include <string.h>
 #include <sys/syscall.h>

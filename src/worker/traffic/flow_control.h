@@ -1,11 +1,11 @@
-/* dialogue.h - how the two sides of a stream keep each other informed, over the fabric.
+/* flow_control.h - how the two sides of a stream keep each other informed, over the fabric.
  * Each side has one statement, which only grows, so only its latest version needs to be sent.
  *
  * In a stream of reads or writes the sides take turns, and each posts its receive before it speaks.
  * No statement is then an unexpected message. One that is can make a provider such as rxd lose the
  * write that is arriving, and the stream would blame its writes for a fault in matching. */
-#ifndef FABDIAG_WORKER_DIALOGUE_H
-#define FABDIAG_WORKER_DIALOGUE_H
+#ifndef FABDIAG_WORKER_TRAFFIC_FLOW_CONTROL_H
+#define FABDIAG_WORKER_TRAFFIC_FLOW_CONTROL_H
 
 #include "lane.h"
 
@@ -18,7 +18,7 @@ struct statement {
     uint64_t checksum;
 };
 
-struct dialogue {
+struct flow_control {
     struct ring *ring;
     struct operation *send;
     struct operation *receive;
@@ -29,11 +29,13 @@ struct dialogue {
     bool is_my_turn;
 };
 
-bool dialogue_start(struct lane *lane, struct dialogue *dialogue);
-/* Both return whether anything happened. dialogue_say does nothing while a send is outstanding. */
-bool dialogue_listen(struct lane *lane, struct dialogue *dialogue);
-bool dialogue_say(struct lane *lane, struct dialogue *dialogue, const struct statement *statement);
+bool flow_control_start(struct lane *lane, struct flow_control *flow_control);
+/* Both return whether anything happened. flow_control_say does nothing while a send is outstanding.
+ */
+bool flow_control_listen(struct lane *lane, struct flow_control *flow_control);
+bool flow_control_say(struct lane *lane, struct flow_control *flow_control,
+                      const struct statement *statement);
 /* Whether the last statement has been sent, and that send has completed. */
-bool dialogue_has_said_all(struct lane *lane, struct dialogue *dialogue);
+bool flow_control_has_said_all(struct lane *lane, struct flow_control *flow_control);
 
 #endif

@@ -1,10 +1,10 @@
 /* lane.h - what the traffic loops have in common. A lane is one thread's share of one side of a
  * ping-pong or stream: its tags, its operations, its rings of buffers and its first failure. */
-#ifndef FABDIAG_WORKER_LANE_H
-#define FABDIAG_WORKER_LANE_H
+#ifndef FABDIAG_WORKER_TRAFFIC_LANE_H
+#define FABDIAG_WORKER_TRAFFIC_LANE_H
 
-#include "memory.h"
-#include "operation.h"
+#include "../memory/memory.h"
+#include "../operation/operation.h"
 
 /* Equal slots with guards between them. */
 struct ring {

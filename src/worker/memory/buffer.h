@@ -1,6 +1,6 @@
 /* buffer.h - a scenario's named buffers and registrations, and the commands on them. */
-#ifndef FABDIAG_WORKER_BUFFER_H
-#define FABDIAG_WORKER_BUFFER_H
+#ifndef FABDIAG_WORKER_MEMORY_BUFFER_H
+#define FABDIAG_WORKER_MEMORY_BUFFER_H
 
 #include "memory.h"
 #include "registration.h"
