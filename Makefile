@@ -7,7 +7,8 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 PROVE_FLAGS ?= -j3
-WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+# A `switch` that forgets a kind is an error in every build.
+WARNINGS = -Werror=switch -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 # $(call package,OPTION,NAME,FALLBACK)
 package = $(shell $(PKG_CONFIG) $(1) $(2) 2>/dev/null || echo $(3))

@@ -1,9 +1,11 @@
 #include "lifecycle.h"
 
+#include "completion/method.h"
 #include "conditions.h"
 #include "endpoint/discovery.h"
 #include "endpoint/endpoint.h"
 #include "endpoint/extension.h"
+#include "endpoint/type.h"
 #include "memory/gpu.h"
 #include "operation/posting.h"
 #include "traffic/traffic.h"
@@ -54,6 +56,8 @@ void lifecycle_open(struct rank *rank, const struct command *command)
     struct trouble trouble = {0};
     bool ok = close_rank(rank, &trouble);
     rank->settings = command->open;
+    rank->endpoint_type = endpoint_type_of(rank->settings.options.kind);
+    rank->completion = completion_method_of(rank->settings.options.completion);
     rank->provider = provider_traits(rank->settings.provider);
     rank->recorder->allowance_ns = rank->settings.setup_allowance_ns;
     if (ok && prepare_process(rank, &trouble) && endpoint_open(rank, &trouble))

@@ -1,7 +1,7 @@
 #include "process.h"
 
 #include "backoff.h"
-#include "completion/queue.h"
+#include "completion/method.h"
 #include "crash.h"
 #include "endpoint/endpoint.h"
 #include "endpoint/extension.h"
@@ -29,7 +29,7 @@ enum {
 
 static bool drive(struct rank *rank)
 {
-    bool busy = rank->endpoint && queue_progress(rank, rank->recorder);
+    bool busy = rank->endpoint && completion_poll(rank, rank->recorder);
     busy |= posting_retry(rank);
     return traffic_advance(rank) || busy;
 }
@@ -45,7 +45,7 @@ static void synchronise(struct rank *rank, const struct command *command)
 {
     for (int pass = 0, quiet = 0; pass < MOST_PASSES_FOR_SYNC && quiet < QUIET_PASSES_FOR_SYNC;
          pass++) {
-        bool busy = rank->endpoint && queue_progress(rank, rank->recorder);
+        bool busy = rank->endpoint && completion_poll(rank, rank->recorder);
         quiet = posting_retry(rank) || busy ? 0 : quiet + 1;
     }
     report_answer(rank, command->ticket, (struct answer){.is_sync = true}, NULL);
@@ -111,31 +111,59 @@ static void sample(struct rank *rank, const struct command *command)
     report_answer(rank, command->ticket, (struct answer){0}, results);
 }
 
-static void (*const handlers[COMMAND_KIND_COUNT])(struct rank *, const struct command *) = {
-    [COMMAND_OPEN] = lifecycle_open,
-    [COMMAND_PEER] = set_peer,
-    [COMMAND_POST] = posting_start,
-    [COMMAND_CANCEL] = posting_cancel,
-    [COMMAND_BLOCK] = queue_block,
-    [COMMAND_SYNC] = synchronise,
-    [COMMAND_PAUSE] = set_paused,
-    [COMMAND_CLOSE] = lifecycle_close,
-    [COMMAND_FINISH] = lifecycle_finish,
-    [COMMAND_ALLOC] = buffer_allocate,
-    [COMMAND_FREE] = buffer_free,
-    [COMMAND_REMAP] = buffer_remap,
-    [COMMAND_REGISTER] = buffer_register,
-    [COMMAND_DEREGISTER] = buffer_deregister,
-    [COMMAND_INSPECT] = buffer_inspect,
-    [COMMAND_SAMPLE] = sample,
-    [COMMAND_TUNE] = extension_tune,
-    [COMMAND_FLUSH] = extension_flush,
-    [COMMAND_PIN] = pin,
-    [COMMAND_FORK] = forking_run,
-    [COMMAND_TRAFFIC] = traffic_start,
-    [COMMAND_END_TRAFFIC] = traffic_stop,
-    [COMMAND_STOP_TRAFFIC] = traffic_stop,
-};
+typedef void command_handler(struct rank *rank, const struct command *command);
+
+static command_handler *handler_of(const struct rank *rank, enum command_kind kind)
+{
+    switch (kind) {
+    case COMMAND_OPEN:
+        return lifecycle_open;
+    case COMMAND_PEER:
+        return set_peer;
+    case COMMAND_POST:
+        return posting_start;
+    case COMMAND_CANCEL:
+        return posting_cancel;
+    case COMMAND_BLOCK:
+        return rank->completion->block;
+    case COMMAND_SYNC:
+        return synchronise;
+    case COMMAND_PAUSE:
+        return set_paused;
+    case COMMAND_CLOSE:
+        return lifecycle_close;
+    case COMMAND_FINISH:
+        return lifecycle_finish;
+    case COMMAND_ALLOC:
+        return buffer_allocate;
+    case COMMAND_FREE:
+        return buffer_free;
+    case COMMAND_REMAP:
+        return buffer_remap;
+    case COMMAND_REGISTER:
+        return buffer_register;
+    case COMMAND_DEREGISTER:
+        return buffer_deregister;
+    case COMMAND_INSPECT:
+        return buffer_inspect;
+    case COMMAND_SAMPLE:
+        return sample;
+    case COMMAND_TUNE:
+        return extension_tune;
+    case COMMAND_FLUSH:
+        return extension_flush;
+    case COMMAND_PIN:
+        return pin;
+    case COMMAND_FORK:
+        return forking_run;
+    case COMMAND_TRAFFIC:
+        return traffic_start;
+    case COMMAND_END_TRAFFIC:
+    case COMMAND_STOP_TRAFFIC:
+        return traffic_stop;
+    }
+    abort();
+}
 
 static bool obey_commands(struct process *process)
 {
@@ -150,7 +178,7 @@ static bool obey_commands(struct process *process)
         /* Providers fill their pools at the first message, so all of set-up has the allowance. */
         rank->is_setting_up = !command.line;
         rank->recorder->allowance_ns = command.line ? 0 : rank->settings.setup_allowance_ns;
-        handlers[command.kind](rank, &command);
+        handler_of(rank, command.kind)(rank, &command);
         any = true;
     }
     return any;

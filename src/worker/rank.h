@@ -14,6 +14,8 @@
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
 
+struct completion_method;
+struct endpoint_type;
 struct operation;
 
 /* A registration that a scenario once made, by which a later one is known to be a cache hit. */
@@ -39,11 +41,17 @@ struct domain {
     struct cache_state cache;                  /* as that has it */
 };
 
+/* Where an operation for a peer is posted, and with what address. */
+struct route {
+    struct fid_ep *endpoint;
+    fi_addr_t address;
+};
+
 struct peer {
     bool known;
-    bool inserted;
+    bool is_reachable; /* through `route`, from the present endpoint */
     struct fabric_address address;
-    fi_addr_t handle;
+    struct route route;
     uint32_t incarnation;  /* counts its addresses */
     struct list transmits; /* that libfabric has not accepted yet */
 };
@@ -92,6 +100,8 @@ struct rank {
 
     struct domain *domain;
     bool is_setting_up;
+    const struct endpoint_type *endpoint_type;
+    const struct completion_method *completion;
     struct fid_ep *endpoint; /* NULL while closed */
     struct fid_av *address_vector;
     struct fid_cq *transmit_queue;

@@ -39,6 +39,13 @@ bool trouble_check(struct trouble *trouble, const char *call, ssize_t result)
     return false;
 }
 
+bool trouble_close(struct trouble *trouble, struct page_thread *recorder, struct fid *object,
+                   const char *what)
+{
+    ssize_t result = WATCHED(recorder, fi_close, object);
+    return !result || trouble_check(trouble, phrase("fi_close of %s", what).text, result);
+}
+
 static void send_all(int socket, const void *data, size_t size)
 {
     for (const char *at = data; size;) {

@@ -20,6 +20,9 @@ bool trouble_unsupported(struct trouble *trouble, const char *format, ...) PRINT
 bool trouble_broken_node(struct trouble *trouble, const char *format, ...) PRINTF_LIKE(2);
 bool trouble_check(struct trouble *trouble, const char *call, ssize_t result);
 
+/* Closes the object; `what` completes "fi_close of". */
+bool trouble_close(struct trouble *trouble, struct page_thread *recorder, struct fid *object,
+                   const char *what);
 #define TRY(trouble, recorder, function, ...) \
     trouble_check(trouble, #function, WATCHED(recorder, function, __VA_ARGS__))
 

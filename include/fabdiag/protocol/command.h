@@ -4,14 +4,13 @@
 #ifndef FABDIAG_PROTOCOL_COMMAND_H
 #define FABDIAG_PROTOCOL_COMMAND_H
 
+#include "fabdiag/protocol/operation.h"
 #include "fabdiag/protocol/status.h"
 
 #include <stdint.h>
 
 enum {
-    ANY_PEER = -1,
-    UNKNOWN_PEER = -2, /* only of a program that is watched, like OPERATION_ATOMIC */
-    NONE = -1,         /* in place of a buffer's, region's or operation's number */
+    NONE = -1, /* in place of a buffer's, region's or operation's number */
     MAX_ADDRESS_BYTES = 256,
     MAX_RAW_KEY_BYTES = 64,
     MAX_PIECES = 64,
@@ -21,51 +20,8 @@ enum {
     MAX_DOMAIN_VALUES = 16,
 };
 
-enum operation_kind {
-    OPERATION_SEND,
-    OPERATION_RECV,
-    OPERATION_PEEK,
-    OPERATION_READ,
-    OPERATION_WRITE,
-    OPERATION_ATOMIC,
-    OPERATION_KIND_COUNT,
-};
-
-/* "send of 8 bytes to rank 1, tag 7" */
-struct phrase operation_text(enum operation_kind kind, uint64_t size, int32_t peer, bool tagged,
-                             uint64_t tag);
-
-static inline bool operation_is_receiving(enum operation_kind kind)
-{
-    return kind == OPERATION_RECV || kind == OPERATION_PEEK;
-}
-
-/* What a case needs of the provider; it asks for nothing more. */
-enum capability {
-    CAPABILITY_MESSAGES = 1 << 0,
-    CAPABILITY_TAGGED = 1 << 1,
-    CAPABILITY_RMA = 1 << 2,
-    CAPABILITY_DIRECTED = 1 << 3,
-    CAPABILITY_MULTI_RECEIVE = 1 << 4,
-    CAPABILITY_CQ_DATA = 1 << 5,
-    CAPABILITY_BLOCKING = 1 << 6,
-    CAPABILITY_THREADS = 1 << 7,
-    CAPABILITY_MANUAL_PROGRESS = 1 << 8,
-    CAPABILITY_PEEK = 1 << 9,
-    CAPABILITY_GPU = 1 << 10, /* of the node, and not of the provider */
-    CAPABILITY_DEVICE_MEMORY = 1 << 11,
-};
-
 /* In these enums the first value is the default, and the order is that of the words in
  * scenario/fields.c. */
-enum completion_level {
-    COMPLETION_DEFAULT,
-    COMPLETION_INJECT,
-    COMPLETION_TRANSMIT,
-    COMPLETION_DELIVERY,
-    COMPLETION_MATCH,
-};
-
 enum memory_kind {
     MEMORY_MMAP,
     MEMORY_HEAP,
@@ -103,14 +59,14 @@ enum stream_transport {
     VIA_WRITE,
 };
 
-enum access_right {
-    ACCESS_SEND = 1 << 0,
-    ACCESS_RECV = 1 << 1,
-    ACCESS_READ = 1 << 2,
-    ACCESS_WRITE = 1 << 3,
-    ACCESS_REMOTE_READ = 1 << 4,
-    ACCESS_REMOTE_WRITE = 1 << 5,
-    ACCESS_ALL = (1 << 6) - 1,
+/* Each has a file in worker/endpoint/. */
+enum endpoint_kind {
+    ENDPOINT_RDM,
+};
+
+/* How a rank learns that an operation has ended. Each has a file in worker/completion/. */
+enum completion_kind {
+    COMPLETION_BY_QUEUE,
 };
 
 struct fabric_address {
@@ -128,6 +84,8 @@ struct remote_region {
 
 /* The scenario's `endpoint` and `limits`. */
 struct endpoint_options {
+    enum endpoint_kind kind;
+    enum completion_kind completion;
     uint64_t cq_size; /* 0 leaves it to the provider */
     bool separate_queues;
     bool separate_domains;
@@ -289,7 +247,6 @@ enum command_kind {
     COMMAND_TRAFFIC,
     COMMAND_END_TRAFFIC, /* its duration is over: finish what has been started */
     COMMAND_STOP_TRAFFIC,
-    COMMAND_KIND_COUNT,
 };
 
 struct command {

@@ -1,6 +1,7 @@
-#include "queue.h"
+/* Completion queues: one for a rank, or one for each direction. */
+#include "entry.h"
+#include "method.h"
 
-#include "../operation/posting.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 
@@ -12,90 +13,38 @@ enum {
     ENTRIES_PER_READ = 16
 };
 
-/* Providers may add flags: sockets puts FI_MSG on tagged completions. */
-static uint64_t required_flags(const struct transfer *transfer, const struct outcome *outcome)
+static bool open_queues(struct rank *rank, struct trouble *trouble)
 {
-    bool only_releases =
-        transfer->flags & FI_MULTI_RECV && outcome->flags & FI_MULTI_RECV && outcome->length == 0;
-    if (transfer->kind == OPERATION_READ || transfer->kind == OPERATION_WRITE)
-        return FI_RMA | (transfer->kind == OPERATION_READ ? FI_READ : FI_WRITE);
-    if (transfer->flags & FI_DISCARD || only_releases)
-        return 0;
-    return (transfer->tagged ? FI_TAGGED : FI_MSG) |
-           (transfer->kind == OPERATION_SEND ? FI_SEND : FI_RECV);
+    const struct open_command *settings = &rank->settings;
+    struct fi_cq_attr attributes = {
+        .size = settings->options.cq_size,
+        .format = FI_CQ_FORMAT_TAGGED,
+        .wait_obj = settings->capabilities & CAPABILITY_BLOCKING ? FI_WAIT_UNSPEC : FI_WAIT_NONE,
+    };
+    struct fid_domain *domain = rank->domain->domain;
+    if (!TRY(trouble, rank->recorder, fi_cq_open, domain, &attributes, &rank->transmit_queue, NULL))
+        return false;
+    rank->receive_queue = rank->transmit_queue;
+    return !settings->options.separate_queues || TRY(trouble, rank->recorder, fi_cq_open, domain,
+                                                     &attributes, &rank->receive_queue, NULL);
 }
 
-static void refuse_context(struct rank *rank, const void *context, const struct outcome *outcome)
+static bool bind_queues(struct rank *rank, struct fid_ep *endpoint, struct trouble *trouble)
 {
-    /* fi_cq(3) allows it for an inject, and for trouble that belongs to no operation. */
-    if (!context && outcome->status && (rank->has_injected || !(outcome->flags & FI_SEND))) {
-        report_observation(rank, "error-without-context", outcome->status);
-        return;
-    }
-    report_violation(rank, FAILURE_WRONG_RESULT, 0,
-                     "a completion (%s) came with %s context, which belongs to no operation",
-                     status_name(outcome->status).text, context ? "an unknown" : "a null");
+    bool shared = rank->transmit_queue == rank->receive_queue;
+    return TRY(trouble, rank->recorder, fi_ep_bind, endpoint, &rank->transmit_queue->fid,
+               FI_TRANSMIT | (shared ? FI_RECV : 0)) &&
+           (shared ||
+            TRY(trouble, rank->recorder, fi_ep_bind, endpoint, &rank->receive_queue->fid, FI_RECV));
 }
 
-static bool check_entry(struct rank *rank, const struct operation *operation,
-                        const struct outcome *outcome)
+static bool close_queues(struct rank *rank, struct trouble *trouble)
 {
-    const struct transfer *transfer = &operation->transfer;
-    int state = atomic_load_explicit(&operation->state, memory_order_acquire);
-    uint64_t missing = outcome->status ? 0 : required_flags(transfer, outcome) & ~outcome->flags;
-    if (state != OPERATION_POSTED)
-        report_violation(rank, FAILURE_WRONG_RESULT, transfer->line, "the %s completed %s (%s)",
-                         operation_describe(operation).text,
-                         state == OPERATION_ENDED ? "a second time"
-                                                  : "without having been accepted",
-                         status_name(outcome->status).text);
-    else if (missing)
-        report_violation(rank, FAILURE_WRONG_RESULT, transfer->line,
-                         "the completion of the %s lacks the flags %s",
-                         operation_describe(operation).text,
-                         fi_tostr(&missing, FI_TYPE_CQ_EVENT_FLAGS));
-    return state == OPERATION_POSTED && !missing;
-}
-
-static void hand_over(struct rank *rank, struct operation *operation, struct outcome outcome)
-{
-    pthread_mutex_lock(&rank->lock);
-    ARRAY_PUSH(rank->handed_over, (struct handed_over){operation, outcome});
-    rank->has_handed_over = true;
-    pthread_mutex_unlock(&rank->lock);
-}
-
-static void deliver(struct rank *rank, struct page_thread *recorder, struct operation *operation,
-                    struct outcome outcome)
-{
-    if (operation->posting && recorder != rank->recorder) {
-        hand_over(rank, operation, outcome);
-        return;
-    }
-    if (!check_entry(rank, operation, &outcome))
-        return;
-    if (operation->transfer.kind == OPERATION_RECV)
-        outcome.length -= SMALLER(outcome.length, prefix_size(rank));
-    if (operation->transfer.kind == OPERATION_RECV && !outcome.status)
-        page_count(recorder, COUNTER_BYTES_RECEIVED, operation->transfer.counterpart,
-                   outcome.length);
-    if (operation->posting) {
-        posting_complete(rank, operation, &outcome);
-        return;
-    }
-    operation_count_end(recorder, operation, outcome.status);
-    operation->outcome = outcome;
-    atomic_store_explicit(&operation->state, OPERATION_ENDED, memory_order_release);
-}
-
-static void accept_entry(struct rank *rank, struct page_thread *recorder, const void *context,
-                         struct outcome outcome)
-{
-    struct operation *operation = operation_from_context(rank, context);
-    if (operation)
-        deliver(rank, recorder, operation, outcome);
-    else
-        refuse_context(rank, context, &outcome);
+    return (rank->receive_queue == rank->transmit_queue ||
+            trouble_close(trouble, rank->recorder, &rank->receive_queue->fid,
+                          "the completion queue")) &&
+           trouble_close(trouble, rank->recorder, &rank->transmit_queue->fid,
+                         "the completion queue");
 }
 
 static void read_error(struct rank *rank, struct page_thread *recorder, struct fid_cq *queue)
@@ -115,9 +64,9 @@ static void read_error(struct rank *rank, struct page_thread *recorder, struct f
     if (rank->provider.exhaustion_looks_cancelled && entry.err == FI_ECANCELED &&
         entry.prov_errno < 0)
         entry.err = STATUS_EXHAUSTED;
-    accept_entry(rank, recorder, entry.op_context,
-                 (struct outcome){entry.err, entry.prov_errno, entry.flags, entry.len, entry.olen,
-                                  entry.buf, entry.tag, entry.data});
+    entry_accept(rank, recorder, entry.op_context,
+                 &(struct outcome){entry.err, entry.prov_errno, entry.flags, entry.len, entry.olen,
+                                   entry.buf, entry.tag, entry.data});
 }
 
 static bool accept_result(struct rank *rank, struct page_thread *recorder, struct fid_cq *queue,
@@ -136,12 +85,12 @@ static bool accept_result(struct rank *rank, struct page_thread *recorder, struc
         return false;
     }
     for (const struct fi_cq_tagged_entry *entry = entries; entry < entries + result; entry++)
-        accept_entry(rank, recorder, entry->op_context,
-                     (struct outcome){.flags = entry->flags,
-                                      .length = entry->len,
-                                      .buffer = entry->buf,
-                                      .tag = entry->tag,
-                                      .data = entry->data});
+        entry_accept(rank, recorder, entry->op_context,
+                     &(struct outcome){.flags = entry->flags,
+                                       .length = entry->len,
+                                       .buffer = entry->buf,
+                                       .tag = entry->tag,
+                                       .data = entry->data});
     return true;
 }
 
@@ -152,24 +101,10 @@ static bool read_queue(struct rank *rank, struct page_thread *recorder, struct f
     return accept_result(rank, recorder, queue, entries, result);
 }
 
-static void take_handed_over(struct rank *rank)
-{
-    pthread_mutex_lock(&rank->lock);
-    struct handed_over *items = rank->handed_over.items;
-    size_t count = rank->handed_over.count;
-    rank->handed_over.items = NULL;
-    rank->handed_over.count = rank->handed_over.capacity = 0;
-    rank->has_handed_over = false;
-    pthread_mutex_unlock(&rank->lock);
-    for (size_t i = 0; i < count; i++)
-        deliver(rank, rank->recorder, items[i].operation, items[i].outcome);
-    free(items);
-}
-
-bool queue_progress(struct rank *rank, struct page_thread *recorder)
+static bool read_queues(struct rank *rank, struct page_thread *recorder)
 {
     if (recorder == rank->recorder && rank->has_handed_over)
-        take_handed_over(rank);
+        entry_take_handed_over(rank);
     bool found = !rank->transmit_paused && read_queue(rank, recorder, rank->transmit_queue);
     if (!rank->receive_paused && rank->receive_queue != rank->transmit_queue)
         found = read_queue(rank, recorder, rank->receive_queue) || found;
@@ -194,7 +129,7 @@ static bool sleep_in_queue(struct rank *rank, struct fid_cq *queue, int64_t time
     return accept_result(rank, rank->recorder, queue, entries, result);
 }
 
-void queue_block(struct rank *rank, const struct command *command)
+static void block_in_queue(struct rank *rank, const struct command *command)
 {
     const struct block_command *block = &command->block;
     struct fid_cq *queue = block->receiving ? rank->receive_queue : rank->transmit_queue;
@@ -228,3 +163,6 @@ void queue_block(struct rank *rank, const struct command *command)
         json_boolean(calls && elapsed >= block->timeout_ns - block->timeout_ns / 20));
     report_answer(rank, command->ticket, (struct answer){0}, results);
 }
+
+const struct completion_method queue_completion = {open_queues, bind_queues, read_queues,
+                                                   block_in_queue, close_queues};

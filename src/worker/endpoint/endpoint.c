@@ -1,8 +1,10 @@
 #include "endpoint.h"
 
+#include "../completion/method.h"
 #include "../memory/registration.h"
 #include "discovery.h"
 #include "extension.h"
+#include "type.h"
 
 #include <rdma/fi_cm.h>
 #include <string.h>
@@ -37,22 +39,6 @@ static bool open_domain(struct rank *rank, struct trouble *trouble)
     return false;
 }
 
-static bool open_queues(struct rank *rank, struct trouble *trouble)
-{
-    const struct open_command *settings = &rank->settings;
-    struct fi_cq_attr attributes = {
-        .size = settings->options.cq_size,
-        .format = FI_CQ_FORMAT_TAGGED,
-        .wait_obj = settings->capabilities & CAPABILITY_BLOCKING ? FI_WAIT_UNSPEC : FI_WAIT_NONE,
-    };
-    struct fid_domain *domain = rank->domain->domain;
-    if (!TRY(trouble, rank->recorder, fi_cq_open, domain, &attributes, &rank->transmit_queue, NULL))
-        return false;
-    rank->receive_queue = rank->transmit_queue;
-    return !settings->options.separate_queues || TRY(trouble, rank->recorder, fi_cq_open, domain,
-                                                     &attributes, &rank->receive_queue, NULL);
-}
-
 static bool has_address(struct rank *rank, const struct fabric_address *wanted)
 {
     struct fabric_address address = {0};
@@ -85,28 +71,20 @@ static bool enable_endpoint(struct rank *rank, struct trouble *trouble)
 {
     struct page_thread *recorder = rank->recorder;
     struct fid_ep *endpoint = rank->endpoint;
-    bool shared = rank->transmit_queue == rank->receive_queue;
     size_t size = sizeof rank->address.bytes;
     rank->address = (struct fabric_address){0};
-    bool ok = TRY(trouble, recorder, fi_ep_bind, endpoint, &rank->address_vector->fid, 0) &&
-              TRY(trouble, recorder, fi_ep_bind, endpoint, &rank->transmit_queue->fid,
-                  FI_TRANSMIT | (shared ? FI_RECV : 0)) &&
-              (shared ||
-               TRY(trouble, recorder, fi_ep_bind, endpoint, &rank->receive_queue->fid, FI_RECV)) &&
+    bool ok = rank->endpoint_type->bind(rank, endpoint, trouble) &&
+              rank->completion->bind(rank, endpoint, trouble) &&
               TRY(trouble, recorder, fi_enable, endpoint) &&
               TRY(trouble, recorder, fi_getname, &endpoint->fid, rank->address.bytes, &size);
     rank->address.size = SMALLER(size, sizeof rank->address.bytes);
     return ok;
 }
 
-static bool insert_peer(struct rank *rank, struct peer *peer, struct trouble *trouble)
+static bool add_peer(struct rank *rank, struct peer *peer, struct trouble *trouble)
 {
-    ssize_t count = WATCHED(rank->recorder, fi_av_insert, rank->address_vector, peer->address.bytes,
-                            1, &peer->handle, 0, NULL);
-    peer->inserted = count == 1;
-    if (count == 0)
-        count = -FI_EADDRNOTAVAIL;
-    return trouble_check(trouble, "fi_av_insert", count);
+    peer->is_reachable = rank->endpoint_type->add_peer(rank, peer, trouble);
+    return peer->is_reachable;
 }
 
 static bool open_objects(struct rank *rank, struct trouble *trouble)
@@ -114,12 +92,7 @@ static bool open_objects(struct rank *rank, struct trouble *trouble)
     bool is_first = !rank->domain;
     if (is_first && !open_domain(rank, trouble))
         return false;
-    struct fi_av_attr attributes = {.type = rank->domain->info->domain_attr->av_type};
-    if (attributes.type == FI_AV_UNSPEC)
-        attributes.type = FI_AV_TABLE;
-    if (!open_queues(rank, trouble) ||
-        !TRY(trouble, rank->recorder, fi_av_open, rank->domain->domain, &attributes,
-             &rank->address_vector, NULL))
+    if (!rank->completion->open(rank, trouble) || !rank->endpoint_type->prepare(rank, trouble))
         return false;
 
     const struct fabric_address *wanted = &rank->settings.address;
@@ -129,7 +102,7 @@ static bool open_objects(struct rank *rank, struct trouble *trouble)
                                    ok ? "" : ": ", phrase("%.300s", trouble->text).text);
     ok = ok && (!is_first || extension_confirm(rank, trouble));
     ARRAY_EACH(peer, rank->peers)
-        ok = ok && (!peer->known || insert_peer(rank, peer, trouble));
+        ok = ok && (!peer->known || add_peer(rank, peer, trouble));
     return ok;
 }
 
@@ -148,13 +121,6 @@ bool endpoint_open(struct rank *rank, struct trouble *trouble)
     return true;
 }
 
-static bool close_object(struct rank *rank, struct fid *object, const char *what,
-                         struct trouble *trouble)
-{
-    return trouble_check(trouble, phrase("fi_close of the %s", what).text,
-                         WATCHED(rank->recorder, fi_close, object));
-}
-
 bool endpoint_close(struct rank *rank, struct trouble *trouble)
 {
     struct fid_ep *endpoint = rank->endpoint;
@@ -163,7 +129,7 @@ bool endpoint_close(struct rank *rank, struct trouble *trouble)
     rank->endpoint = NULL;
     rank->page->endpoint_state = ENDPOINT_CLOSED;
     ARRAY_EACH(peer, rank->peers)
-        peer->inserted = false;
+        peer->is_reachable = false;
     /* Buffers stay registered while operations may use them. But from 2.2, fi_mr(3) has bound
      * regions close before their endpoint, and a provider that insists says FI_EBUSY. */
     ssize_t result = WATCHED(rank->recorder, fi_close, &endpoint->fid);
@@ -172,10 +138,7 @@ bool endpoint_close(struct rank *rank, struct trouble *trouble)
     if (result == -FI_EBUSY && rank_demands(rank, FI_MR_ENDPOINT))
         result = WATCHED(rank->recorder, fi_close, &endpoint->fid);
     return trouble_check(trouble, "fi_close of the endpoint", result) &&
-           close_object(rank, &rank->address_vector->fid, "address vector", trouble) &&
-           (rank->receive_queue == rank->transmit_queue ||
-            close_object(rank, &rank->receive_queue->fid, "completion queue", trouble)) &&
-           close_object(rank, &rank->transmit_queue->fid, "completion queue", trouble);
+           rank->endpoint_type->release(rank, trouble) && rank->completion->close(rank, trouble);
 }
 
 bool endpoint_close_domain(struct rank *rank, struct trouble *trouble)
@@ -184,8 +147,8 @@ bool endpoint_close_domain(struct rank *rank, struct trouble *trouble)
     rank->domain = NULL;
     if (!domain || --domain->users > 0)
         return true;
-    bool ok = close_object(rank, &domain->domain->fid, "domain", trouble) &&
-              close_object(rank, &domain->fabric->fid, "fabric", trouble);
+    bool ok = trouble_close(trouble, rank->recorder, &domain->domain->fid, "the domain") &&
+              trouble_close(trouble, rank->recorder, &domain->fabric->fid, "the fabric");
     fi_freeinfo(domain->info);
     free(domain->past_registrations.items);
     free(domain);
@@ -203,11 +166,11 @@ bool endpoint_set_peer(struct rank *rank, const struct peer_command *command,
                        struct trouble *trouble)
 {
     struct peer *peer = endpoint_peer(rank, command->peer);
-    if (command->remove_old_entry && peer->inserted &&
-        !TRY(trouble, rank->recorder, fi_av_remove, rank->address_vector, &peer->handle, 1, 0))
+    if (command->remove_old_entry && peer->is_reachable &&
+        !rank->endpoint_type->remove_peer(rank, peer, trouble))
         return false;
     peer->known = true;
     peer->address = command->address;
     peer->incarnation++;
-    return !rank->endpoint || insert_peer(rank, peer, trouble);
+    return !rank->endpoint || add_peer(rank, peer, trouble);
 }

@@ -22,8 +22,8 @@ struct operation_buffer {
 static struct phrase owner_text(const struct operation_buffer *buffer)
 {
     const struct transfer *transfer = &buffer->transfer;
-    return phrase("the %s", operation_text(transfer->kind, transfer->size, transfer->peer,
-                                           transfer->tagged, transfer->tag)
+    return phrase("the %s", operation_text(transfer->form.kind, transfer->size, transfer->peer,
+                                           transfer->form.tagged, transfer->tag)
                                 .text);
 }
 
@@ -100,18 +100,15 @@ static void cut_pieces(struct operation_buffer *buffer, char *start, bool descen
 static void find_descriptors(struct operation_buffer *buffer, const struct post_command *command,
                              struct span span, struct trouble *trouble)
 {
-    static const uint32_t rights[OPERATION_KIND_COUNT] = {[OPERATION_SEND] = ACCESS_SEND,
-                                                          [OPERATION_RECV] = ACCESS_RECV,
-                                                          [OPERATION_READ] = ACCESS_READ,
-                                                          [OPERATION_WRITE] = ACCESS_WRITE};
+    const struct operation_row *row = operation_row(command->kind);
+    uint32_t right = buffer->is_source ? row->source_right : row->destination_right;
     struct rank *rank = buffer->rank;
     if (command->withhold_registration || span.size == 0)
         return;
     const struct registration *registration =
-        buffer_find_registration(rank, span.start, span.size, rights[command->kind]);
+        buffer_find_registration(rank, span.start, span.size, right);
     if (!registration && (span.gpu || rank_demands(rank, FI_MR_LOCAL)) && !command->inject &&
-        registration_open(rank, rank->recorder, span, rights[command->kind], &buffer->registration,
-                          trouble))
+        registration_open(rank, rank->recorder, span, right, &buffer->registration, trouble))
         registration = &buffer->registration;
     for (size_t i = 0; registration && i < buffer->transfer.piece_count; i++)
         buffer->transfer.descriptors[i] = registration->descriptor;
@@ -142,7 +139,7 @@ struct operation_buffer *operation_buffer_create(struct rank *rank, struct opera
     operation->transfer.descriptors = allocate(count, sizeof(void *));
     buffer->rank = rank;
     buffer->transfer = operation->transfer;
-    buffer->is_source = command->kind == OPERATION_SEND || command->kind == OPERATION_WRITE;
+    buffer->is_source = operation_reads_local(command->kind);
     buffer->payload = buffer->is_source ? payload : PAYLOAD_BLANK;
 
     struct span whole =

@@ -103,8 +103,7 @@ bool registration_close(struct registration *registration, struct trouble *troub
     if (rank->domain)
         rank->domain->freed_key = registration->requested_key;
     *registration = (struct registration){0};
-    return trouble_check(trouble, "fi_close of a memory region",
-                         WATCHED(rank->recorder, fi_close, &region->fid));
+    return trouble_close(trouble, rank->recorder, &region->fid, "a memory region");
 }
 
 bool registration_close_all(struct rank *rank, struct trouble *trouble)

@@ -10,7 +10,7 @@ static struct completion completion_of(const struct operation *operation,
         .operation = operation->posting->number,
         .status = outcome->status,
         .provider_errno = outcome->provider_errno,
-        .has_message = operation_is_receiving(operation->transfer.kind),
+        .has_message = operation_is_receiving(operation->transfer.form.kind),
         .has_data = (outcome->flags & FI_REMOTE_CQ_DATA) != 0,
         .length = outcome->length,
         .overflow = outcome->overflow,
@@ -68,20 +68,20 @@ void posting_complete(struct rank *rank, struct operation *operation, const stru
 {
     const struct transfer *transfer = &operation->transfer;
     const struct posting *posting = operation->posting;
-    if (transfer->flags & FI_MULTI_RECV) {
+    if (transfer->form.flags & FI_MULTI_RECV) {
         complete_multi(rank, operation, outcome);
         return;
     }
     list_remove(&rank->posted, &operation->link);
-    if (transfer->kind == OPERATION_PEEK && outcome->status == FI_ENOMSG &&
-        !posting->is_cancelled && clock_now_ns() < posting->peek_until_ns) {
+    if (transfer->form.flags & FI_PEEK && outcome->status == FI_ENOMSG && !posting->is_cancelled &&
+        clock_now_ns() < posting->peek_until_ns) {
         posting_enqueue(rank, operation);
         clock_sleep(100 * MICROSECOND); /* or a peek for nothing would spin */
         return;
     }
     struct contents contents;
     contents.count = 0;
-    if (posting->buffer && (transfer->kind == OPERATION_RECV || transfer->kind == OPERATION_READ))
+    if (posting->buffer && operation_writes_local(transfer->form.kind))
         operation_buffer_describe(posting->buffer, &contents);
     posting_finish(rank, operation, completion_of(operation, outcome), &contents);
 }

@@ -67,17 +67,17 @@ size_t operation_pool_bytes(const struct rank *rank)
 struct phrase operation_describe(const struct operation *operation)
 {
     const struct transfer *transfer = &operation->transfer;
-    return operation_text(transfer->kind, transfer->size, transfer->peer, transfer->tagged,
-                          transfer->tag);
+    return operation_text(transfer->form.kind, transfer->size, transfer->peer,
+                          transfer->form.tagged, transfer->tag);
 }
 
 void operation_record(struct page_thread *recorder, const struct operation *operation,
                       enum page_event_kind kind, int status)
 {
     const struct transfer *transfer = &operation->transfer;
-    page_record(recorder,
-                (struct page_event){kind, transfer->kind, transfer->tagged, transfer->peer, status,
-                                    transfer->line, transfer->size, transfer->tag});
+    page_record(recorder, (struct page_event){kind, transfer->form.kind, transfer->form.tagged,
+                                              transfer->peer, status, transfer->line,
+                                              transfer->size, transfer->tag});
 }
 
 void operation_list(struct page_thread *recorder, struct operation *operation)
@@ -85,15 +85,15 @@ void operation_list(struct page_thread *recorder, struct operation *operation)
     const struct transfer *transfer = &operation->transfer;
     if (operation->listing)
         return;
-    if (!operation_is_receiving(transfer->kind) &&
+    if (!operation_is_receiving(transfer->form.kind) &&
         (recorder->transmits++ < ALWAYS_TIMED || recorder->transmits % TIMING_PERIOD == 0))
         operation->timed_from_ns = clock_now_ns();
     struct page_operation *entry = operation->listing = page_free_operation(recorder);
     if (!entry)
         return;
-    entry->kind = transfer->kind;
+    entry->kind = transfer->form.kind;
     /* The tags of traffic are fabdiag's own, and would tell a reader nothing. */
-    entry->tagged = transfer->tagged && operation->posting;
+    entry->tagged = transfer->form.tagged && operation->posting;
     entry->is_acknowledgement = operation->is_acknowledgement;
     entry->peer = transfer->counterpart;
     entry->line = transfer->line;
@@ -111,17 +111,18 @@ void operation_count_start(struct page_thread *recorder, const struct operation 
 static void count_success(struct page_thread *recorder, const struct operation *operation)
 {
     const struct transfer *transfer = &operation->transfer;
-    if (transfer->kind == OPERATION_SEND || transfer->kind == OPERATION_WRITE)
+    if (operation_reads_local(transfer->form.kind))
         page_count(recorder, COUNTER_BYTES_SENT, transfer->counterpart, transfer->size);
-    if (transfer->kind == OPERATION_READ) {
+    if (operation_reads_remote(transfer->form.kind)) {
         page_count(recorder, COUNTER_BYTES_RECEIVED, transfer->counterpart, transfer->size);
         page_count(recorder, COUNTER_BYTES_READ, transfer->counterpart, transfer->size);
     }
-    page_note_success(
-        recorder, operation_is_receiving(transfer->kind) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT,
-        transfer->counterpart);
+    page_note_success(recorder,
+                      operation_is_receiving(transfer->form.kind) ? DIRECTION_RECEIVE
+                                                                  : DIRECTION_TRANSMIT,
+                      transfer->counterpart);
     /* The greetings of set-up, on line 0, pay for the connection. */
-    if (operation->timed_from_ns && transfer->line && !transfer->inject)
+    if (operation->timed_from_ns && transfer->line && !transfer->form.inject)
         page_note_latency(recorder, LATENCY_COMPLETION,
                           (uint64_t)(clock_now_ns() - operation->timed_from_ns));
 }

@@ -4,6 +4,7 @@
 #define FABDIAG_WORKER_OPERATION_OPERATION_H
 
 #include "../memory/registration.h"
+#include "fabdiag/model/calls.h"
 
 #include <rdma/fi_rma.h>
 
@@ -15,15 +16,10 @@ enum operation_state {
 
 /* What to post. */
 struct transfer {
-    enum operation_kind kind;
+    struct call_form form;
     int32_t peer;
     int32_t counterpart; /* the peer, or where that is ANY_PEER the one that is expected */
     uint32_t line;
-    bool tagged;
-    bool has_data;
-    bool inject;
-    bool vectored;
-    uint64_t flags; /* any make it one of the *msg calls */
     uint64_t tag;
     uint64_t ignore;
     uint64_t data;

@@ -1,6 +1,6 @@
 #include "posting.h"
 
-#include "../completion/queue.h"
+#include "../completion/method.h"
 #include "../endpoint/discovery.h"
 #include "../endpoint/endpoint.h"
 #include "fabdiag/util/clock.h"
@@ -19,7 +19,7 @@ struct post_request {
 
 static struct list *line_of(struct rank *rank, const struct operation *operation)
 {
-    return operation_is_receiving(operation->transfer.kind)
+    return operation_is_receiving(operation->transfer.form.kind)
                ? &rank->receives
                : &endpoint_peer(rank, operation->transfer.peer)->transmits;
 }
@@ -53,7 +53,7 @@ static void release(struct rank *rank, struct operation *operation)
     operation->posting = NULL;
     operation->state = OPERATION_ENDED;
     /* A peek's is kept for its claim. */
-    if (rank->settings.options.reuses_contexts && operation->transfer.kind != OPERATION_PEEK)
+    if (rank->settings.options.reuses_contexts && !(operation->transfer.form.flags & FI_PEEK))
         operation_return(rank, operation);
 }
 
@@ -141,19 +141,6 @@ bool posting_retry(struct rank *rank)
     return accepted;
 }
 
-static uint64_t flags_of(const struct post_command *post)
-{
-    static const uint64_t levels[] = {
-        [COMPLETION_INJECT] = FI_INJECT_COMPLETE,
-        [COMPLETION_TRANSMIT] = FI_TRANSMIT_COMPLETE,
-        [COMPLETION_DELIVERY] = FI_DELIVERY_COMPLETE,
-        [COMPLETION_MATCH] = FI_MATCH_COMPLETE,
-    };
-    return levels[post->completion] | (post->kind == OPERATION_PEEK ? FI_PEEK : 0) |
-           (post->claim ? FI_CLAIM : 0) | (post->discard ? FI_DISCARD : 0) |
-           (post->multi ? FI_MULTI_RECV : 0);
-}
-
 static void prepare(struct rank *rank, const struct command *command, struct post_request *request,
                     struct transfer transfer, struct trouble *trouble)
 {
@@ -165,7 +152,7 @@ static void prepare(struct rank *rank, const struct command *command, struct pos
     operation->transfer = transfer;
     struct operation_buffer *buffer = NULL;
     struct trouble memory_trouble = {0};
-    if (post->kind != OPERATION_PEEK && !post->discard)
+    if (operation_has_memory(post->kind) && !post->discard)
         buffer = operation_buffer_create(rank, operation, post,
                                          post->payload + request->count * post->payload_step,
                                          &memory_trouble);
@@ -198,15 +185,10 @@ static bool make_transfer(struct rank *rank, const struct command *command,
 {
     const struct post_command *post = &command->post;
     *transfer = (struct transfer){
-        .kind = post->kind,
+        .form = call_form_of(post),
         .peer = post->peer,
         .counterpart = post->peer,
         .line = command->line,
-        .tagged = post->tagged,
-        .has_data = post->has_data,
-        .inject = post->inject,
-        .vectored = post->pieces > 0,
-        .flags = flags_of(post),
         .tag = post->tag,
         .ignore = post->ignore,
         .data = post->data,
@@ -277,7 +259,7 @@ static ssize_t cancel_one(struct rank *rank, struct operation *operation)
     /* From 2.1, fi_endpoint(3) lets a provider ask for progress and another try. */
     int64_t deadline = clock_now_ns() + REFUSAL_PATIENCE_NS;
     while (result == -FI_EAGAIN && clock_now_ns() < deadline) {
-        queue_progress(rank, rank->recorder);
+        completion_poll(rank, rank->recorder);
         result = operation_cancel(rank, rank->recorder, operation);
     }
     return result;
@@ -304,7 +286,7 @@ void posting_cancel(struct rank *rank, const struct command *command)
                                           : find_numbered(rank, cancel->first_operation + i);
         if (cancel->first_operation == NONE)
             operation->transfer =
-                (struct transfer){OPERATION_RECV, ANY_PEER, .line = command->line};
+                (struct transfer){{.kind = OPERATION_RECV}, ANY_PEER, .line = command->line};
         result = operation ? cancel_one(rank, operation) : 0;
     }
     report_answer(rank, command->ticket, (struct answer){.status = (int32_t)result}, NULL);

@@ -31,10 +31,10 @@ int prefix_attach(struct rank *rank, struct page_thread *recorder, struct operat
     prefixed->pieces = prefix->pieces;
     prefixed->descriptors = prefix->descriptors;
     prefixed->piece_count++;
-    prefixed->vectored = true;
+    prefixed->form.vectored = true;
     /* The inject calls take one piece only, so an inject becomes a send that copies. */
-    prefixed->flags |= prefixed->inject ? FI_INJECT : 0;
-    prefixed->inject = false;
+    prefixed->form.flags |= prefixed->form.inject ? FI_INJECT : 0;
+    prefixed->form.inject = false;
     return 0;
 }
 

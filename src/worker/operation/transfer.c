@@ -1,97 +1,91 @@
-/* Posting: the plainest libfabric call that can express a transfer, as an application would pick.
- */
+/* Making the libfabric call that posts a transfer. */
 #include "operation.h"
 
 #include <rdma/fi_tagged.h>
+#include <stdlib.h>
 
 struct call_site {
-    struct page_thread *recorder;
-    struct fid_ep *endpoint;
-    fi_addr_t peer;
+    struct route route;
     void *context;
 };
 
-#define POST(function, ...) WATCHED(site->recorder, function, site->endpoint, __VA_ARGS__)
-
-static ssize_t post_message_form(const struct call_site *site, const struct transfer *transfer)
+static ssize_t call_with_vector(enum call call, const struct call_site *site,
+                                const struct transfer *transfer)
 {
-    uint64_t flags = transfer->flags | FI_COMPLETION | (transfer->has_data ? FI_REMOTE_CQ_DATA : 0);
-    bool sends = transfer->kind == OPERATION_SEND;
-    if (transfer->tagged) {
-        struct fi_msg_tagged message = {
-            transfer->pieces, transfer->descriptors, transfer->piece_count, site->peer,
-            transfer->tag,    transfer->ignore,      site->context,         transfer->data};
-        return sends ? POST(fi_tsendmsg, &message, flags) : POST(fi_trecvmsg, &message, flags);
+    struct fid_ep *endpoint = site->route.endpoint;
+    uint64_t flags =
+        transfer->form.flags | FI_COMPLETION | (transfer->form.has_data ? FI_REMOTE_CQ_DATA : 0);
+#define MEMORY_AND_PEER \
+    transfer->pieces, transfer->descriptors, transfer->piece_count, site->route.address
+    struct fi_msg plain = {MEMORY_AND_PEER, site->context, transfer->data};
+    struct fi_msg_tagged tagged = {MEMORY_AND_PEER, transfer->tag, transfer->ignore, site->context,
+                                   transfer->data};
+    struct fi_msg_rma rma = {MEMORY_AND_PEER, &transfer->remote, 1, site->context, transfer->data};
+    switch (call) {
+    case CALL_fi_sendmsg:
+        return fi_sendmsg(endpoint, &plain, flags);
+    case CALL_fi_recvmsg:
+        return fi_recvmsg(endpoint, &plain, flags);
+    case CALL_fi_tsendmsg:
+        return fi_tsendmsg(endpoint, &tagged, flags);
+    case CALL_fi_trecvmsg:
+        return fi_trecvmsg(endpoint, &tagged, flags);
+    case CALL_fi_readmsg:
+        return fi_readmsg(endpoint, &rma, flags);
+    case CALL_fi_writemsg:
+        return fi_writemsg(endpoint, &rma, flags);
+    case CALL_fi_sendv:
+        return fi_sendv(endpoint, MEMORY_AND_PEER, site->context);
+    case CALL_fi_recvv:
+        return fi_recvv(endpoint, MEMORY_AND_PEER, site->context);
+    case CALL_fi_tsendv:
+        return fi_tsendv(endpoint, MEMORY_AND_PEER, transfer->tag, site->context);
+    case CALL_fi_trecvv:
+        return fi_trecvv(endpoint, MEMORY_AND_PEER, transfer->tag, transfer->ignore, site->context);
+    default:
+        abort();
     }
-    struct fi_msg message = {transfer->pieces, transfer->descriptors, transfer->piece_count,
-                             site->peer,       site->context,         transfer->data};
-    return sends ? POST(fi_sendmsg, &message, flags) : POST(fi_recvmsg, &message, flags);
-}
-
-static ssize_t post_vector_form(const struct call_site *site, const struct transfer *transfer)
-{
-#define VECTOR transfer->pieces, transfer->descriptors, transfer->piece_count, site->peer
-    if (transfer->kind == OPERATION_SEND)
-        return transfer->tagged ? POST(fi_tsendv, VECTOR, transfer->tag, site->context)
-                                : POST(fi_sendv, VECTOR, site->context);
-    return transfer->tagged
-               ? POST(fi_trecvv, VECTOR, transfer->tag, transfer->ignore, site->context)
-               : POST(fi_recvv, VECTOR, site->context);
-#undef VECTOR
 }
 
 #define BYTES transfer->pieces->iov_base, transfer->size
 #define DESCRIBED_BYTES BYTES, transfer->descriptors[0]
 
-static ssize_t post_inject(const struct call_site *site, const struct transfer *transfer)
+static ssize_t make_call(enum call call, const struct call_site *site,
+                         const struct transfer *transfer)
 {
-    if (transfer->tagged)
-        return transfer->has_data
-                   ? POST(fi_tinjectdata, BYTES, transfer->data, site->peer, transfer->tag)
-                   : POST(fi_tinject, BYTES, site->peer, transfer->tag);
-    return transfer->has_data ? POST(fi_injectdata, BYTES, transfer->data, site->peer)
-                              : POST(fi_inject, BYTES, site->peer);
-}
-
-static ssize_t post_send(const struct call_site *site, const struct transfer *transfer)
-{
-    if (transfer->tagged)
-        return transfer->has_data
-                   ? POST(fi_tsenddata, DESCRIBED_BYTES, transfer->data, site->peer, transfer->tag,
-                          site->context)
-                   : POST(fi_tsend, DESCRIBED_BYTES, site->peer, transfer->tag, site->context);
-    return transfer->has_data
-               ? POST(fi_senddata, DESCRIBED_BYTES, transfer->data, site->peer, site->context)
-               : POST(fi_send, DESCRIBED_BYTES, site->peer, site->context);
-}
-
-static ssize_t post_rma(const struct call_site *site, const struct transfer *transfer)
-{
+    struct fid_ep *endpoint = site->route.endpoint;
+    fi_addr_t peer = site->route.address;
     const struct fi_rma_iov *remote = &transfer->remote;
-    if (transfer->kind == OPERATION_READ && !transfer->flags)
-        return POST(fi_read, DESCRIBED_BYTES, site->peer, remote->addr, remote->key, site->context);
-    if (transfer->inject)
-        return POST(fi_inject_write, BYTES, site->peer, remote->addr, remote->key);
-    struct fi_msg_rma message = {
-        transfer->pieces, transfer->descriptors, 1, site->peer, remote, 1, site->context, 0};
-    uint64_t flags = transfer->flags | FI_COMPLETION;
-    return transfer->kind == OPERATION_READ ? POST(fi_readmsg, &message, flags)
-                                            : POST(fi_writemsg, &message, flags);
-}
-
-static ssize_t post(const struct call_site *site, const struct transfer *transfer)
-{
-    if (transfer->kind == OPERATION_READ || transfer->kind == OPERATION_WRITE)
-        return post_rma(site, transfer);
-    if (transfer->flags || (transfer->vectored && transfer->has_data))
-        return post_message_form(site, transfer);
-    if (transfer->vectored)
-        return post_vector_form(site, transfer);
-    if (transfer->kind == OPERATION_SEND)
-        return transfer->inject ? post_inject(site, transfer) : post_send(site, transfer);
-    return transfer->tagged ? POST(fi_trecv, DESCRIBED_BYTES, site->peer, transfer->tag,
-                                   transfer->ignore, site->context)
-                            : POST(fi_recv, DESCRIBED_BYTES, site->peer, site->context);
+    switch (call) {
+    case CALL_fi_inject:
+        return fi_inject(endpoint, BYTES, peer);
+    case CALL_fi_injectdata:
+        return fi_injectdata(endpoint, BYTES, transfer->data, peer);
+    case CALL_fi_tinject:
+        return fi_tinject(endpoint, BYTES, peer, transfer->tag);
+    case CALL_fi_tinjectdata:
+        return fi_tinjectdata(endpoint, BYTES, transfer->data, peer, transfer->tag);
+    case CALL_fi_send:
+        return fi_send(endpoint, DESCRIBED_BYTES, peer, site->context);
+    case CALL_fi_senddata:
+        return fi_senddata(endpoint, DESCRIBED_BYTES, transfer->data, peer, site->context);
+    case CALL_fi_tsend:
+        return fi_tsend(endpoint, DESCRIBED_BYTES, peer, transfer->tag, site->context);
+    case CALL_fi_tsenddata:
+        return fi_tsenddata(endpoint, DESCRIBED_BYTES, transfer->data, peer, transfer->tag,
+                            site->context);
+    case CALL_fi_recv:
+        return fi_recv(endpoint, DESCRIBED_BYTES, peer, site->context);
+    case CALL_fi_trecv:
+        return fi_trecv(endpoint, DESCRIBED_BYTES, peer, transfer->tag, transfer->ignore,
+                        site->context);
+    case CALL_fi_read:
+        return fi_read(endpoint, DESCRIBED_BYTES, peer, remote->addr, remote->key, site->context);
+    case CALL_fi_inject_write:
+        return fi_inject_write(endpoint, BYTES, peer, remote->addr, remote->key);
+    default:
+        return call_with_vector(call, site, transfer);
+    }
 }
 
 static void show_state(const struct operation *operation, enum page_operation_state state)
@@ -115,25 +109,29 @@ ssize_t operation_post(struct rank *rank, struct page_thread *recorder, struct o
 {
     const struct transfer *transfer = &operation->transfer;
     struct transfer prefixed;
-    if (transfer->kind <= OPERATION_RECV && transfer->piece_count && prefix_size(rank)) {
+    if (prefix_size(rank) && operation_row(transfer->form.kind)->matching &&
+        transfer->piece_count) {
         int failure = prefix_attach(rank, recorder, operation, &prefixed);
         if (failure)
             return failure;
         transfer = &prefixed;
     }
-    struct call_site site = {recorder, rank->endpoint,
-                             transfer->peer == ANY_PEER ? FI_ADDR_UNSPEC
-                                                        : rank->peers.items[transfer->peer].handle,
+    struct call_site site = {transfer->peer == ANY_PEER
+                                 ? (struct route){rank->endpoint, FI_ADDR_UNSPEC}
+                                 : rank->peers.items[transfer->peer].route,
                              &operation->context};
-    if (operation->transfer.inject && !rank->has_injected)
+    if (operation->transfer.form.inject && !rank->has_injected)
         rank->has_injected = true;
 
     /* Set first: another thread may read the completion before the call has returned. */
     if (operation->was_refused)
         show_state(operation, PAGE_OPERATION_POSTED);
-    atomic_store_explicit(&operation->state, transfer->inject ? OPERATION_ENDED : OPERATION_POSTED,
+    atomic_store_explicit(&operation->state,
+                          transfer->form.inject ? OPERATION_ENDED : OPERATION_POSTED,
                           memory_order_release);
-    ssize_t result = post(&site, transfer);
+    enum call call = call_choose(&transfer->form);
+    page_set_call(recorder, call);
+    ssize_t result = call_returned(recorder, make_call(call, &site, transfer));
     if (result)
         operation->state = OPERATION_IDLE;
     note_result(recorder, operation, result);

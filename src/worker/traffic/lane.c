@@ -120,14 +120,13 @@ void lane_prepare(struct lane *lane, struct operation *operation, enum operation
     operation->only_piece =
         (struct iovec){memory_span(&ring->memory, ring_slot(ring, slot), size).start, size};
     operation->only_descriptor = ring->registration.descriptor;
-    bool is_message = kind == OPERATION_SEND || kind == OPERATION_RECV;
     /* The tag alone tells whose message it is, so no case needs FI_DIRECTED_RECV for traffic. */
     operation->transfer = (struct transfer){
-        .kind = kind,
-        .peer = kind == OPERATION_RECV ? ANY_PEER : lane->command->peer,
+        .form = {kind, .tagged = operation_row(kind)->matching != NOT_MATCHED,
+                 .flags = call_level_flag(operation_row(kind)->default_level)},
+        .peer = operation_is_receiving(kind) ? ANY_PEER : lane->command->peer,
         .counterpart = lane->command->peer,
         .line = lane->line,
-        .tagged = is_message,
         .tag = lane->first_tag | (channel ? UINT64_C(1) << number_bits(lane) : 0),
         .size = size,
         .piece_count = 1,
@@ -139,13 +138,13 @@ void lane_prepare(struct lane *lane, struct operation *operation, enum operation
 bool lane_post(struct lane *lane, struct operation *operation)
 {
     /* An inject is over when its call returns, unless it is refused. */
-    if (!operation->transfer.inject || operation->was_refused)
+    if (!operation->transfer.form.inject || operation->was_refused)
         operation_list(lane->recorder, operation);
     ssize_t result = operation_post(lane->rank, lane->recorder, operation);
     if (result == -FI_EAGAIN)
         return false;
     operation_count_start(lane->recorder, operation);
-    if (result || (operation->transfer.inject && !operation->prefix)) {
+    if (result || (operation->transfer.form.inject && !operation->prefix)) {
         operation->outcome = (struct outcome){.status = (int)-result};
         atomic_store_explicit(&operation->state, OPERATION_ENDED, memory_order_relaxed);
         operation_count_end(lane->recorder, operation, (int)-result);
@@ -162,13 +161,14 @@ bool lane_collect(struct lane *lane, struct operation *operation)
         lane->trouble.status = outcome->status;
         TEXT_SET(
             lane->trouble.text,
-            phrase("its %s%s ended with %s", operation->is_acknowledgement ? "flow-control " : "",
-                   operation_text(transfer->kind, transfer->size, transfer->peer, false, 0).text,
-                   status_text(outcome->status).text)
+            phrase(
+                "its %s%s ended with %s", operation->is_acknowledgement ? "flow-control " : "",
+                operation_text(transfer->form.kind, transfer->size, transfer->peer, false, 0).text,
+                status_text(outcome->status).text)
                 .text);
         return false;
     }
-    if (transfer->kind != OPERATION_RECV)
+    if (!operation_is_receiving(transfer->form.kind))
         return true;
     uint64_t wrong_bits = (outcome->tag ^ transfer->tag) & ~transfer->ignore;
     if (outcome->length == transfer->size &&

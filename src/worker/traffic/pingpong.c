@@ -1,7 +1,7 @@
 /* A ping-pong. The source times each round; both sides keep the next receive posted. */
 #include "lane.h"
 
-#include "../completion/queue.h"
+#include "../completion/method.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/histogram.h"
 
@@ -47,7 +47,7 @@ static bool start(struct lane *lane)
     /* Each direction has its own tag, since both ranks may be in one process. */
     lane_prepare(lane, self->send, OPERATION_SEND, command->is_source, self->ring, SEND_SLOT,
                  command->size);
-    self->send->transfer.inject =
+    self->send->transfer.form.inject =
         command->memory != MEMORY_DEVICE &&
         command->size + prefix_size(lane->rank) <= lane->rank->domain->info->tx_attr->inject_size;
     for (size_t slot = 0; slot < RECEIVE_SLOTS; slot++) {
@@ -119,7 +119,7 @@ static bool await_completion(struct lane *lane)
 {
     int polls = lane->rank->process->rank_count == 1 ? POLLS_PER_WAIT : 1;
     while (polls--)
-        if (queue_progress(lane->rank, lane->recorder))
+        if (completion_poll(lane->rank, lane->recorder))
             return true;
     return false;
 }

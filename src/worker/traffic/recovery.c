@@ -7,7 +7,7 @@
  * is ahead of the acknowledged ones, which is how a restarted receiver finds its place. */
 #include "lane.h"
 
-#include "../completion/queue.h"
+#include "../completion/method.h"
 #include "../lifecycle.h"
 #include "fabdiag/util/clock.h"
 
@@ -122,7 +122,7 @@ static void acknowledge(struct lane *lane, struct recovery *self)
         return;
     lane_prepare(lane, operation, OPERATION_SEND, LANE_CHANNEL_CONTROL, self->ring, 0, 0);
     operation->transfer.tag |= self->acknowledged & SEQUENCE_MASK;
-    operation->transfer.inject = true;
+    operation->transfer.form.inject = true;
     self->owes_acknowledgement = !lane_post(lane, operation);
 }
 
@@ -269,7 +269,7 @@ static enum lane_progress advance(struct lane *lane)
     if (!lane_register(lane, self->ring))
         return LANE_IDLE;
     bool finished = false;
-    bool moved = queue_progress(lane->rank, lane->recorder);
+    bool moved = completion_poll(lane->rank, lane->recorder);
     moved |=
         lane->command->is_source ? advance_source(lane, self, &finished) : advance_sink(lane, self);
     if (finished)

@@ -4,7 +4,7 @@
  * and the other only fills or checks its slots. */
 #include "flow_control.h"
 
-#include "../completion/queue.h"
+#include "../completion/method.h"
 #include "fabdiag/util/clock.h"
 
 enum {
@@ -117,7 +117,6 @@ static bool post_piece(struct lane *lane, struct stream *self)
         self->is_resolved = true;
         operation->transfer.remote = (struct fi_rma_iov){
             self->remote.addr + slot * self->slots->stride, size, self->remote.key};
-        operation->transfer.flags = command->via == VIA_WRITE ? FI_DELIVERY_COMPLETE : 0;
     }
     return lane_post(lane, operation);
 }
@@ -226,7 +225,7 @@ static enum lane_progress advance(struct lane *lane)
     bool busy = false;
     for (int pass = 0; pass < PASSES_PER_TURN && !lane_has_failed(lane); pass++) {
         bool finished = false;
-        busy |= queue_progress(lane->rank, lane->recorder);
+        busy |= completion_poll(lane->rank, lane->recorder);
         busy |= (lane->command->is_source ? advance_source : advance_sink)(lane, self, &finished);
         if (finished) {
             self->end_ns = clock_now_ns();

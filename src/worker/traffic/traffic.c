@@ -1,7 +1,7 @@
 #include "traffic.h"
 
 #include "../backoff.h"
-#include "../completion/queue.h"
+#include "../completion/method.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 #include "lane.h"
@@ -136,7 +136,7 @@ static void cancel_receives(struct rank *rank, const struct traffic *traffic)
     for (size_t i = 0; i < traffic->runner_count; i++)
         ARRAY_EACH(operation, traffic->runners[i].lane.operations)
             if ((*operation)->state == OPERATION_POSTED &&
-                (*operation)->transfer.kind == OPERATION_RECV) {
+                operation_is_receiving((*operation)->transfer.form.kind)) {
                 (*operation)->is_leftover = true;
                 operation_cancel(rank, rank->recorder, *operation);
             }
