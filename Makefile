@@ -31,8 +31,9 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 	$(addprefix -Wl$(comma)-rpath$(comma),$(filter-out $(system_folders),$(call library_folders,$(1))))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
-BASE := $(call objects,protocol providers params util) $(BUILD)/identity.o
-DRIVER := $(call objects,compare doctor doctor/checks explore export host job job/launch job/leader job/live job/watch links scenario report tui)
+BASE := $(call objects,results protocol providers params util) $(BUILD)/identity.o
+DRIVER := $(call objects,compare control doctor doctor/checks explore export host interpret launch links \
+	model report run scenario supervise tui watch/agent watch/analysis)
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
@@ -64,7 +65,8 @@ $(BUILD)/src/tui/terminal.o: src/tui/terminal.c src/tui/terminal_absent.c | $(AF
 	@$(COMPILE) $(CURSES_CFLAGS) $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c)
 
 # The headers have the structs that travel between programs, and these sources write the JSON.
-PROTOCOL_FILES := $(filter include/% src/protocol/% src/job/% src/worker/%,$(C_FILES))
+PROTOCOL_FILES := $(filter include/% $(addprefix src/,$(addsuffix /%,protocol control launch run interpret \
+	supervise watch worker)),$(C_FILES))
 
 $(BUILD)/identity.c: $(PROTOCOL_FILES)
 	@mkdir -p $(@D)
@@ -91,7 +93,7 @@ $(BUILD)/fabdiag-worker: $(call objects,worker worker/*) $(BUILD)/base.a
 
 # It is loaded into other people's programs, so it links only libc and gets no sanitizer. Its dlsym
 # depends on the optimisation.
-$(BUILD)/fabdiag-watch.so: $(wildcard src/watch/* include/fabdiag/protocol/*.h) src/protocol/page_peers.c | $(AFTER_DEPS)
+$(BUILD)/fabdiag-watch.so: $(wildcard src/watch/preload/* include/fabdiag/protocol/*.h) src/protocol/page_peers.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(CC) $(C_OPTIONS) $(WARNINGS) $(PLAIN_CFLAGS) -O2 -fPIC -shared \
@@ -136,6 +138,7 @@ bench: test-programs
 	for script in t/bench/*.sh; do BUILD=$(abspath $(BUILD)) $$script || exit; done
 
 lint:
+	.ci/layers
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 	mandoc -Tlint -W warning man/*

@@ -52,7 +52,7 @@ cp "$FABDIAG" alone/
 ln -s "$BUILD/share" alone/
 capture alone/fabdiag run -p shm good.yaml --json kept.json
 exits "a missing worker" 3 "cannot start fabdiag-worker"
-perl -pe 's{(\d+\.\d+\.\d+)/\d\0}{$1/0\0}g' "$BUILD/fabdiag-worker" >alone/fabdiag-worker
+perl -pe 's{(\d+\.\d+\.\d+)/[0-9a-f]{12}\0}{$1/000000000000\0}g' "$BUILD/fabdiag-worker" >alone/fabdiag-worker
 capture alone/fabdiag run -p shm good.yaml --json kept.json
 exits "one that cannot be executed" 3 "Permission denied"
 chmod +x alone/fabdiag-worker

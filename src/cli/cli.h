@@ -3,7 +3,7 @@
 #define FABDIAG_CLI_CLI_H
 
 #include "fabdiag/compare/compare.h"
-#include "fabdiag/job/run.h"
+#include "fabdiag/run/run.h"
 #include "fabdiag/tui/tui.h"
 
 enum exit_code {

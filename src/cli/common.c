@@ -1,8 +1,8 @@
 /* What several commands do alike. */
 #include "cli.h"
 
-#include "fabdiag/job/catalogue.h"
 #include "fabdiag/report/report.h"
+#include "fabdiag/run/catalogue.h"
 #include "outputs.h"
 
 #include <signal.h>
@@ -158,7 +158,7 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
 
 bool load_known(const struct arguments *arguments, struct known_list *known, struct error *error)
 {
-    char *shipped = shipped_path("data/known.yaml");
+    char *shipped = file_shipped("data/known.yaml");
     bool ok = option_value(arguments, OPTION_NO_KNOWN) ||
               (shipped ? known_load(known, shipped, error)
                        : error_set(error, "the list of known defects is not beside this program"));

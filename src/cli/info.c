@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "fabdiag/job/experiment.h"
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/run/experiment.h"
 #include "fabdiag/version.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "fabdiag/host/likeness.h"
+#include "fabdiag/launch/launcher.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/secrets.h"
 #include "outputs.h"
@@ -131,7 +132,7 @@ static bool apply_likeness(struct arguments *arguments, struct error *error)
     const char *which = option_value(arguments, OPTION_LIKE);
     if (!which)
         return true;
-    if (job_launched_task() >= 0 && !which[strspn(which, "0123456789")])
+    if (launcher_own_task() >= 0 && !which[strspn(which, "0123456789")])
         return error_set(
             error, "--like: a process id is one node's; under a launcher, give the program's name");
     if (!(arguments->like_folder = likeness_adopt(which, error)))

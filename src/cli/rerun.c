@@ -8,7 +8,7 @@ static const char *target_of(const json_t *result)
 {
     const char *file = json_get_text(result, "file");
     const char *name = json_get_text(result, "scenario");
-    char *library = shipped_path(phrase("scenarios/%s.yaml", name).text);
+    char *library = file_shipped(phrase("scenarios/%s.yaml", name).text);
     bool is_of_library = library && text_ends_with(file, phrase("/scenarios/%s.yaml", name).text);
     free(library);
     return is_of_library ? name : file;

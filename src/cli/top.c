@@ -1,11 +1,12 @@
 #include "cli.h"
 
 #include "fabdiag/host/nics.h"
-#include "fabdiag/job/nic_pool.h"
+#include "fabdiag/launch/launcher.h"
 #include "fabdiag/protocol/run_file.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/quantity.h"
 #include "fabdiag/util/signals.h"
+#include "fabdiag/watch/agent/nic_pool.h"
 
 #include <errno.h>
 #include <string.h>
@@ -143,7 +144,7 @@ static enum exit_code show(struct top *top)
 
 static enum exit_code show_allocation(struct top *top)
 {
-    if (job_launched_task() > 0)
+    if (launcher_own_task() > 0)
         return nic_pool_serve(top->options.params, signals_take_over(), &top->error)
                    ? EXIT_ALL_WELL
                    : complain(EXIT_COULD_NOT_RUN, &top->error);
@@ -157,7 +158,7 @@ static enum exit_code run_top(const struct arguments *arguments)
 {
     struct top top = {arguments, make_tui_options(arguments),
                       .prints = option_value(arguments, OPTION_BATCH) != NULL};
-    bool is_everywhere = job_launched_task() >= 0 && !arguments->operands.count &&
+    bool is_everywhere = launcher_own_task() >= 0 && !arguments->operands.count &&
                          !option_value(arguments, OPTION_RUN);
     /* Only `srun --pty` gives a terminal. */
     top.prints |= is_everywhere && !tui_check_terminal(&top.error);

@@ -1,8 +1,8 @@
 #include "cli.h"
 
-#include "fabdiag/job/watch.h"
 #include "fabdiag/report/watch.h"
 #include "fabdiag/util/clock.h"
+#include "fabdiag/watch/agent/watch.h"
 #include "outputs.h"
 
 #include <string.h>

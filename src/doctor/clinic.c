@@ -1,7 +1,7 @@
 /* Gathering what the checks need: each node's account of itself, and trials of its providers. */
 #include "patient.h"
 
-#include "fabdiag/job/experiment.h"
+#include "fabdiag/run/experiment.h"
 
 #include <string.h>
 

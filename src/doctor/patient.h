@@ -2,8 +2,8 @@
 #ifndef FABDIAG_DOCTOR_PATIENT_H
 #define FABDIAG_DOCTOR_PATIENT_H
 
-#include "fabdiag/job/job.h"
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/run/job.h"
 #include "fabdiag/util/memory.h"
 
 enum trial_kind {

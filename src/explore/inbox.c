@@ -1,6 +1,6 @@
 #include "inbox.h"
 
-#include "fabdiag/protocol/matching.h"
+#include "fabdiag/model/matching.h"
 
 void inbox_init(struct inbox *inbox)
 {

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_EXPLORE_LAB_H
 #define FABDIAG_EXPLORE_LAB_H
 
-#include "fabdiag/job/run.h"
+#include "fabdiag/run/run.h"
 
 struct specimen;
 

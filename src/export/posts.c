@@ -1,51 +1,35 @@
 /* The steps that post operations, each with the call that the worker picks, and `cancel`. */
 #include "translation.h"
 
+#include "fabdiag/model/calls.h"
+#include "fabdiag/scenario/lowering.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-static void add_flag(struct phrase *flags, bool is_set, const char *name)
+static struct phrase flags_text(uint64_t flags)
 {
-    if (is_set)
-        text_append(flags->text, sizeof flags->text, "%s%s", *flags->text ? " | " : "", name);
-}
-
-static struct phrase flags_of(const struct action *action)
-{
-    enum step_kind kind = action->step->kind;
-    uint64_t level = action_number(action, FIELD_COMPLETION, COMPLETION_DEFAULT);
-    uint64_t sequel = action_number(action, FIELD_THEN, UINT64_MAX);
-    if (kind == STEP_WRITE && level == COMPLETION_DEFAULT && !action_flag(action, FIELD_INJECT))
-        level = COMPLETION_DELIVERY;
-    struct phrase flags = {""};
-    add_flag(&flags, level != COMPLETION_DEFAULT,
-             phrase("FI_%s_COMPLETE", c_name(field_specs[FIELD_COMPLETION].words[level], true).text)
-                 .text);
-    add_flag(&flags, kind == STEP_PEEK, "FI_PEEK");
-    add_flag(&flags, sequel == THEN_CLAIM || action_has(action, FIELD_CLAIM), "FI_CLAIM");
-    add_flag(&flags, sequel == THEN_DISCARD || action_flag(action, FIELD_DISCARD), "FI_DISCARD");
-    add_flag(&flags, action_flag(action, FIELD_MULTI), "FI_MULTI_RECV");
-    return flags;
-}
-
-/* As in worker/transfer.c: the plainest call that can express it. */
-static struct phrase call_of(const struct action *action, bool has_flags)
-{
-    enum step_kind kind = action->step->kind;
-    bool injects = action_flag(action, FIELD_INJECT);
-    bool has_data = action_has(action, FIELD_DATA);
-    bool is_vectored = action_has(action, FIELD_IOV);
-    if (kind == STEP_READ)
-        return phrase("fi_read%s", has_flags ? "msg" : "");
-    if (kind == STEP_WRITE)
-        return phrase("%s", injects ? "fi_inject_write" : "fi_writemsg");
-    const char *verb = injects ? "inject" : kind == STEP_SEND ? "send" : "recv";
-    const char *form = has_flags || (is_vectored && has_data) ? "msg"
-                       : is_vectored                          ? "v"
-                       : has_data                             ? "data"
-                                                              : "";
-    bool is_tagged = action_has(action, FIELD_TAG) || action_has(action, FIELD_CLAIM);
-    return phrase("fi_%s%s%s", is_tagged ? "t" : "", verb, form);
+#define FLAG(name)  \
+    {               \
+        name, #name \
+    }
+    static const struct {
+        uint64_t flag;
+        const char *name;
+    } names[] = {FLAG(FI_INJECT_COMPLETE),
+                 FLAG(FI_TRANSMIT_COMPLETE),
+                 FLAG(FI_DELIVERY_COMPLETE),
+                 FLAG(FI_MATCH_COMPLETE),
+                 FLAG(FI_PEEK),
+                 FLAG(FI_CLAIM),
+                 FLAG(FI_DISCARD),
+                 FLAG(FI_MULTI_RECV)};
+    struct phrase text = {""};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (flags & names[i].flag)
+            text_append(text.text, sizeof text.text, "%s%s", *text.text ? " | " : "",
+                        names[i].name);
+    return text;
 }
 
 static void emit_memory(struct translation *self, const struct action *action, uint64_t count)
@@ -105,7 +89,8 @@ void translate_post(struct translation *self, const struct action *action)
 {
     uint64_t count = action_number(action, FIELD_COUNT, 1);
     const char *id = action_text(action, FIELD_ID);
-    struct phrase flags = flags_of(action);
+    struct post_command post = lower_post(action, UINT64_MAX);
+    struct call_form form = call_form_of(&post);
     self->operations += self->rounds * (double)count;
     if (id)
         json_set_integer(self->extents, id, (int64_t)count);
@@ -114,7 +99,7 @@ void translate_post(struct translation *self, const struct action *action)
     emit_call(self, action_has(action, FIELD_CLAIM)
                         ? "CLAIM"
                         : c_name(step_specs[action->step->kind].name, true).text);
-    emit_argument(self, "call_%s", call_of(action, *flags.text).text);
+    emit_argument(self, "call_%s", page_call_name(call_choose(&form)));
     if (id)
         emit_string(self, ".id = ", id, "");
     emit_number(self, action, FIELD_RANK, "rank");
@@ -124,8 +109,8 @@ void translate_post(struct translation *self, const struct action *action)
     if (!action_has(action, FIELD_CLAIM))
         emit_envelope(self, action);
     emit_flag(self, action, FIELD_INJECT, "injects");
-    if (*flags.text)
-        emit_argument(self, ".flags = %s", flags.text);
+    if (form.flags)
+        emit_argument(self, ".flags = %s", flags_text(form.flags).text);
     if (action_number(action, FIELD_COMPLETION, COMPLETION_DEFAULT) == COMPLETION_MATCH)
         translation_use(self, "match-complete");
     if (action_flag(action, FIELD_MULTI))

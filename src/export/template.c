@@ -46,7 +46,7 @@ static bool follow_condition(struct conditions *open, const json_t *features, ch
 
 static bool read_part(const char *name, struct bytes *contents, struct error *error)
 {
-    char *path = shipped_path(phrase("data/reproducer/%s", name).text);
+    char *path = file_shipped(phrase("data/reproducer/%s", name).text);
     bool ok = path ? file_read(path, DOCUMENT_MAX_BYTES, contents, error)
                    : error_set(error, "data/reproducer/%s is not beside this program", name);
     free(path);

@@ -1,8 +1,5 @@
 #include "fabdiag/scenario/steps.h"
 
-#define POSTING_STEPS                                                                         \
-    (STEP_BIT(STEP_SEND) | STEP_BIT(STEP_RECV) | STEP_BIT(STEP_PEEK) | STEP_BIT(STEP_WRITE) | \
-     STEP_BIT(STEP_READ))
 /* Far beyond any memory, yet sums of a few cannot overflow. */
 #define BYTES TYPE_NUMBER, .highest = UINT64_C(1) << 56
 
@@ -35,7 +32,7 @@ const struct field_spec field_specs[FIELD_TOTAL] = {
     [FIELD_REGION] = {"region", TYPE_REFERENCE, .refers_to = STEP_BIT(STEP_REGISTER)},
     [FIELD_OFFSET] = {"offset", BYTES},
     [FIELD_UNKNOWN] = {"unknown", .type = TYPE_FLAG},
-    [FIELD_FOR] = {"for", TYPE_REFERENCES, .refers_to = POSTING_STEPS},
+    [FIELD_FOR] = {"for", TYPE_REFERENCES, .refers_to = STEP_BIT(STEP_CANCEL) - 1},
     [FIELD_EXPECT] = {"expect", .type = TYPE_EXPECTATION},
     [FIELD_WITHIN] = {"within", .type = TYPE_TIME},
     [FIELD_LEN] = {"len", .type = TYPE_NUMBER},

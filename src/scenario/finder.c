@@ -1,19 +1,12 @@
 #include "finder.h"
 
-#include "fabdiag/scenario/selection.h"
-
+#include "fabdiag/util/file.h"
+#include "fabdiag/util/text.h"
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-
-char *shipped_path(const char *name)
-{
-    char *in_build_folder = file_beside_program(phrase("share/%s", name).text);
-    return in_build_folder ? in_build_folder
-                           : file_beside_program(phrase("../share/fabdiag/%s", name).text);
-}
 
 static size_t extension_length(const char *path)
 {

@@ -1,5 +1,7 @@
 #include "fabdiag/scenario/known.h"
 
+#include "fabdiag/results/verdict.h"
+
 #include "fabdiag/scenario/steps.h"
 
 #include <ctype.h>
@@ -94,14 +96,14 @@ static bool check_words(const struct node *entry, const char *key, const char *c
 
 static bool check_conditions(const struct node *entry, struct error *error)
 {
-    static const char *const stages[] = {STAGE_SET_UP, STAGE_STEPS, STAGE_CLOSING, NULL};
     const char *steps[STEP_KIND_COUNT + 2] = {NO_VALUE};
     for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++)
         steps[kind + 1] = step_specs[kind].name;
     for (const char *const *key = conditions; *key; key++)
         if (node_get(entry, *key) && !check_texts(entry, *key, true, error))
             return false;
-    return check_words(entry, "stage", stages, error) && check_words(entry, "step", steps, error);
+    return check_words(entry, "stage", stage_names, error) &&
+           check_words(entry, "step", steps, error);
 }
 
 static bool parse_defect(struct known_list *list, const struct node *entry, struct error *error)
@@ -263,7 +265,7 @@ bool known_explains(const struct known_defect *defect, const json_t *failure)
 {
     int kind = text_index(failure_kind_names, json_get_text(failure, "kind"));
     /* Until set-up is over every case does much the same, so naming the case says nothing. */
-    if (text_equal(json_get_text(failure, "stage"), STAGE_SET_UP) &&
+    if (text_equal(json_get_text(failure, "stage"), stage_names[STAGE_SET_UP]) &&
         !node_get(defect->entry, "stage"))
         return false;
     return kind >= 0 && defect->kinds & 1U << kind &&

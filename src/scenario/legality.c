@@ -57,10 +57,9 @@ static bool check_rank_numbers(struct surveyor *surveyor, const struct action *a
 static bool check_state(struct surveyor *surveyor, const struct action *action, int rank)
 {
     const struct step_spec *spec = &step_specs[action->step->kind];
-    unsigned illegal = rank == UNKNOWN_RANK ? 0 : *state_of(surveyor, rank) & spec->illegal_in;
-    return !illegal || surveyor->conditional ||
-           error_at(surveyor->error, action->step->position, "cannot %s here: rank %d is %s",
-                    spec->name, rank, rank_state_name(illegal));
+    return rank == UNKNOWN_RANK || surveyor->conditional ||
+           legality_check_state(spec->name, spec->illegal_in, rank, *state_of(surveyor, rank),
+                                &action->step->position, surveyor->error);
 }
 
 static void drop_holds(struct surveyor *surveyor, const char *holder, int rank)
@@ -170,11 +169,10 @@ static bool check_buffer_use(struct surveyor *surveyor, const struct action *act
         return error_at(surveyor->error, *position,
                         "the buffer '%s' belongs to rank %d, which is in another process than %d",
                         buffer->name, buffer->rank, actor);
-    uint64_t end = action_number(action, FIELD_AT, 0) + action_number(action, FIELD_SIZE, 0);
-    return !buffer->size_known || end <= buffer->size ||
-           error_at(surveyor->error, *position,
-                    "this reaches byte %" PRIu64 " of '%s', which has %s", end, buffer->name,
-                    text_size(buffer->size).text);
+    struct memory_range range = {.at = action_number(action, FIELD_AT, 0),
+                                 .size = action_number(action, FIELD_SIZE, 0)};
+    return !buffer->size_known ||
+           legality_check_range(range, buffer->name, buffer->size, position, surveyor->error);
 }
 
 static bool check_buffer(struct surveyor *surveyor, const struct action *action, int actor)

@@ -194,7 +194,7 @@ bool selection_load(const struct selection_request *request, struct selection *s
     *selection = (struct selection){0};
     struct loader loader = {request,       selection,     json_object(), json_object(),
                             json_object(), json_object(), clock()};
-    struct finder finder = {.library = shipped_path("scenarios")};
+    struct finder finder = {.library = file_shipped("scenarios")};
     struct error error;
     for (size_t i = 0; i < LARGER(request->target_count, 1); i++)
         if (!finder_add(&finder, request->target_count ? request->targets[i] : NULL, &error))

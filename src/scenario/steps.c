@@ -144,8 +144,9 @@ static bool check_repeat(const struct action *action, struct error *error)
     {                                \
         __VA_ARGS__, NULL            \
     }
-#define POSTING \
-    .illegal_in = RANK_INACTIVE, RESULTS("ok", "failed", "pending", "unposted", "messages")
+#define POSTING(kind)                                           \
+    .operation = OPERATION_##kind, .illegal_in = RANK_INACTIVE, \
+    RESULTS("ok", "failed", "pending", "unposted", "messages")
 #define MEMORY FIELD_SIZE, FIELD_BUFFER, FIELD_AT, FIELD_REGISTER
 #define ON_A_RANK {FIELD_RANK}, .short_form = FIELD_RANK
 #define PER_PEER_COUNTERS                                                             \
@@ -157,29 +158,29 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                    {FIELD_RANK, FIELD_TO},
                    {FIELD_ID, MEMORY, FIELD_TAG, FIELD_COUNT, FIELD_IOV, FIELD_DESCENDING,
                     FIELD_DATA, FIELD_INJECT, FIELD_COMPLETION},
-                   POSTING,
+                   POSTING(SEND),
                    .check_fields = check_transmit},
     [STEP_RECV] = {"recv",
                    {FIELD_RANK},
                    {FIELD_ID, MEMORY, FIELD_TAG, FIELD_IGNORE, FIELD_FROM, FIELD_COUNT, FIELD_IOV,
                     FIELD_DESCENDING, FIELD_CLAIM, FIELD_DISCARD, FIELD_MULTI, FIELD_MIN_FREE,
                     FIELD_REPOST},
-                   POSTING,
+                   POSTING(RECV),
                    .check_fields = check_recv},
     [STEP_PEEK] = {"peek",
                    {FIELD_RANK, FIELD_TAG},
                    {FIELD_ID, FIELD_IGNORE, FIELD_FROM, FIELD_THEN, FIELD_WITHIN},
-                   POSTING,
+                   POSTING(PEEK),
                    .check_fields = check_peek},
     [STEP_WRITE] = {"write",
                     {FIELD_RANK, FIELD_REGION},
                     {FIELD_ID, MEMORY, FIELD_OFFSET, FIELD_COUNT, FIELD_INJECT, FIELD_COMPLETION},
-                    POSTING,
+                    POSTING(WRITE),
                     .check_fields = check_transmit},
     [STEP_READ] = {"read",
                    {FIELD_RANK, FIELD_REGION},
                    {FIELD_ID, MEMORY, FIELD_OFFSET, FIELD_COUNT, FIELD_INJECT, FIELD_COMPLETION},
-                   POSTING,
+                   POSTING(READ),
                    .check_fields = check_destination},
     [STEP_CANCEL] = {"cancel",
                      {FIELD_NONE},
@@ -290,13 +291,6 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                      .check_fields = check_repeat},
     [STEP_PARALLEL] = {"parallel", {FIELD_BRANCHES}, .short_form = FIELD_BRANCHES},
 };
-
-const char *rank_state_name(unsigned states)
-{
-    if (states & RANK_ABSENT)
-        return states & RANK_KILLED ? "killed" : "frozen";
-    return states & RANK_CLOSED ? "closed" : "paused";
-}
 
 unsigned action_next_state(const struct action *action, unsigned states)
 {

@@ -1,6 +1,8 @@
 /* The walk of a dry run, and what it learns about the needs of a case. */
 #include "surveyor.h"
 
+#include "fabdiag/scenario/lowering.h"
+
 #include "fabdiag/scenario/pattern.h"
 
 #include <string.h>
@@ -65,18 +67,15 @@ static bool may_be_set(const struct action *action, enum field field)
 static uint32_t capabilities_of(const struct action *action)
 {
     static const uint32_t by_step[STEP_KIND_COUNT] = {
-        [STEP_PEEK] = CAPABILITY_TAGGED | CAPABILITY_PEEK,
-        [STEP_WRITE] = CAPABILITY_RMA,
-        [STEP_READ] = CAPABILITY_RMA,
-        [STEP_REGISTER] = CAPABILITY_RMA,
-        [STEP_PINGPONG] = CAPABILITY_TAGGED,
-        [STEP_STREAM] = CAPABILITY_TAGGED,
-        [STEP_PATTERN] = CAPABILITY_TAGGED,
+        [STEP_REGISTER] = CAPABILITY_RMA,     [STEP_PINGPONG] = CAPABILITY_TAGGED,
+        [STEP_STREAM] = CAPABILITY_TAGGED,    [STEP_PATTERN] = CAPABILITY_TAGGED,
         [STEP_THRESHOLD] = CAPABILITY_TAGGED,
     };
     enum step_kind kind = action->step->kind;
-    uint32_t capabilities = by_step[kind];
-    if (kind == STEP_SEND || kind == STEP_RECV)
+    const struct operation_row *row =
+        step_posts(kind) ? operation_row(lower_operation_kind(action)) : NULL;
+    uint32_t capabilities = row ? row->capabilities : by_step[kind];
+    if (row && row->matching)
         capabilities |= action_has(action, FIELD_TAG) || action_has(action, FIELD_CLAIM)
                             ? CAPABILITY_TAGGED
                             : CAPABILITY_MESSAGES;

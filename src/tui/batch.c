@@ -33,10 +33,10 @@ static void draw_overview(struct view *view, struct sheet *sheet)
     overview_draw(view, sheet);
 }
 
-static void print_failures(const struct model *model)
+static void print_failures(const struct snapshot *snapshot)
 {
-    ARRAY_EACH(entry, model->cases) {
-        if (model_verdict(entry) != VERDICT_FAIL)
+    ARRAY_EACH(entry, snapshot->cases) {
+        if (snapshot_verdict(entry) != VERDICT_FAIL)
             continue;
         char *line = text_format("FAIL  %s on %s: %s", json_get_text(entry->plan, "id"),
                                  json_get_text(entry->plan, "provider"),
@@ -63,8 +63,8 @@ static void print_sample(struct batch *batch)
         putchar('\n');
     }
     view_say(view, "");
-    if (view->model.ending)
-        print_failures(&view->model);
+    if (view->snapshot.ending)
+        print_failures(&view->snapshot);
     fflush(stdout);
 }
 
@@ -90,7 +90,7 @@ static void wait_until(struct batch *batch, int64_t deadline_ns)
 /* Samples do not come on the dot, and one that is a little early is better than the next. */
 static double next_due(const struct view *view)
 {
-    return view->model.seconds + (double)view->options->delay_ns / SECOND * 0.9;
+    return view->snapshot.seconds + (double)view->options->delay_ns / SECOND * 0.9;
 }
 
 static void print_recording(struct batch *batch)
@@ -99,7 +99,7 @@ static void print_recording(struct batch *batch)
     struct replay *replay = view->feed->replay;
     replay->is_paused = true;
     for (double due = 0; goes_on(batch) && !replay_is_at_end(replay); due = next_due(view)) {
-        replay_seek(replay, &view->model, replay_next_sample(replay, due));
+        replay_seek(replay, &view->snapshot, replay_next_sample(replay, due));
         print_sample(batch);
         wait_until(batch, 1);
     }
@@ -109,24 +109,24 @@ static bool print_run(struct batch *batch, struct error *error)
 {
     struct view *view = &batch->view;
     uint64_t samples = 0;
-    for (double due = 0; goes_on(batch) && !view->model.ending;) {
+    for (double due = 0; goes_on(batch) && !view->snapshot.ending;) {
         if (!feed_is_live(view->feed))
             return error_set(error,
-                             view->model.run
+                             view->snapshot.run
                                  ? "the run has gone without an ending"
                                  : "the run has ended, or has refused the token in its run file");
         wait_until(batch, clock_now_ns() + SECOND);
-        feed_pump(view->feed, &view->model);
-        if (view_is_silent(view) && !view->model.run)
+        feed_pump(view->feed, &view->snapshot);
+        if (view_is_silent(view) && !view->snapshot.run)
             return error_set(error, "the run does not answer; its first task may be stopped");
-        if (view->model.ending ||
+        if (view->snapshot.ending ||
             (view_is_silent(view) &&
              clock_now_ns() - batch->printed_ns >= view->options->delay_ns) ||
-            (view->model.sample_count > samples && view->model.seconds >= due)) {
+            (view->snapshot.sample_count > samples && view->snapshot.seconds >= due)) {
             print_sample(batch);
             due = next_due(view);
         }
-        samples = view->model.sample_count;
+        samples = view->snapshot.sample_count;
     }
     return true;
 }

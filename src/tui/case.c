@@ -14,9 +14,10 @@ static void say(void *sheet, const char *label, const char *text)
 }
 
 /* Its summary comes with the end of the run. */
-static void explain_defect(const struct model *model, const json_t *result, struct sheet *sheet)
+static void explain_defect(const struct snapshot *snapshot, const json_t *result,
+                           struct sheet *sheet)
 {
-    const json_t *defects = json_object_get(model->ending, "defects");
+    const json_t *defects = json_object_get(snapshot->ending, "defects");
     say(sheet, "defect", json_get_text(result, "defect"));
     for (size_t i = 0; i < json_array_size(defects); i++)
         if (text_equal(json_get_text(json_array_get(defects, i), "id"),
@@ -38,10 +39,10 @@ static void list_findings(json_t *result, struct sheet *sheet)
 
 void case_draw(struct view *view, struct sheet *sheet)
 {
-    const struct model_case *entry = model_case(&view->model, view->selected_case);
+    const struct snapshot_case *entry = snapshot_case(&view->snapshot, view->selected_case);
     if (!entry)
         return;
-    enum verdict verdict = model_verdict(entry);
+    enum verdict verdict = snapshot_verdict(entry);
     sheet_paragraph(
         sheet, LABEL_WIDTH, "case", STYLE_BOLD,
         phrase("%s on %s", json_get_text(entry->plan, "id"), json_get_text(entry->plan, "provider"))
@@ -50,7 +51,7 @@ void case_draw(struct view *view, struct sheet *sheet)
                     entry->result ? json_get_text(entry->result, "verdict") : "none yet");
     say(sheet, "", explain_disturbance(entry->result).text);
     say(sheet, "about", json_get_text(entry->result, "about"));
-    explain_defect(&view->model, entry->result, sheet);
+    explain_defect(&view->snapshot, entry->result, sheet);
     if (verdict == VERDICT_FAIL || verdict == VERDICT_KNOWN)
         explain_failure(entry->result, (struct explanation_sink){say, sheet, SIZE_MAX});
     else

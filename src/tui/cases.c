@@ -8,34 +8,34 @@ enum {
     NARROWEST_ID = 50,
 };
 
-static const char *status_text(const struct model *model, const struct model_case *entry)
+static const char *progress_text(const struct snapshot *snapshot, const struct snapshot_case *entry)
 {
     if (entry->stage == CASE_ENDED)
         return json_get_text(entry->result, "verdict");
-    return model->ending                  ? "not run"
+    return snapshot->ending               ? "not run"
            : entry->stage == CASE_RUNNING ? "running"
            : entry->stage == CASE_STOPPED ? "done"
                                           : "";
 }
 
-static bool passes_filter(const struct model *model, const struct pane *pane,
-                          const struct model_case *entry)
+static bool passes_filter(const struct snapshot *snapshot, const struct pane *pane,
+                          const struct snapshot_case *entry)
 {
-    if (text_equal(pane->filter, status_text(model, entry)))
+    if (text_equal(pane->filter, progress_text(snapshot, entry)))
         return true;
-    return text_index(verdict_names, pane->filter) < 0 &&
+    return !verdict_parse(pane->filter) &&
            (view_filter_admits(pane, json_get_text(entry->plan, "id")) ||
             view_filter_admits(pane, json_get_text(entry->plan, "provider")));
 }
 
 void cases_arrange(struct view *view)
 {
-    const struct model *model = &view->model;
+    const struct snapshot *snapshot = &view->snapshot;
     struct pane *pane = &view->panes[SCREEN_CASES];
     view->cases.count = 0;
-    ARRAY_EACH(entry, model->cases)
-        if (passes_filter(model, pane, entry))
-            ARRAY_PUSH(view->cases, entry - model->cases.items);
+    ARRAY_EACH(entry, snapshot->cases)
+        if (passes_filter(snapshot, pane, entry))
+            ARRAY_PUSH(view->cases, entry - snapshot->cases.items);
     pane->length = (int)view->cases.count;
     if (!pane->length)
         return;
@@ -59,26 +59,26 @@ static void draw_entry(const struct view *view, struct pen pen, const struct ent
                        enum style style, enum style status_style)
 {
     int number_width =
-        LARGER(canvas_measure(pen.canvas, phrase(" %zu", view->model.cases.count).text), 3);
+        LARGER(canvas_measure(pen.canvas, phrase(" %zu", view->snapshot.cases.count).text), 3);
     pen_field(&pen, style, number_width, text->number.text);
     pen_write(&pen, style, " ");
     pen_field(&pen, status_style, -STATUS_WIDTH, text->status.text);
     pen_write(&pen, style, phrase("%5s ", text->time.text).text);
-    if (json_array_size(json_object_get(view->model.run, "providers")) > 1)
+    if (json_array_size(json_object_get(view->snapshot.run, "providers")) > 1)
         pen_write(&pen, style, phrase("%-11s ", text->provider).text);
     pen_field(&pen, style, -LARGER(canvas_measure(pen.canvas, text->id), 1), text->id);
     pen_write(&pen, style, "  ");
     pen_field(&pen, style == STYLE_PLAIN ? STYLE_FAINT : style, -pen.limit, text->remark);
 }
 
-static struct entry_text describe(const struct model *model, int64_t number)
+static struct entry_text describe(const struct snapshot *snapshot, int64_t number)
 {
-    const struct model_case *entry = model_case(model, number);
-    double seconds = entry->stage == CASE_RUNNING ? model->seconds - entry->started_seconds
+    const struct snapshot_case *entry = snapshot_case(snapshot, number);
+    double seconds = entry->stage == CASE_RUNNING ? snapshot->seconds - entry->started_seconds
                                                   : json_get_real(entry->result, "seconds");
     return (struct entry_text){
         phrase("%" PRId64, number + 1),
-        phrase("%s%s", status_text(model, entry),
+        phrase("%s%s", progress_text(snapshot, entry),
                json_array_size(json_object_get(entry->result, "disturbed")) ? "*" : ""),
         entry->start && entry->stage != CASE_STOPPED ? figure_age(seconds * 1000)
                                                      : (struct phrase){""},
@@ -100,11 +100,11 @@ void cases_draw(struct view *view, struct sheet *sheet)
     sheet->lines = sheet->scroll;
     for (int i = sheet->scroll; i < SMALLER(sheet->scroll + sheet->height, pane->length); i++) {
         int64_t number = view->cases.items[i];
-        struct entry_text text = describe(&view->model, number);
+        struct entry_text text = describe(&view->snapshot, number);
         draw_entry(view, sheet_pen(sheet), &text, i == pane->cursor ? STYLE_SELECTED : STYLE_PLAIN,
                    i == pane->cursor
                        ? STYLE_SELECTED
-                       : verdict_style(model_verdict(model_case(&view->model, number))));
+                       : verdict_style(snapshot_verdict(snapshot_case(&view->snapshot, number))));
     }
     if (!pane->length && *pane->filter)
         sheet_line(sheet, STYLE_FAINT, " no case matches the filter");

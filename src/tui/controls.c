@@ -25,7 +25,8 @@ static void ask(struct view *view, enum intervention_kind kind, struct rank_key 
 void act_hold(struct view *view, int key)
 {
     (void)key;
-    ask(view, view->model.is_held ? INTERVENTION_RELEASE : INTERVENTION_HOLD, (struct rank_key){0});
+    ask(view, view->snapshot.is_held ? INTERVENTION_RELEASE : INTERVENTION_HOLD,
+        (struct rank_key){0});
 }
 
 void act_step(struct view *view, int key)
@@ -39,7 +40,7 @@ void act_on_case(struct view *view, int key)
     bool is_picked = view->screen == SCREEN_CASES || view->screen == SCREEN_CASE ||
                      (view->screen == SCREEN_SCENARIO && view->panes[SCREEN_SCENARIO].shows_other);
     int64_t number = is_picked ? view->selected_case : view_current_case(view);
-    const struct model_case *entry = model_case(&view->model, number);
+    const struct snapshot_case *entry = snapshot_case(&view->snapshot, number);
     if (!entry || (is_picked && !view->cases.count) || !can_steer(view))
         return;
     view_say(view, phrase("%s %s", key == 'n' ? "skipping" : "rerunning",
@@ -87,7 +88,7 @@ void act_pause_replay(struct view *view, int key)
     struct replay *replay = view->feed->replay;
     bool starts_again = key == ' ' && replay_is_at_end(replay);
     replay->is_paused = !starts_again && (key == 's' || !replay->is_paused);
-    replay_seek(replay, &view->model,
+    replay_seek(replay, &view->snapshot,
                 starts_again ? 0
                 : key == 's' ? replay_next_sample(replay, 0)
                              : replay->seconds);
@@ -98,7 +99,7 @@ void act_seek(struct view *view, int key)
     struct replay *replay = view->feed->replay;
     double length = replay_length(replay);
     double step = key == 'g' || key == 'G' ? length : LARGER(length / SEEK_STEPS, 1);
-    replay_seek(replay, &view->model,
+    replay_seek(replay, &view->snapshot,
                 replay->seconds + (key == KEY_IS_LEFT || key == 'g' ? -step : step));
 }
 

@@ -82,15 +82,15 @@ void feed_watch(struct feed *feed, struct poller *poller)
         channel_watch(feed->channel, poller);
 }
 
-void feed_pump(struct feed *feed, struct model *model)
+void feed_pump(struct feed *feed, struct snapshot *snapshot)
 {
     if (feed && feed->replay)
-        replay_advance(feed->replay, model);
+        replay_advance(feed->replay, snapshot);
     for (struct frame frame; feed && feed->channel && channel_receive(feed->channel, &frame);) {
         json_t *object = frame_json(&frame, 0);
         struct event event;
         if (event_decode(object, &event))
-            model_apply(model, &event);
+            snapshot_apply(snapshot, &event);
         json_decref(object);
         feed->heard_ns = clock_now_ns();
     }

@@ -16,7 +16,7 @@ struct feed {
 /* These accept NULL. */
 void feed_watch(struct feed *feed, struct poller *poller);
 /* Applies what has come, or what is due. */
-void feed_pump(struct feed *feed, struct model *model);
+void feed_pump(struct feed *feed, struct snapshot *snapshot);
 /* Whether there is a run to hear an intervention. */
 bool feed_is_live(const struct feed *feed);
 void feed_send(struct feed *feed, struct intervention intervention);

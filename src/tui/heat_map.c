@@ -11,7 +11,7 @@ enum {
 };
 
 struct heat_map {
-    const struct model *model;
+    const struct snapshot *snapshot;
     int64_t case_number;
     int64_t group_size;
     int64_t count; /* of ranks */
@@ -26,7 +26,7 @@ struct heat_map {
 
 static const json_t *row_in_case(const struct heat_map *map, size_t index)
 {
-    const json_t *row = json_array_get(model_rows(map->model), index);
+    const json_t *row = json_array_get(snapshot_rows(map->snapshot), index);
     struct rank_key key = row_key(row);
     return key.case_number == map->case_number && (uint64_t)key.rank < MOST_RANKS &&
                    (uint64_t)key.group < MOST_RANKS
@@ -37,7 +37,7 @@ static const json_t *row_in_case(const struct heat_map *map, size_t index)
 static void lay_out(struct heat_map *map, int width, int height)
 {
     int64_t groups = 0;
-    for (size_t i = 0; i < json_array_size(model_rows(map->model)); i++) {
+    for (size_t i = 0; i < json_array_size(snapshot_rows(map->snapshot)); i++) {
         const json_t *row = row_in_case(map, i);
         map->group_size = row ? LARGER(map->group_size, row_key(row).rank + 1) : map->group_size;
         groups = row ? LARGER(groups, row_key(row).group + 1) : groups;
@@ -55,7 +55,7 @@ static void lay_out(struct heat_map *map, int width, int height)
 
 static void add_links(struct heat_map *map, enum link_field measure)
 {
-    for (size_t i = 0; i < json_array_size(model_rows(map->model)); i++) {
+    for (size_t i = 0; i < json_array_size(snapshot_rows(map->snapshot)); i++) {
         const json_t *row = row_in_case(map, i);
         const json_t *links = json_array_get(row, ROW_LINKS);
         int64_t base = row_key(row).group * map->group_size;
@@ -75,8 +75,8 @@ static void add_links(struct heat_map *map, enum link_field measure)
 
 static struct phrase label_of(const struct heat_map *map, int64_t index)
 {
-    return rank_label(map->model, (struct rank_key){map->case_number, index / map->group_size,
-                                                    index % map->group_size});
+    return rank_label(map->snapshot, (struct rank_key){map->case_number, index / map->group_size,
+                                                       index % map->group_size});
 }
 
 static void draw_shade(struct pen *pen, int level, int width)
@@ -136,11 +136,11 @@ static void draw_legend(const struct heat_map *map, struct pen pen, bool shows_t
 
 void heat_map_draw(struct view *view, struct sheet *sheet)
 {
-    if (view->model.links) {
+    if (view->snapshot.links) {
         link_map_draw(view, sheet);
         return;
     }
-    struct heat_map map = {&view->model, .case_number = view_current_case(view)};
+    struct heat_map map = {&view->snapshot, .case_number = view_current_case(view)};
     bool shows_totals = view->panes[SCREEN_HEAT_MAP].shows_other;
     lay_out(&map, LARGER(sheet->canvas->width - LABEL_WIDTH, 1), LARGER(sheet->height - 2, 1));
     if (!map.count) {

@@ -57,7 +57,7 @@ static void await_news(struct loop *loop)
     loop->signal_number = has_signal ? signals_read(view->options->signals)
                           : has_input && !isatty(STDIN_FILENO) ? SIGHUP
                                                                : 0;
-    feed_pump(view->feed, &view->model);
+    feed_pump(view->feed, &view->snapshot);
     if (view->feed && (view->feed->replay || view->feed->heard_ns > loop->drawn_ns))
         loop->next_frame_ns = SMALLER(loop->next_frame_ns, loop->drawn_ns + SHORTEST_FRAME_NS);
 }
@@ -66,7 +66,7 @@ static void await_news(struct loop *loop)
  * an ending has crashed. */
 static bool has_lost_own_run(const struct view *view)
 {
-    return view->options->is_own && !feed_is_live(view->feed) && !view->model.ending;
+    return view->options->is_own && !feed_is_live(view->feed) && !view->snapshot.ending;
 }
 
 int tui_show(struct feed *feed, const struct tui_options *options)
@@ -79,7 +79,7 @@ int tui_show(struct feed *feed, const struct tui_options *options)
         view_open(view, SCREEN_RUNS);
     view_say(view, options->message ? options->message : "");
     while (!view->quits && !loop.signal_number && !has_lost_own_run(view)) {
-        if (!loop.terminal && (!options->is_own || view->model.run))
+        if (!loop.terminal && (!options->is_own || view->snapshot.run))
             loop.terminal = terminal_open();
         if (loop.terminal)
             take_keys(&loop);

@@ -197,7 +197,7 @@ static const char *label_of(const struct view *view, const struct binding *bindi
         return view->feed->replay->is_paused || replay_is_at_end(view->feed->replay)
                    ? "Play"
                    : binding->bar.label;
-    return key == ' ' && view->model.is_held     ? "Go"
+    return key == ' ' && view->snapshot.is_held  ? "Go"
            : key == 'p' && state == STATE_PAUSED ? "Resume"
            : key == 'f' && state == STATE_FROZEN ? "Thaw"
            : key == 'k' && state == STATE_KILLED ? "Restart"

@@ -105,7 +105,7 @@ static void draw_bars(const struct distribution *all, struct sheet *sheet, int m
 
 void latency_draw(struct view *view, struct sheet *sheet)
 {
-    const struct model_case *entry = model_case(&view->model, view_current_case(view));
+    const struct snapshot_case *entry = snapshot_case(&view->snapshot, view_current_case(view));
     const json_t *state = entry ? entry->sampled : NULL;
     size_t wanted = view->panes[SCREEN_LATENCY].shows_other;
     const struct kind *kind = &kinds[json_object_get(state, kinds[wanted].key) ? wanted : !wanted];

@@ -37,7 +37,7 @@ static bool has_measured_all(const json_t *report)
 
 void link_map_draw(struct view *view, struct sheet *sheet)
 {
-    const json_t *report = view->model.links;
+    const json_t *report = view->snapshot.links;
     const json_t *item = NULL;
     json_t *nics = json_array();
     for (size_t i = 0; (item = json_array_get(json_object_get(report, "suspects"), i)); i++)

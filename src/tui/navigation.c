@@ -6,7 +6,7 @@
 void act_quit(struct view *view, int key)
 {
     (void)key;
-    view->quits = !view->options->is_own || view->model.ending;
+    view->quits = !view->options->is_own || view->snapshot.ending;
     view->prompt = view->quits ? PROMPT_NONE : PROMPT_STOP;
 }
 

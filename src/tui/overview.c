@@ -15,8 +15,11 @@ enum {
 
 enum style verdict_style(enum verdict verdict)
 {
-    static const enum style styles[] = {STYLE_GOOD, STYLE_BAD, STYLE_LABEL, STYLE_WARNING,
-                                        STYLE_PLAIN};
+    static const enum style styles[] = {[VERDICT_NONE] = STYLE_PLAIN,
+                                        [VERDICT_PASS] = STYLE_GOOD,
+                                        [VERDICT_FAIL] = STYLE_BAD,
+                                        [VERDICT_SKIP] = STYLE_LABEL,
+                                        [VERDICT_KNOWN] = STYLE_WARNING};
     return styles[verdict];
 }
 
@@ -27,12 +30,13 @@ struct status {
 
 static struct status status_of_run(const struct view *view)
 {
-    const struct model *model = &view->model;
+    const struct snapshot *snapshot = &view->snapshot;
     const struct feed *feed = view->feed;
-    if (model->ending && *json_get_text(model->ending, "stopped"))
+    if (snapshot->ending && *json_get_text(snapshot->ending, "stopped"))
         return (struct status){STYLE_ALARM, {"STOPPED"}};
-    if (model->ending)
-        return (struct status){model->tallies[VERDICT_FAIL] ? STYLE_BAD : STYLE_GOOD, {"FINISHED"}};
+    if (snapshot->ending)
+        return (struct status){snapshot->tallies[VERDICT_FAIL] ? STYLE_BAD : STYLE_GOOD,
+                               {"FINISHED"}};
     if (feed->replay ? replay_is_at_end(feed->replay) : !feed_is_live(feed))
         return (struct status){STYLE_ALARM, phrase(feed->replay ? "CUT SHORT" : "CONNECTION LOST")};
     if (view_is_silent(view))
@@ -40,14 +44,14 @@ static struct status status_of_run(const struct view *view)
             STYLE_ALARM,
             phrase("SILENT FOR %s SINCE",
                    figure_age((double)(clock_now_ns() - feed->heard_ns) / MILLISECOND).text)};
-    return model->is_held ? (struct status){STYLE_SELECTED, {"HELD"}}
-                          : (struct status){STYLE_GOOD, {"running"}};
+    return snapshot->is_held ? (struct status){STYLE_SELECTED, {"HELD"}}
+                             : (struct status){STYLE_GOOD, {"running"}};
 }
 
 static struct phrase clock_text(const struct view *view)
 {
     const struct replay *replay = view->feed->replay;
-    struct phrase now = figure_clock(view->model.seconds);
+    struct phrase now = figure_clock(view->snapshot.seconds);
     if (!replay || view->is_plain)
         return now;
     return phrase("%s/%s %s", now.text, figure_clock(replay_length(replay)).text,
@@ -56,9 +60,9 @@ static struct phrase clock_text(const struct view *view)
 
 static void draw_title(const struct view *view, struct pen pen)
 {
-    const struct model *model = &view->model;
-    const struct model_case *current = model_case(model, view_current_case(view));
-    const json_t *hosts = json_object_get(model->run, "hosts");
+    const struct snapshot *snapshot = &view->snapshot;
+    const struct snapshot_case *current = snapshot_case(snapshot, view_current_case(view));
+    const json_t *hosts = json_object_get(snapshot->run, "hosts");
     struct status status = status_of_run(view);
     pen_write_last(&pen, STYLE_BOLD, clock_text(view).text);
     pen_write_last(&pen, status.style, status.text.text);
@@ -66,7 +70,7 @@ static void draw_title(const struct view *view, struct pen pen)
     if (current)
         pen_field(&pen, STYLE_PLAIN, -pen.limit,
                   phrase("%s, libfabric %s, on %s", json_get_text(current->plan, "provider"),
-                         json_get_text(model->run, "libfabric"),
+                         json_get_text(snapshot->run, "libfabric"),
                          json_array_size(hosts) == 1
                              ? json_item_text(hosts, 0)
                              : phrase("%zu hosts", json_array_size(hosts)).text)
@@ -74,16 +78,17 @@ static void draw_title(const struct view *view, struct pen pen)
 }
 
 /* From the pace so far, and from the steps in progress that have a duration. */
-static struct phrase time_left(const struct model *model)
+static struct phrase time_left(const struct snapshot *snapshot)
 {
     double timed = 0;
-    ARRAY_EACH(number, model->running)
-        timed = LARGER(timed, json_get_real(model_sampled_now(model, *number), "left_ms") / 1000);
-    double paced =
-        model->ended ? model->last_end_seconds * (double)model->cases.count / (double)model->ended -
-                           model->seconds
-                     : 0;
-    if (model->ending)
+    ARRAY_EACH(number, snapshot->running)
+        timed =
+            LARGER(timed, json_get_real(snapshot_sampled_now(snapshot, *number), "left_ms") / 1000);
+    double paced = snapshot->ended ? snapshot->last_end_seconds * (double)snapshot->cases.count /
+                                             (double)snapshot->ended -
+                                         snapshot->seconds
+                                   : 0;
+    if (snapshot->ending)
         return (struct phrase){""};
     if (timed <= 0 && paced <= 0)
         return phrase("? left");
@@ -91,31 +96,33 @@ static struct phrase time_left(const struct model *model)
                   figure_clock(ceil(LARGER(timed, paced))).text);
 }
 
-static void draw_progress(const struct model *model, struct pen pen)
+static void draw_progress(const struct snapshot *snapshot, struct pen pen)
 {
-    for (int verdict = VERDICT_COUNT - 1; verdict >= 0; verdict--)
-        pen_write_last(&pen, model->tallies[verdict] ? verdict_style(verdict) : STYLE_FAINT,
-                       phrase(" %zu %s", model->tallies[verdict], verdict_names[verdict]).text);
+    for (int verdict = VERDICT_KNOWN; verdict >= VERDICT_PASS; verdict--)
+        pen_write_last(&pen, snapshot->tallies[verdict] ? verdict_style(verdict) : STYLE_FAINT,
+                       phrase(" %zu %s", snapshot->tallies[verdict], verdict_names[verdict]).text);
     pen_write_last(
         &pen, STYLE_PLAIN,
-        phrase("] %zu/%zu %11s", model->ended, model->cases.count, time_left(model).text).text);
+        phrase("] %zu/%zu %11s", snapshot->ended, snapshot->cases.count, time_left(snapshot).text)
+            .text);
     pen.limit++;
     pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH, "Cases");
     pen_write(&pen, STYLE_PLAIN, "[");
     int start = pen.column;
     size_t width = LARGER(pen.limit - start, 0);
     size_t done = 0;
-    for (enum verdict verdict = 0; verdict < VERDICT_COUNT && model->cases.count; verdict++) {
-        done += model->tallies[verdict];
+    for (enum verdict verdict = VERDICT_PASS; verdict <= VERDICT_KNOWN && snapshot->cases.count;
+         verdict++) {
+        done += snapshot->tallies[verdict];
         pen_repeat(&pen, verdict_style(verdict),
-                   start + (int)(done * width / model->cases.count) - pen.column, L'|', '|');
+                   start + (int)(done * width / snapshot->cases.count) - pen.column, L'|', '|');
     }
 }
 
-static struct phrase place_in_case(const struct model *model, int64_t number)
+static struct phrase place_in_case(const struct snapshot *snapshot, int64_t number)
 {
-    const struct model_case *entry = model_case(model, number);
-    const json_t *state = model_sampled_now(model, number);
+    const struct snapshot_case *entry = snapshot_case(snapshot, number);
+    const json_t *state = snapshot_sampled_now(snapshot, number);
     const json_t *line = json_array_get(json_object_get(state, "lines"), 0);
     const json_t *next = json_array_get(json_object_get(state, "next_lines"), 0);
     if (entry->stage != CASE_RUNNING)
@@ -123,54 +130,56 @@ static struct phrase place_in_case(const struct model *model, int64_t number)
     struct phrase text = next   ? phrase("before line %d", (int)json_integer_value(next))
                          : line ? phrase("line %d", (int)json_integer_value(line))
                                 : phrase("%s", json_item_text(json_object_get(state, "stages"), 0));
-    if (model->running.count > 1)
-        text_append(text.text, sizeof text.text, " (+%zu running)", model->running.count - 1);
+    if (snapshot->running.count > 1)
+        text_append(text.text, sizeof text.text, " (+%zu running)", snapshot->running.count - 1);
     return text;
 }
 
 static void draw_case(const struct view *view, struct pen pen)
 {
     int64_t number = view_current_case(view);
-    const struct model_case *entry = model_case(&view->model, number);
-    const char *stopped = json_get_text(view->model.ending, "stopped");
+    const struct snapshot_case *entry = snapshot_case(&view->snapshot, number);
+    const char *stopped = json_get_text(view->snapshot.ending, "stopped");
     pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH, *stopped ? "Why" : "Case");
     if (entry && !*stopped)
-        pen_write_last(&pen, verdict_style(model_verdict(entry)),
-                       place_in_case(&view->model, number).text);
+        pen_write_last(&pen, verdict_style(snapshot_verdict(entry)),
+                       place_in_case(&view->snapshot, number).text);
     pen_field(&pen, *stopped ? STYLE_BAD : STYLE_BOLD, -pen.limit,
               *stopped || !entry ? stopped : json_get_text(entry->plan, "id"));
 }
 
 /* One row of a bar chart, of which the last sample is on the right. */
-static void draw_graph(const struct model *model, struct pen pen, int row)
+static void draw_graph(const struct snapshot *snapshot, struct pen pen, int row)
 {
     size_t count =
-        SMALLER(model->throughput.count, (size_t)LARGER(pen.limit - RATE_WIDTH - pen.column, 0));
-    size_t first = model->throughput.count - count;
+        SMALLER(snapshot->throughput.count, (size_t)LARGER(pen.limit - RATE_WIDTH - pen.column, 0));
+    size_t first = snapshot->throughput.count - count;
     double peak = 0;
     for (size_t i = 0; i < count; i++)
-        peak = LARGER(peak, model->throughput.items[first + i]);
+        peak = LARGER(peak, snapshot->throughput.items[first + i]);
     pen.column = LARGER(pen.column, pen.limit - RATE_WIDTH - (int)count);
     for (size_t i = 0; i < count; i++) {
         int height =
-            peak > 0 ? (int)ceil(model->throughput.items[first + i] / peak * EIGHTHS * GRAPH_ROWS)
-                     : 0;
+            peak > 0
+                ? (int)ceil(snapshot->throughput.items[first + i] / peak * EIGHTHS * GRAPH_ROWS)
+                : 0;
         int eighths = SMALLER(LARGER(height - (GRAPH_ROWS - 1 - row) * EIGHTHS, 0), EIGHTHS);
         pen_repeat(&pen, STYLE_GOOD, 1, eighths ? L'\u2580' + eighths : L' ', " _..--==#"[eighths]);
     }
     pen_write(&pen, STYLE_FAINT,
-              row ? phrase(" %s ranks", figure_count(model_total(model, "ranks")).text).text
+              row ? phrase(" %s ranks", figure_count(snapshot_total(snapshot, "ranks")).text).text
                   : phrase(" peak %s", figure_count(peak).text).text);
 }
 
 static void draw_rate(const struct view *view, struct pen pen, int row)
 {
-    const struct model *model = &view->model;
-    double rate = model->ending ? 0 : model_total(model, row ? "operations_per_s" : "bytes_per_s");
+    const struct snapshot *snapshot = &view->snapshot;
+    double rate =
+        snapshot->ending ? 0 : snapshot_total(snapshot, row ? "operations_per_s" : "bytes_per_s");
     pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH, row ? "" : "Rate");
     pen_field(&pen, STYLE_BOLD, -RATE_WIDTH, text_rate(rate, row ? "op/s" : "B/s").text);
     if (!view->is_plain)
-        draw_graph(model, pen, row);
+        draw_graph(snapshot, pen, row);
 }
 
 static void draw_monitor_title(const struct view *view, struct pen pen)
@@ -198,7 +207,7 @@ void overview_draw(const struct view *view, struct sheet *sheet)
         return;
     }
     draw_title(view, sheet_pen(sheet));
-    draw_progress(&view->model, sheet_pen(sheet));
+    draw_progress(&view->snapshot, sheet_pen(sheet));
     draw_case(view, sheet_pen(sheet));
     for (int row = 0; row < GRAPH_ROWS; row++)
         draw_rate(view, sheet_pen(sheet), row);

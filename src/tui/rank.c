@@ -11,7 +11,7 @@ static void draw_summary(const struct view *view, struct sheet *sheet, const jso
     const json_t *details = json_array_get(row, ROW_DETAILS);
     struct pen pen = sheet_pen(sheet);
     pen_write(&pen, STYLE_BOLD,
-              phrase("Rank %s on %s: ", rank_label(&view->model, row_key(row)).text,
+              phrase("Rank %s on %s: ", rank_label(&view->snapshot, row_key(row)).text,
                      row_text(row, ROW_HOST))
                   .text);
     pen_write(&pen, state_style(row_state(row)), row_text(row, ROW_STATE));
@@ -24,7 +24,7 @@ static void draw_summary(const struct view *view, struct sheet *sheet, const jso
         pen_write(&pen, STYLE_PLAIN,
                   phrase(", process %d", (int)json_get_integer(details, "pid")).text);
     if (state_is_trouble(row_state(row)))
-        sheet_paragraph(sheet, INDENT, "!", STYLE_BAD, trouble_text(&view->model, row).text);
+        sheet_paragraph(sheet, INDENT, "!", STYLE_BAD, trouble_text(&view->snapshot, row).text);
 }
 
 static void draw_outstanding(struct sheet *sheet, const json_t *row, const json_t *operations)

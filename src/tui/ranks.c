@@ -46,13 +46,13 @@ enum {
 
 #define MORE_COLUMNS "c>"
 
-static struct phrase cell_text(const struct model *model, const struct column *column,
+static struct phrase cell_text(const struct snapshot *snapshot, const struct column *column,
                                const json_t *row)
 {
     const json_t *value = json_array_get(row, column->field);
     switch (column->format) {
     case FORMAT_RANK:
-        return rank_label(model, row_key(row));
+        return rank_label(snapshot, row_key(row));
     case FORMAT_CASE:
         return json_integer_value(value) < 0 ? phrase("probe")
                                              : phrase("%.0f", json_number_value(value) + 1);
@@ -68,12 +68,12 @@ static struct phrase cell_text(const struct model *model, const struct column *c
 static bool passes_filter(const struct view *view, const json_t *row)
 {
     const struct pane *pane = &view->panes[SCREEN_RANKS];
-    const struct model_case *entry = model_case(&view->model, row_integer(row, ROW_CASE));
+    const struct snapshot_case *entry = snapshot_case(&view->snapshot, row_integer(row, ROW_CASE));
     if (!*pane->filter)
         return true;
     /* A number would otherwise be found in nearly every row. */
     if (!pane->filter[strspn(pane->filter, "0123456789:")])
-        return text_starts_with(rank_label(&view->model, row_key(row)).text, pane->filter) ||
+        return text_starts_with(rank_label(&view->snapshot, row_key(row)).text, pane->filter) ||
                view_filter_admits(pane, row_text(row, ROW_HOST));
     return view_filter_admits(pane, row_text(row, ROW_HOST)) ||
            view_filter_admits(pane, row_text(row, ROW_STATE)) ||
@@ -108,7 +108,7 @@ static int compare_ranks(const void *left, const void *right, void *backwards)
 
 void ranks_arrange(struct view *view)
 {
-    const json_t *rows = model_rows(&view->model);
+    const json_t *rows = snapshot_rows(&view->snapshot);
     struct pane *pane = &view->panes[SCREEN_RANKS];
     view->ranks.count = 0;
     for (size_t i = 0; i < json_array_size(rows); i++)
@@ -155,8 +155,9 @@ static int width_needed(const struct view *view, const struct sheet *sheet,
     for (int i = sheet->scroll; i < SMALLER(sheet->scroll + sheet->height, (int)view->ranks.count);
          i++)
         width = LARGER(
-            width, canvas_measure(sheet->canvas,
-                                  cell_text(&view->model, column, view->ranks.items[i].row).text));
+            width,
+            canvas_measure(sheet->canvas,
+                           cell_text(&view->snapshot, column, view->ranks.items[i].row).text));
     ARRAY_EACH(rank, view->ranks)
         differs |= rank->key.case_number != view_current_case(view);
     return column->format == FORMAT_CASE && !differs
@@ -234,7 +235,7 @@ static void draw_row(const struct view *view, const struct layout *layout, struc
         enum style style = is_troubled && columns[i].format == FORMAT_STATE ? STYLE_ALARM
                            : is_selected                                    ? gap
                                          : cell_style(&columns[i], row);
-        draw_cell(&pen, layout, i, style, cell_text(&view->model, &columns[i], row).text);
+        draw_cell(&pen, layout, i, style, cell_text(&view->snapshot, &columns[i], row).text);
         pen_write(&pen, gap, layout->widths[i] ? " " : "");
     }
     pen_fill(&pen, gap);
@@ -252,12 +253,12 @@ void ranks_draw(struct view *view, struct sheet *sheet)
     for (int i = sheet->scroll; i < SMALLER(sheet->scroll + sheet->height, pane->length); i++)
         draw_row(view, &layout, sheet_pen(sheet), view->ranks.items[i].row,
                  i == pane->cursor && !view->is_plain);
-    double unlisted =
-        model_total(&view->model, "ranks") - (double)json_array_size(model_rows(&view->model));
+    double unlisted = snapshot_total(&view->snapshot, "ranks") -
+                      (double)json_array_size(snapshot_rows(&view->snapshot));
     if (unlisted > 0)
         sheet_line(sheet, STYLE_FAINT,
                    phrase(" and %.0f more, beyond the parameter view.ranks", unlisted).text);
-    else if (pane->length && *json_get_text(view->model.ending, "stopped"))
+    else if (pane->length && *json_get_text(view->snapshot.ending, "stopped"))
         sheet_line(sheet, STYLE_FAINT, " as they were last seen, before the run stopped");
     else if (!pane->length)
         sheet_line(sheet, STYLE_FAINT,

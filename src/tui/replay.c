@@ -24,24 +24,24 @@ double replay_next_sample(const struct replay *replay, double earliest)
     return replay_length(replay);
 }
 
-static void play_sample(struct replay *replay, struct model *model,
+static void play_sample(struct replay *replay, struct snapshot *snapshot,
                         const struct recorded_event *entry)
 {
     struct event event = entry->event;
     event.data = recording_read_sample(&replay->recording, entry);
     if (event.data)
-        model_apply(model, &event);
+        snapshot_apply(snapshot, &event);
     else
         replay->damaged_seconds = LARGER(event.seconds, 1e-9);
     json_decref(event.data);
 }
 
-void replay_seek(struct replay *replay, struct model *model, double seconds)
+void replay_seek(struct replay *replay, struct snapshot *snapshot, double seconds)
 {
     const struct recorded_event *events = replay->recording.events.items;
     seconds = SMALLER(LARGER(seconds, events[0].event.seconds), replay_length(replay));
     if (seconds < replay->seconds) {
-        model_clear(model);
+        snapshot_clear(snapshot);
         replay->played = 0;
     }
     size_t end = replay->played;
@@ -51,13 +51,13 @@ void replay_seek(struct replay *replay, struct model *model, double seconds)
     for (; replay->played < end; replay->played++) {
         const struct recorded_event *entry = &events[replay->played];
         if (replay->played == last_sample)
-            play_sample(replay, model, entry);
+            play_sample(replay, snapshot, entry);
         else if (entry->event.kind == EVENT_SAMPLE)
-            model_add_throughput(model, entry->bytes_per_s);
+            snapshot_add_throughput(snapshot, entry->bytes_per_s);
         else
-            model_apply(model, &entry->event);
+            snapshot_apply(snapshot, &entry->event);
     }
-    replay->seconds = model->seconds = seconds;
+    replay->seconds = snapshot->seconds = seconds;
     replay->advanced_ns = clock_now_ns();
 }
 
@@ -67,12 +67,12 @@ void replay_watch(const struct replay *replay, struct poller *poller)
         poller_wake_at(poller, replay->advanced_ns + TICK_NS);
 }
 
-void replay_advance(struct replay *replay, struct model *model)
+void replay_advance(struct replay *replay, struct snapshot *snapshot)
 {
     int64_t now = clock_now_ns();
     /* The limit keeps its place for a viewer that was suspended. */
     int64_t passed_ns =
         replay->is_paused || !replay->advanced_ns ? 0 : SMALLER(now - replay->advanced_ns, SECOND);
-    replay_seek(replay, model, replay->seconds + (double)passed_ns / SECOND * replay->speed);
+    replay_seek(replay, snapshot, replay->seconds + (double)passed_ns / SECOND * replay->speed);
     replay->advanced_ns = now;
 }

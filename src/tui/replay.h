@@ -1,10 +1,10 @@
-/* replay.h - plays a recording into a model. */
+/* replay.h - plays a recording into a snapshot. */
 #ifndef FABDIAG_TUI_REPLAY_H
 #define FABDIAG_TUI_REPLAY_H
 
 #include "fabdiag/util/poller.h"
-#include "model.h"
 #include "recording.h"
+#include "snapshot.h"
 
 struct replay {
     struct recording recording;
@@ -22,10 +22,10 @@ bool replay_is_at_end(const struct replay *replay);
  */
 double replay_next_sample(const struct replay *replay, double earliest);
 
-/* Brings the model to that time, forwards or back. */
-void replay_seek(struct replay *replay, struct model *model, double seconds);
+/* Brings the snapshot to that time, forwards or back. */
+void replay_seek(struct replay *replay, struct snapshot *snapshot, double seconds);
 void replay_watch(const struct replay *replay, struct poller *poller);
 /* By the real time that has passed. */
-void replay_advance(struct replay *replay, struct model *model);
+void replay_advance(struct replay *replay, struct snapshot *snapshot);
 
 #endif

@@ -21,7 +21,7 @@ static bool has_line(const json_t *state, const char *key, int line)
     return false;
 }
 
-static struct mark mark_of(const struct model_case *entry, const json_t *state, int line)
+static struct mark mark_of(const struct snapshot_case *entry, const json_t *state, int line)
 {
     if (json_get_integer(entry->result, "line") == line)
         return (struct mark){"FAIL>", STYLE_ALARM};
@@ -46,7 +46,7 @@ void scenario_draw(struct view *view, struct sheet *sheet)
 {
     int64_t number =
         view->panes[SCREEN_SCENARIO].shows_other ? view->selected_case : view_current_case(view);
-    const struct model_case *entry = model_case(&view->model, number);
+    const struct snapshot_case *entry = snapshot_case(&view->snapshot, number);
     if (!entry || !json_is_string(entry->source)) {
         sheet_line(sheet, STYLE_FAINT, " the case has not started");
         return;
@@ -56,7 +56,7 @@ void scenario_draw(struct view *view, struct sheet *sheet)
         &title, STYLE_HEADING, -title.limit,
         phrase(" %s, in %s", json_get_text(entry->plan, "id"), json_get_text(entry->start, "file"))
             .text);
-    const json_t *state = model_sampled_now(&view->model, number);
+    const json_t *state = snapshot_sampled_now(&view->snapshot, number);
     char *copy = text_copy(json_string_value(entry->source));
     int line = 1;
     int first_marked = (int)SMALLER(LARGER(json_get_integer(entry->start, "line"), 1), INT32_MAX);

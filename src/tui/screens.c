@@ -50,7 +50,7 @@ static void draw_message(const struct view *view, struct sheet *sheet)
         text = phrase("Filter: %s_", filter);
     } else if (view->prompt == PROMPT_KILL) {
         text = phrase("Kill rank %s? y or Enter does it, any other key does not",
-                      rank_label(&view->model, view->victim).text);
+                      rank_label(&view->snapshot, view->victim).text);
         style = STYLE_ALARM;
     } else if (view->prompt == PROMPT_STOP) {
         text = phrase("Stop the run? q, y or Enter does it, any other key does not");

@@ -7,9 +7,9 @@ enum {
     MOST_PRINTED = 64
 };
 
-struct phrase rank_label(const struct model *model, struct rank_key key)
+struct phrase rank_label(const struct snapshot *snapshot, struct rank_key key)
 {
-    const struct model_case *entry = model_case(model, key.case_number);
+    const struct snapshot_case *entry = snapshot_case(snapshot, key.case_number);
     return entry && json_get_integer(entry->start, "groups") > 1
                ? phrase("%" PRId64 ":%" PRId64, key.group, key.rank)
                : phrase("%" PRId64, key.rank);
@@ -24,15 +24,15 @@ enum style state_style(enum row_state state)
                                     : STYLE_PLAIN;
 }
 
-static struct phrase name_rank(const struct model *model, const json_t *row)
+static struct phrase name_rank(const struct snapshot *snapshot, const json_t *row)
 {
-    return phrase("rank %s (%s)", rank_label(model, row_key(row)).text, row_text(row, ROW_HOST));
+    return phrase("rank %s (%s)", rank_label(snapshot, row_key(row)).text, row_text(row, ROW_HOST));
 }
 
-static const json_t *find_awaited(const struct model *model, const json_t *row)
+static const json_t *find_awaited(const struct snapshot *snapshot, const json_t *row)
 {
     struct rank_key key = row_key(row);
-    const json_t *rows = model_rows(model);
+    const json_t *rows = snapshot_rows(snapshot);
     key.rank = row_integer(row, ROW_WAITS_ON);
     for (size_t i = 0; row_has(row, ROW_WAITS_ON) && i < json_array_size(rows); i++)
         if (!rank_key_compare(key, row_key(json_array_get(rows, i))))
@@ -62,12 +62,12 @@ static struct phrase condition_text(const json_t *row)
     }
 }
 
-struct phrase trouble_text(const struct model *model, const json_t *row)
+struct phrase trouble_text(const struct snapshot *snapshot, const json_t *row)
 {
     if (!state_is_trouble(row_state(row)))
         return (struct phrase){""};
-    struct phrase text = name_rank(model, row);
-    const json_t *awaited = find_awaited(model, row);
+    struct phrase text = name_rank(snapshot, row);
+    const json_t *awaited = find_awaited(snapshot, row);
     bool waits = row_has(row, ROW_WAITS_FOR);
     if (row_state(row) != STATE_STALLED || !waits)
         text_append(text.text, sizeof text.text, " %s%s", condition_text(row).text,
@@ -77,7 +77,7 @@ struct phrase trouble_text(const struct model *model, const json_t *row)
                     figure_age((double)row_integer(row, ROW_WAITED_MS)).text,
                     row_text(row, ROW_WAITS_FOR));
     if (awaited && awaited != row)
-        text_append(text.text, sizeof text.text, "; %s %s", name_rank(model, awaited).text,
+        text_append(text.text, sizeof text.text, "; %s %s", name_rank(snapshot, awaited).text,
                     condition_text(awaited).text);
     return text;
 }
@@ -95,12 +95,12 @@ static int by_gravity(const void *left, const void *right)
 }
 
 /* Returns how many fitted into so many lines. */
-static size_t write_sentences(const struct model *model, const json_t *const *rows, size_t count,
-                              struct sheet *sheet, int most_lines)
+static size_t write_sentences(const struct snapshot *snapshot, const json_t *const *rows,
+                              size_t count, struct sheet *sheet, int most_lines)
 {
     for (size_t i = 0; i < count; i++) {
         struct sheet before = *sheet;
-        sheet_paragraph(sheet, 2, "!", STYLE_BAD, trouble_text(model, rows[i]).text);
+        sheet_paragraph(sheet, 2, "!", STYLE_BAD, trouble_text(snapshot, rows[i]).text);
         if (i && sheet->lines > most_lines) {
             *sheet = before;
             return i;
@@ -111,7 +111,7 @@ static size_t write_sentences(const struct model *model, const json_t *const *ro
 
 void trouble_draw(const struct view *view, struct sheet *sheet)
 {
-    const json_t *rows = model_rows(&view->model);
+    const json_t *rows = snapshot_rows(&view->snapshot);
     ARRAY(const json_t *) troubled = {0};
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (state_is_trouble(row_state(json_array_get(rows, i))))
@@ -122,15 +122,15 @@ void trouble_draw(const struct view *view, struct sheet *sheet)
     int spare = sheet->height - (int)view->ranks.count - 2;
     struct sheet trial = {.canvas = sheet->canvas};
     size_t shown =
-        write_sentences(&view->model, troubled.items, troubled.count, &trial,
+        write_sentences(&view->snapshot, troubled.items, troubled.count, &trial,
                         view->is_plain ? MOST_PRINTED : LARGER(spare, sheet->height / 3));
     double more =
-        LARGER(model_total(&view->model, "troubled"), (double)troubled.count) - (double)shown;
+        LARGER(snapshot_total(&view->snapshot, "troubled"), (double)troubled.count) - (double)shown;
     int height = trial.lines + (more > 0);
     /* Right below the table, where that is short. */
     sheet->height = SMALLER(sheet->height, (int)view->ranks.count + 1 + height);
     struct sheet section = sheet_cut_bottom(sheet, height);
-    write_sentences(&view->model, troubled.items, shown, &section, INT32_MAX);
+    write_sentences(&view->snapshot, troubled.items, shown, &section, INT32_MAX);
     if (more > 0)
         sheet_line(&section, STYLE_BAD, phrase("  and %.0f more in trouble", more).text);
     free(troubled.items);

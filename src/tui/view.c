@@ -19,7 +19,7 @@ void view_start(struct view *view, struct feed *feed, const struct tui_options *
 void view_clear(struct view *view)
 {
     feed_close(view->feed);
-    model_clear(&view->model);
+    snapshot_clear(&view->snapshot);
     free(view->ranks.items);
     free(view->cases.items);
     json_decref(view->nics);
@@ -63,19 +63,19 @@ void view_refresh(struct view *view)
 {
     struct replay *replay = view->feed ? view->feed->replay : NULL;
     struct rank_key focus = view->selected_rank;
-    feed_pump(view->feed, &view->model);
-    if (view->model.note_count > view->notes_seen)
-        view_say(view, json_get_text(view->model.note, "text"));
-    view->notes_seen = view->model.note_count;
+    feed_pump(view->feed, &view->snapshot);
+    if (view->snapshot.note_count > view->notes_seen)
+        view_say(view, json_get_text(view->snapshot.note, "text"));
+    view->notes_seen = view->snapshot.note_count;
     if (replay && replay->damaged_seconds > 0) {
         view_say(
             view,
             phrase("the sample at %s is damaged", figure_clock(replay->damaged_seconds).text).text);
         replay->damaged_seconds = 0;
     }
-    if (view->model.links && !view->has_opened_links)
+    if (view->snapshot.links && !view->has_opened_links)
         view_open(view, SCREEN_HEAT_MAP);
-    view->has_opened_links |= view->model.links != NULL;
+    view->has_opened_links |= view->snapshot.links != NULL;
     look_around(view);
     ranks_arrange(view);
     cases_arrange(view);
@@ -87,9 +87,10 @@ bool view_is_silent(const struct view *view)
 {
     struct quantity interval = {0};
     struct error none;
-    quantity_parse(json_get_text(json_object_get(view->model.run, "parameters"), "view.interval"),
-                   &interval, &none);
-    return feed_is_live(view->feed) && !view->model.ending &&
+    quantity_parse(
+        json_get_text(json_object_get(view->snapshot.run, "parameters"), "view.interval"),
+        &interval, &none);
+    return feed_is_live(view->feed) && !view->snapshot.ending &&
            clock_now_ns() - view->feed->heard_ns > QUIET_NS + interval.integer;
 }
 
@@ -100,12 +101,12 @@ const json_t *view_selected_row(const struct view *view)
 
 int64_t view_current_case(const struct view *view)
 {
-    const struct model *model = &view->model;
-    const struct model_case *selected =
-        view->ranks.count ? model_case(model, view->selected_rank.case_number) : NULL;
-    if (selected && (selected->stage == CASE_RUNNING || !model->running.count))
+    const struct snapshot *snapshot = &view->snapshot;
+    const struct snapshot_case *selected =
+        view->ranks.count ? snapshot_case(snapshot, view->selected_rank.case_number) : NULL;
+    if (selected && (selected->stage == CASE_RUNNING || !snapshot->running.count))
         return view->selected_rank.case_number;
-    return model->running.count ? model->running.items[0] : model->last_started;
+    return snapshot->running.count ? snapshot->running.items[0] : snapshot->last_started;
 }
 
 bool view_filter_admits(const struct pane *pane, const char *text)

@@ -41,7 +41,7 @@ enum prompt {
 };
 
 struct listed_rank {
-    const json_t *row; /* borrowed from the model */
+    const json_t *row; /* borrowed from the snapshot */
     struct rank_key key;
     const char *sort_text;
     double sort_number;
@@ -50,7 +50,7 @@ struct listed_rank {
 struct view {
     const struct tui_options *options;
     struct feed *feed; /* NULL while it only monitors the NICs */
-    struct model model;
+    struct snapshot snapshot;
     bool is_plain; /* printed, so there is no selection and there are no keys */
     bool quits;
     bool has_opened_links;
@@ -145,10 +145,10 @@ void nics_draw_table(struct sheet *sheet, const json_t *nics);
 /* trouble.c */
 
 /* "3", or "2:3" for rank 3 of group 2 in a case of several groups. */
-struct phrase rank_label(const struct model *model, struct rank_key key);
+struct phrase rank_label(const struct snapshot *snapshot, struct rank_key key);
 enum style state_style(enum row_state state);
 /* What is wrong with the rank, and with the one that it waits for; "" if nothing. */
-struct phrase trouble_text(const struct model *model, const json_t *row);
+struct phrase trouble_text(const struct snapshot *snapshot, const json_t *row);
 /* Takes what room it needs, within reason, off the bottom of the sheet. */
 void trouble_draw(const struct view *view, struct sheet *sheet);
 

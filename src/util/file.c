@@ -184,3 +184,10 @@ char *file_of_own_program(const char *name)
     return in_build_folder ? in_build_folder
                            : file_beside_program(phrase("../libexec/fabdiag/%s", name).text);
 }
+
+char *file_shipped(const char *name)
+{
+    char *in_build_folder = file_beside_program(phrase("share/%s", name).text);
+    return in_build_folder ? in_build_folder
+                           : file_beside_program(phrase("../share/fabdiag/%s", name).text);
+}

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/wait.h>
 
 struct phrase phrase(const char *format, ...)
 {
@@ -219,4 +220,10 @@ struct phrase text_suggest(const char *wrong, const char *const *words)
     for (; *words; words++)
         suggestion_offer(&suggestion, *words);
     return suggestion_text(&suggestion);
+}
+
+struct phrase text_exit_status(int status)
+{
+    return WIFSIGNALED(status) ? phrase("was killed by %s", text_signal(WTERMSIG(status)).text)
+                               : phrase("exited with code %d", WEXITSTATUS(status));
 }

@@ -1,6 +1,6 @@
 #include "crash.h"
 
-#include "fabdiag/protocol/nursery.h"
+#include "fabdiag/protocol/fork_server.h"
 #include "fabdiag/util/memory.h"
 
 #include <errno.h>

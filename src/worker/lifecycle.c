@@ -61,7 +61,9 @@ void lifecycle_open(struct rank *rank, const struct command *command)
     rank->provider = provider_traits(rank->settings.provider);
     rank->recorder->allowance_ns = rank->settings.setup_allowance_ns;
     if (ok && prepare_process(rank, &trouble) && endpoint_open(rank, &trouble))
-        report_answer(rank, command->ticket, (struct answer){.address = rank->address},
+        report_answer(rank, command->ticket,
+                      (struct answer){.address = rank->address,
+                                      .limits = discovery_limits(rank->domain->info)},
                       describe(rank));
     else
         report_done(rank, command->ticket, &trouble);

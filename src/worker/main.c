@@ -2,7 +2,7 @@
 #include "crash.h"
 #include "fabdiag/protocol/frame.h"
 #include "fabdiag/util/text.h"
-#include "nursery.h"
+#include "fork_server.h"
 #include "process.h"
 
 #include <stdlib.h>
@@ -48,5 +48,5 @@ int main(int count, char **arguments)
         return 3;
     }
     /* libfabric's destructors have nothing to do that is worth a hang. */
-    _exit(nursery_serve(next_number(&arguments[3]), is_catalogue));
+    _exit(fork_server_serve(next_number(&arguments[3]), is_catalogue));
 }

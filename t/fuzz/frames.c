@@ -2,7 +2,7 @@
  * from workers that a provider has scribbled on, for a real leader in the middle of a case. */
 #include "fuzz.h"
 
-#include "../../src/job/leader/leader.h"
+#include "fabdiag/interpret/leader.h"
 #include "fabdiag/protocol/command.h"
 #include "fabdiag/protocol/event.h"
 #include "fabdiag/protocol/sample.h"

@@ -38,7 +38,7 @@ static void replay(struct feed *feed)
     view_start(&view, feed, &options);
     feed->replay->is_paused = true;
     for (int stop = STOPS; stop > 0; stop--) {
-        replay_seek(feed->replay, &view.model, replay_length(feed->replay) * stop / STOPS);
+        replay_seek(feed->replay, &view.snapshot, replay_length(feed->replay) * stop / STOPS);
         draw_screens(&view);
     }
     view_clear(&view);

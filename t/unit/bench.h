@@ -2,7 +2,7 @@
 #ifndef FABDIAG_T_UNIT_BENCH_H
 #define FABDIAG_T_UNIT_BENCH_H
 
-#include "fabdiag/protocol/matching.h"
+#include "fabdiag/model/matching.h"
 
 enum {
     BENCH_ROOM = 16,
@@ -46,17 +46,17 @@ static inline struct receive *bench_post(struct bench *bench, int32_t source, ui
 }
 
 /* Completes the receive as a provider would that had given it this message. */
-static inline enum finding bench_deliver(struct bench *bench, struct receive *receive,
-                                         const struct message *message)
+static inline enum mismatch bench_deliver(struct bench *bench, struct receive *receive,
+                                          const struct message *message)
 {
     struct contents contents;
     contents.count = message->bytes.size > 0;
     contents.runs[0] = message->bytes;
     struct sighting sighting = {message->bytes.size, message->tag, message->has_data, message->data,
                                 .contents = &contents};
-    enum finding finding = matching_judge(&bench->matching, receive, &sighting, true).finding;
+    enum mismatch mismatch = matching_judge(&bench->matching, receive, &sighting, true).mismatch;
     matching_end_receive(&bench->matching, receive);
-    return finding;
+    return mismatch;
 }
 
 #endif

@@ -12,7 +12,7 @@ static void set_up_pairs(struct bench *bench, int32_t second_source, uint64_t si
     bench_post(bench, ANY_PEER, 1, 0);
 }
 
-static enum finding deliver(struct bench *bench, int receive, int message)
+static enum mismatch deliver(struct bench *bench, int receive, int message)
 {
     return bench_deliver(bench, &bench->receives[receive], &bench->messages[message]);
 }
@@ -26,28 +26,28 @@ static void test_order(struct bench *bench)
     set_up_pairs(bench, 2, BENCH_BYTES);
     tap_ok(!deliver(bench, 0, 1) && !deliver(bench, 1, 0), "two senders have no order");
     set_up_pairs(bench, 0, BENCH_BYTES);
-    tap_number(deliver(bench, 0, 1), FINDING_SKIPPED_MESSAGE, "one sender's messages do");
+    tap_number(deliver(bench, 0, 1), MISMATCH_SKIPPED_MESSAGE, "one sender's messages do");
     set_up_pairs(bench, 0, BENCH_BYTES);
-    tap_number(deliver(bench, 1, 0), FINDING_SKIPPED_RECEIVE, "and so do receives");
+    tap_number(deliver(bench, 1, 0), MISMATCH_SKIPPED_RECEIVE, "and so do receives");
 
     set_up_pairs(bench, 0, BENCH_BYTES);
     bench->receives[0].unordered = true;
-    tap_number(deliver(bench, 1, 0), FINDING_NONE, "a cancelled receive may be passed over");
+    tap_number(deliver(bench, 1, 0), MISMATCH_NONE, "a cancelled receive may be passed over");
     set_up_pairs(bench, 0, BENCH_BYTES);
     bench->messages[0].optional = true;
-    tap_number(deliver(bench, 0, 1), FINDING_NONE, "so may a message that need not arrive");
+    tap_number(deliver(bench, 0, 1), MISMATCH_NONE, "so may a message that need not arrive");
     set_up_pairs(bench, 0, BENCH_BYTES);
     matching_withdraw_message(&bench->matching, &bench->messages[0]);
-    tap_number(deliver(bench, 0, 1), FINDING_NONE, "or that was withdrawn");
+    tap_number(deliver(bench, 0, 1), MISMATCH_NONE, "or that was withdrawn");
 
     set_up_pairs(bench, 0, BENCH_BYTES);
     deliver(bench, 0, 0);
-    tap_number(deliver(bench, 1, 0), FINDING_WRONG_BYTES, "a duplicate in another's place");
+    tap_number(deliver(bench, 1, 0), MISMATCH_WRONG_BYTES, "a duplicate in another's place");
     set_up_pairs(bench, 0, BENCH_BYTES);
     deliver(bench, 0, 0);
     deliver(bench, 1, 1);
     bench_post(bench, ANY_PEER, 1, 0);
-    tap_number(deliver(bench, 2, 1), FINDING_NO_MESSAGE, "a duplicate after the last");
+    tap_number(deliver(bench, 2, 1), MISMATCH_NO_MESSAGE, "a duplicate after the last");
 }
 
 static void test_look_alikes(struct bench *bench)
@@ -78,16 +78,16 @@ static void peek_and_claim(struct bench *bench)
     matching_end_receive(&bench->matching, peek);
 }
 
-static enum finding deliver_claimed(struct bench *bench, int peek, int message)
+static enum mismatch deliver_claimed(struct bench *bench, int peek, int message)
 {
     struct receive *claim = bench_post(bench, ANY_PEER, 1, 0);
     claim->bystander = true;
     struct contents contents = {.count = 1, .runs = {bench->messages[message].bytes}};
     struct sighting sighting = {BENCH_BYTES, .tag = 1, .contents = &contents};
-    enum finding finding =
-        matching_judge_claim(&bench->matching, claim, &bench->receives[peek], &sighting).finding;
+    enum mismatch mismatch =
+        matching_judge_claim(&bench->matching, claim, &bench->receives[peek], &sighting).mismatch;
     matching_end_receive(&bench->matching, claim);
-    return finding;
+    return mismatch;
 }
 
 /* Three senders' messages, of which peeks claim so many, and plain receives are left the rest. */
@@ -116,7 +116,7 @@ static void test_claims(struct bench *bench)
             set_up_claims(bench, peeks);
             for (const int *turn = turns; turn < turns + 3; turn++)
                 alarms += (*turn < peeks ? deliver_claimed
-                                         : deliver)(bench, *turn, arrivals[*turn]) != FINDING_NONE;
+                                         : deliver)(bench, *turn, arrivals[*turn]) != MISMATCH_NONE;
         }
     tap_number(alarms, 0, "peeks may have claimed look-alikes in any order");
     set_up_claims(bench, 3);
@@ -124,8 +124,8 @@ static void test_claims(struct bench *bench)
            "but no two the same one");
 }
 
-static enum finding deliver_to(struct bench *bench, int32_t source, uint64_t tag, uint64_t ignore,
-                               uint64_t tag_mask)
+static enum mismatch deliver_to(struct bench *bench, int32_t source, uint64_t tag, uint64_t ignore,
+                                uint64_t tag_mask)
 {
     bench_reset(bench);
     bench->matching.tag_mask = tag_mask;
@@ -135,13 +135,13 @@ static enum finding deliver_to(struct bench *bench, int32_t source, uint64_t tag
 
 static void test_allowing(struct bench *bench)
 {
-    tap_number(deliver_to(bench, 0, 0x10, 0xf, UINT64_MAX), FINDING_NONE, "ignored bits");
-    tap_number(deliver_to(bench, 0, 0x0a, 0, 0xf), FINDING_NONE, "bits that the provider lacks");
-    tap_number(deliver_to(bench, 0, 0x20, 0xf, UINT64_MAX), FINDING_NOT_ALLOWED, "another tag");
-    tap_number(deliver_to(bench, 2, 0x1a, 0, UINT64_MAX), FINDING_NOT_ALLOWED, "another source");
+    tap_number(deliver_to(bench, 0, 0x10, 0xf, UINT64_MAX), MISMATCH_NONE, "ignored bits");
+    tap_number(deliver_to(bench, 0, 0x0a, 0, 0xf), MISMATCH_NONE, "bits that the provider lacks");
+    tap_number(deliver_to(bench, 0, 0x20, 0xf, UINT64_MAX), MISMATCH_NOT_ALLOWED, "another tag");
+    tap_number(deliver_to(bench, 2, 0x1a, 0, UINT64_MAX), MISMATCH_NOT_ALLOWED, "another source");
     set_up_pairs(bench, 0, BENCH_BYTES);
     bench->receives[0].tagged = false;
-    tap_number(deliver(bench, 0, 0), FINDING_NOT_ALLOWED, "a tagged message in a plain receive");
+    tap_number(deliver(bench, 0, 0), MISMATCH_NOT_ALLOWED, "a tagged message in a plain receive");
 }
 
 static void test_damage(struct bench *bench)
@@ -149,29 +149,29 @@ static void test_damage(struct bench *bench)
     static const struct {
         const char *name;
         struct message seen;
-        enum finding finding;
+        enum mismatch mismatch;
     } examples[] = {
-        {"intact", {.tag = 1, .bytes = {32, 0, 1}, .has_data = true, .data = 5}, FINDING_NONE},
+        {"intact", {.tag = 1, .bytes = {32, 0, 1}, .has_data = true, .data = 5}, MISMATCH_NONE},
         {"short",
          {.tag = 1, .bytes = {31, 0, 1}, .has_data = true, .data = 5},
-         FINDING_WRONG_LENGTH},
+         MISMATCH_WRONG_LENGTH},
         {"a wrong tag",
          {.tag = 3, .bytes = {32, 0, 1}, .has_data = true, .data = 5},
-         FINDING_WRONG_TAG},
+         MISMATCH_WRONG_TAG},
         {"wrong data",
          {.tag = 1, .bytes = {32, 0, 1}, .has_data = true, .data = 6},
-         FINDING_WRONG_DATA},
-        {"no data", {.tag = 1, .bytes = {32, 0, 1}, .data = 5}, FINDING_WRONG_DATA},
+         MISMATCH_WRONG_DATA},
+        {"no data", {.tag = 1, .bytes = {32, 0, 1}, .data = 5}, MISMATCH_WRONG_DATA},
         {"shifted bytes",
          {.tag = 1, .bytes = {32, 8, 1}, .has_data = true, .data = 5},
-         FINDING_WRONG_BYTES},
+         MISMATCH_WRONG_BYTES},
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
         set_up_pairs(bench, 0, BENCH_BYTES);
         bench->messages[0].has_data = true;
         bench->messages[0].data = 5;
         tap_number(bench_deliver(bench, &bench->receives[0], &examples[i].seen),
-                   examples[i].finding, examples[i].name);
+                   examples[i].mismatch, examples[i].name);
     }
 }
 

@@ -20,7 +20,7 @@ struct history {
     int arrival_count;
     int held[BENCH_ROOM]; /* by receive */
     bool is_complete[BENCH_ROOM];
-    bool has_finding;
+    bool has_mismatch;
 };
 
 /* Knuth's generator, so that a seed means the same with any C library. */
@@ -88,11 +88,12 @@ static void complete(struct history *history, int receive)
 {
     struct bench *bench = &history->bench;
     if (receive >= bench->receive_count || history->held[receive] == NO_MATCH ||
-        history->is_complete[receive] || history->has_finding)
+        history->is_complete[receive] || history->has_mismatch)
         return;
     history->is_complete[receive] = true;
-    history->has_finding = bench_deliver(bench, &bench->receives[receive],
-                                         &bench->messages[history->held[receive]]) != FINDING_NONE;
+    history->has_mismatch =
+        bench_deliver(bench, &bench->receives[receive], &bench->messages[history->held[receive]]) !=
+        MISMATCH_NONE;
 }
 
 static void complete_one(struct history *history)
@@ -144,7 +145,7 @@ static void test_legal_histories(uint64_t empty_in_four, const char *name)
         struct history history = {.random = seed, .empty_in_four = empty_in_four};
         play(&history, true);
         complete_all(&history);
-        if (history.has_finding && !alarms++)
+        if (history.has_mismatch && !alarms++)
             fprintf(stderr, "#   the first false alarm has the seed %" PRIu64 "\n", seed);
         matching_clear(&history.bench.matching);
     }
@@ -161,7 +162,7 @@ static void test_swaps(void)
         if (plant_swap(&history)) {
             planted++;
             complete_all(&history);
-            if (!history.has_finding && !missed++)
+            if (!history.has_mismatch && !missed++)
                 fprintf(stderr, "#   the first missed swap has the seed %" PRIu64 "\n", seed);
         }
         matching_clear(&history.bench.matching);

@@ -1,5 +1,5 @@
 /* The watchdog counts the time that a call has had, and not the time that it lacked a CPU. */
-#include "../../src/job/watchdog.h"
+#include "../../src/supervise/watchdog.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 #include "tap.h"

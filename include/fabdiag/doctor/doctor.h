@@ -2,7 +2,7 @@
 #ifndef FABDIAG_DOCTOR_DOCTOR_H
 #define FABDIAG_DOCTOR_DOCTOR_H
 
-#include "fabdiag/job/job.h"
+#include "fabdiag/run/job.h"
 
 /* The report; see fabdiag-doctor(1). `providers` and `domain` are as for job_choose_providers.
  * NULL if the job has ended. */

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_EXPLORE_EXPLORE_H
 #define FABDIAG_EXPLORE_EXPLORE_H
 
-#include "fabdiag/job/run.h"
+#include "fabdiag/run/run.h"
 
 #define EXPLORE_FORMAT "fabdiag-explore/1"
 

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_LINKS_LINKS_H
 #define FABDIAG_LINKS_LINKS_H
 
-#include "fabdiag/job/run.h"
+#include "fabdiag/run/run.h"
 
 #define LINKS_FORMAT "fabdiag-links/1"
 

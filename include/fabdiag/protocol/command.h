@@ -162,6 +162,17 @@ struct post_command {
     uint64_t region_offset;
 };
 
+/* One operation on a buffer of its own, to be adjusted. */
+static inline struct post_command plain_post(enum operation_kind kind, int32_t peer, uint64_t size)
+{
+    return (struct post_command){.kind = kind,
+                                 .count = 1,
+                                 .peer = peer,
+                                 .memory = {NONE, 0, size},
+                                 .claimed_peek = NONE,
+                                 .min_free = NONE};
+}
+
 struct cancel_command {
     int32_t first_operation; /* NONE for a context that was never posted */
     uint32_t count;
@@ -224,7 +235,7 @@ struct traffic_command {
 };
 
 enum command_kind {
-    COMMAND_OPEN, /* answers with its address, and the provider's limits in JSON */
+    COMMAND_OPEN, /* answers with its address and limits, and the built-in variables in JSON */
     COMMAND_PEER,
     COMMAND_POST,
     COMMAND_CANCEL,
@@ -276,6 +287,15 @@ enum {
     MAX_REPORT_TEXT = 512
 };
 
+/* What the provider offers, less what fabdiag needs of it for a message prefix. */
+struct endpoint_limits {
+    uint64_t inject_size;
+    uint64_t max_msg_size;
+    uint64_t iov_limit;
+    uint64_t tag_mask;
+    uint64_t cq_data_size;
+};
+
 struct answer {
     int32_t rank;
     uint32_t ticket;
@@ -285,6 +305,7 @@ struct answer {
     uint32_t is_sync;
     char text[MAX_REPORT_TEXT];
     struct fabric_address address;
+    struct endpoint_limits limits;
     struct remote_region region;
 };
 

@@ -55,9 +55,4 @@ enum failure_kind {
 /* By enum failure_kind, then NULL. */
 extern const char *const failure_kind_names[];
 
-/* The part of its case in which a failure came. */
-#define STAGE_SET_UP "set-up"
-#define STAGE_STEPS "steps"
-#define STAGE_CLOSING "closing"
-
 #endif

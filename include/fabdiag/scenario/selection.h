@@ -41,8 +41,4 @@ void selection_clear(struct selection *selection);
 bool selection_take_case(struct scenario_case *point, const char *target,
                          struct selected_case *selected, struct error *error);
 
-/* The real path of something shipped with fabdiag, such as "scenarios", or NULL if it is missing.
- * The caller frees it. */
-char *shipped_path(const char *name);
-
 #endif

@@ -1,17 +1,22 @@
 /* steps.h - the steps of the language and their fields, as tables that drive parsing, checking
- * and evaluation alike. job/ has the matching table of what each step does. */
+ * and evaluation alike. interpret/ has what each step does. */
 #ifndef FABDIAG_SCENARIO_STEPS_H
 #define FABDIAG_SCENARIO_STEPS_H
 
+#include "fabdiag/model/legality.h"
 #include "fabdiag/protocol/command.h"
 #include "fabdiag/scenario/expression.h"
 
+/* The steps that post operations. X gets each one's name, less STEP_. */
+#define POSTING_STEPS(X) X(SEND) X(RECV) X(PEEK) X(WRITE) X(READ)
+
+#define STEP_AS_ENUMERATOR(name) STEP_##name,
+#define STEP_AS_CASE(name) case STEP_##name:
+
 enum step_kind {
-    STEP_SEND,
-    STEP_RECV,
-    STEP_PEEK,
-    STEP_WRITE,
-    STEP_READ,
+    // clang-format off
+    POSTING_STEPS(STEP_AS_ENUMERATOR)
+    // clang-format on
     STEP_CANCEL,
     STEP_WAIT,
     STEP_ALLOC,
@@ -41,7 +46,10 @@ enum step_kind {
     STEP_REQUIRE,
     STEP_REPEAT,
     STEP_PARALLEL,
-    STEP_KIND_COUNT,
+};
+
+enum {
+    STEP_KIND_COUNT = STEP_PARALLEL + 1
 };
 
 /* Ids come before the fields that they may give a rank or size to. */
@@ -159,7 +167,7 @@ extern const struct field_spec field_specs[FIELD_TOTAL];
 
 static inline bool step_posts(enum step_kind kind)
 {
-    return field_specs[FIELD_FOR].refers_to & STEP_BIT(kind);
+    return kind < STEP_CANCEL;
 }
 
 enum peek_sequel {
@@ -187,18 +195,6 @@ enum link_state {
     LINK_UP
 };
 
-enum rank_state {
-    RANK_PAUSED = 1 << 0,
-    RANK_FROZEN = 1 << 1,
-    RANK_CLOSED = 1 << 2,
-    RANK_KILLED = 1 << 3,
-    RANK_ABSENT = RANK_FROZEN | RANK_KILLED, /* it does not answer */
-    RANK_INACTIVE = RANK_PAUSED | RANK_CLOSED | RANK_ABSENT,
-};
-
-/* "paused", "killed", ... for the gravest of the states. */
-const char *rank_state_name(unsigned states);
-
 enum {
     STEP_MAX_FIELDS = 20,
     MAX_RANKS = 65536,
@@ -216,7 +212,8 @@ struct step_spec {
     unsigned illegal_in;        /* enum rank_state of the ranks that it acts on */
     unsigned enters;
     unsigned leaves;
-    bool acts_on_process; /* on every rank that shares the process */
+    bool acts_on_process;          /* on every rank that shares the process */
+    enum operation_kind operation; /* if it posts */
     bool (*check_fields)(const struct action *action, struct error *error);
 };
 

@@ -30,4 +30,8 @@ static inline void clock_sleep(int64_t span_ns)
     nanosleep(&span, NULL);
 }
 
+/* However starved a thread is, this share of the time counts, so that a call that spins on
+ * sched_yield among busy neighbours still gets its verdict. */
+#define LEAST_SHARE_OF_TIME 10
+
 #endif

@@ -40,4 +40,8 @@ char *file_beside_program(const char *relative_path);
 /* The same for another of fabdiag's programs, in a build folder or installed. */
 char *file_of_own_program(const char *name);
 
+/* The real path of something shipped with fabdiag, such as "scenarios", or NULL if it is missing.
+ * The caller frees it. */
+char *file_shipped(const char *name);
+
 #endif

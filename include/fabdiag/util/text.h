@@ -19,6 +19,9 @@ struct phrase text_duration(int64_t time_ns);                 /* "200 ms", "2.5 
 struct phrase text_rate(double per_second, const char *unit); /* "1.25 GB/s" */
 struct phrase text_signal(int number);                        /* "SIGSEGV" */
 
+/* "was killed by SIGSEGV" or "exited with code 1" */
+struct phrase text_exit_status(int status);
+
 /* The caller frees these. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_copy(const char *text);

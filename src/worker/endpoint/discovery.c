@@ -1,5 +1,7 @@
 #include "discovery.h"
 
+#include "type.h"
+
 #include "fabdiag/providers/providers.h"
 
 #include <dlfcn.h>
@@ -52,10 +54,11 @@ static uint32_t api_version(void)
     return SMALLER(fi_version(), (uint32_t)FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION));
 }
 
-static struct fi_info *make_hints(uint32_t wanted, struct offer offer)
+static struct fi_info *make_hints(const struct endpoint_type *type, uint32_t wanted,
+                                  struct offer offer)
 {
     struct fi_info *hints = allocated(fi_allocinfo());
-    hints->ep_attr->type = FI_EP_RDM;
+    hints->ep_attr->type = type->fabric_type;
     hints->mode = offer.mode;
     hints->domain_attr->mr_mode = offer.mr_mode;
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
@@ -80,20 +83,30 @@ uint64_t discovery_tag_mask(const struct fi_info *info)
     return format ? UINT64_MAX >> __builtin_clzll(format) : UINT64_MAX;
 }
 
+struct endpoint_limits discovery_limits(const struct fi_info *info)
+{
+    size_t prefix = info->mode & FI_MSG_PREFIX ? info->ep_attr->msg_prefix_size : 0;
+    size_t pieces = SMALLER(info->tx_attr->iov_limit, info->rx_attr->iov_limit);
+    return (struct endpoint_limits){
+        .inject_size = LARGER(info->tx_attr->inject_size, prefix) - prefix,
+        .max_msg_size = info->ep_attr->max_msg_size - prefix,
+        .iov_limit = SMALLER(pieces - (prefix > 0), MAX_PIECES),
+        .tag_mask = discovery_tag_mask(info),
+        .cq_data_size = info->domain_attr->cq_data_size,
+    };
+}
+
 json_t *discovery_facts(const struct fi_info *info)
 {
-    bool has_prefix = info->mode & FI_MSG_PREFIX && info->ep_attr->msg_prefix_size;
-    size_t prefix = has_prefix ? info->ep_attr->msg_prefix_size : 0;
-    size_t pieces = SMALLER(info->tx_attr->iov_limit, info->rx_attr->iov_limit);
+    struct endpoint_limits limits = discovery_limits(info);
     json_t *facts = json_object();
-    json_set_integer(facts, "inject_size",
-                     (int64_t)(LARGER(info->tx_attr->inject_size, prefix) - prefix));
-    json_set_integer(facts, "max_msg_size", (int64_t)(info->ep_attr->max_msg_size - prefix));
+    json_set_integer(facts, "inject_size", (int64_t)limits.inject_size);
+    json_set_integer(facts, "max_msg_size", (int64_t)limits.max_msg_size);
     json_set_integer(facts, "tx_size", (int64_t)info->tx_attr->size);
     json_set_integer(facts, "rx_size", (int64_t)info->rx_attr->size);
-    json_set_integer(facts, "iov_limit", (int64_t)SMALLER(pieces - has_prefix, MAX_PIECES));
-    json_set_integer(facts, "tag_mask", (int64_t)discovery_tag_mask(info));
-    json_set_integer(facts, "cq_data_size", (int64_t)info->domain_attr->cq_data_size);
+    json_set_integer(facts, "iov_limit", (int64_t)limits.iov_limit);
+    json_set_integer(facts, "tag_mask", (int64_t)limits.tag_mask);
+    json_set_integer(facts, "cq_data_size", (int64_t)limits.cq_data_size);
     json_set_text(facts, "domain", info->domain_attr->name ? info->domain_attr->name : "");
     return facts;
 }
@@ -130,7 +143,7 @@ static json_t *describe_endpoint(const struct fi_info *info)
 /* One entry for each provider and domain, in libfabric's order of preference. */
 static void add_endpoints(json_t *entries, struct offer offer, json_t *seen)
 {
-    struct fi_info *hints = make_hints(0, offer);
+    struct fi_info *hints = make_hints(&rdm_endpoint, 0, offer);
     struct fi_info *list = NULL;
     fi_getinfo(api_version(), NULL, NULL, 0, hints, &list);
     for (const struct fi_info *info = list; info; info = info->next) {
@@ -231,10 +244,12 @@ static struct fi_info *select_with(struct rank *rank, uint32_t wanted, struct of
 {
     const struct open_command *settings = &rank->settings;
     offer.mr_mode |= settings->options.offer_mr_local ? FI_MR_LOCAL : 0;
-    struct fi_info *hints = make_hints(wanted, offer);
+    struct fi_info *hints = make_hints(rank->endpoint_type, wanted, offer);
     hints->fabric_attr->prov_name = text_copy(settings->provider);
-    hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
-    hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
+    hints->tx_attr->msg_order = hints->rx_attr->msg_order =
+        rank->endpoint_type->is_ordered ? FI_ORDER_SAS : 0;
+    hints->domain_attr->resource_mgmt =
+        rank->endpoint_type->is_reliable ? FI_RM_ENABLED : FI_RM_UNSPEC;
     hints->domain_attr->threading = wanted & CAPABILITY_THREADS ? FI_THREAD_SAFE : FI_THREAD_DOMAIN;
     hints->domain_attr->cq_data_size = wanted & CAPABILITY_CQ_DATA ? sizeof(uint32_t) : 0;
     if (wanted & CAPABILITY_MANUAL_PROGRESS)
@@ -270,7 +285,7 @@ static struct fi_info *select_with_any_offer(struct rank *rank, int *status)
 /* Asks for no feature at all, as the inventory does. */
 static bool is_on_offer(struct rank *rank, int *status)
 {
-    struct fi_info *hints = make_hints(0, offers[COUNT_OF(offers) - 1]);
+    struct fi_info *hints = make_hints(rank->endpoint_type, 0, offers[COUNT_OF(offers) - 1]);
     hints->fabric_attr->prov_name = text_copy(rank->settings.provider);
     struct fi_info *list = NULL;
     *status = (int)WATCHED(rank->recorder, fi_getinfo, api_version(), NULL, NULL, 0, hints, &list);
@@ -334,7 +349,8 @@ struct fi_info *discovery_select(struct rank *rank, struct trouble *trouble)
 bool discovery_offers_match_completion(struct rank *rank)
 {
     const struct fi_info *info = rank->domain->info;
-    struct fi_info *hints = make_hints(rank->settings.capabilities, offers[COUNT_OF(offers) - 1]);
+    struct fi_info *hints =
+        make_hints(rank->endpoint_type, rank->settings.capabilities, offers[COUNT_OF(offers) - 1]);
     hints->fabric_attr->prov_name = text_copy(info->fabric_attr->prov_name);
     hints->tx_attr->op_flags = FI_MATCH_COMPLETE;
     struct fi_info *list = NULL;

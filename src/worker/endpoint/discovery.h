@@ -18,6 +18,7 @@ bool discovery_confirm(struct rank *rank, struct trouble *trouble);
 /* Whether the provider claims FI_MATCH_COMPLETE. Those that lack it take the flag and ignore it. */
 bool discovery_offers_match_completion(struct rank *rank);
 
+struct endpoint_limits discovery_limits(const struct fi_info *info);
 /* The limits that scenarios see as variables, and a few more. */
 json_t *discovery_facts(const struct fi_info *info);
 

@@ -1,5 +1,7 @@
 #include "lane.h"
 
+#include "fabdiag/model/tags.h"
+
 #include "../endpoint/discovery.h"
 #include "fabdiag/util/clock.h"
 
@@ -18,13 +20,13 @@ _Static_assert(MAX_STREAM_THREADS <= 1 << LANE_INDEX_BITS, "every lane needs its
  * pattern need. */
 static int number_bits(const struct lane *lane)
 {
-    int usable = __builtin_popcountll(discovery_tag_mask(lane->rank->domain->info));
+    int usable = __builtin_popcountll(lane->tag_mask);
     return usable >= LANE_TAG_BITS ? LANE_NUMBER_BITS : 0;
 }
 
 bool lane_init(struct lane *lane)
 {
-    uint64_t mask = discovery_tag_mask(lane->rank->domain->info);
+    uint64_t mask = lane->tag_mask = discovery_tag_mask(lane->rank->domain->info);
     if (lane->command->recover_ns || lane->command->route
             ? !number_bits(lane)
             : __builtin_popcountll(mask) < LANE_TAG_BITS - LANE_NUMBER_BITS)
@@ -170,9 +172,8 @@ bool lane_collect(struct lane *lane, struct operation *operation)
     }
     if (!operation_is_receiving(transfer->form.kind))
         return true;
-    uint64_t wrong_bits = (outcome->tag ^ transfer->tag) & ~transfer->ignore;
     if (outcome->length == transfer->size &&
-        !(wrong_bits && wrong_bits & discovery_tag_mask(lane->rank->domain->info)))
+        tag_matches(transfer->tag, transfer->ignore, outcome->tag, lane->tag_mask))
         return true;
     lane->has_violation = true;
     report_violation(lane->rank, FAILURE_WRONG_RESULT, lane->line,

@@ -22,6 +22,7 @@ struct lane {
     const struct traffic_command *command;
     uint32_t line;
     uint32_t index;
+    uint64_t tag_mask;
     uint64_t first_tag;
     ARRAY(struct operation *) operations;
     ARRAY(struct ring *) rings;

@@ -1,0 +1,25 @@
+/* watch.h - running somebody's program under the preloaded library, and explaining its stalls. */
+#ifndef FABDIAG_WATCH_AGENT_WATCH_H
+#define FABDIAG_WATCH_AGENT_WATCH_H
+
+#include "fabdiag/params/params.h"
+#include "fabdiag/protocol/event.h"
+
+struct watch_request {
+    const struct params *params;
+    const char *const *command; /* ends with NULL */
+    const char *command_line;
+    int64_t stall_ns;
+    bool exits_on_stall;
+    bool records;
+    /* These are called in the agent, which is another process. */
+    struct event_sink events;
+    void (*report)(void *context, const json_t *report); /* see fabdiag-watch(1) */
+    void (*finish)(void *context);
+    void (*warn)(const char *text);
+};
+
+/* Returns the program's exit code, or dies of the signal that the program died of. */
+int watch_run(const struct watch_request *request);
+
+#endif

@@ -1,0 +1,196 @@
+#include "account.h"
+
+enum {
+    MOST_RANKS_SHOWN = 4
+};
+
+/* A worker knows only the line. The innermost step on it is meant, since the others only group. */
+static const struct step *find_step(const struct step_list *list, const struct position *position)
+{
+    for (const struct step *step = list->steps; step < list->steps + list->count; step++) {
+        for (size_t i = 0; i < step->branch_count; i++) {
+            const struct step *inner = find_step(&step->branches[i], position);
+            if (inner)
+                return inner;
+        }
+        if (step->position.line == position->line &&
+            (!position->column || step->position.column == position->column))
+            return step;
+    }
+    return NULL;
+}
+
+/* The rank at fault comes first, and then those whose absence may be the cause. */
+static int precedence_of(const struct case_run *run, uint32_t rank)
+{
+    if ((int)rank == run->finding->rank)
+        return 0;
+    return run->model->ranks[rank].states & RANK_INACTIVE ? 1 : 2;
+}
+
+static void show_rank(const struct case_run *run, uint32_t rank, json_t *shown)
+{
+    unsigned states = run->model->ranks[rank].states & RANK_INACTIVE;
+    for (size_t i = 0; i < json_array_size(run->notes.last_states); i++) {
+        json_t *description = json_array_get(run->notes.last_states, i);
+        if (json_get_integer(description, "rank") != rank)
+            continue;
+        if (states)
+            json_set_text(description, "state", rank_state_name(states));
+        json_array_append(shown, description);
+    }
+}
+
+static json_t *ranks_to_show(const struct case_run *run)
+{
+    json_t *shown = json_array();
+    for (int precedence = 0; precedence <= 2; precedence++)
+        for (uint32_t rank = 0; rank < run->model->rank_count; rank++)
+            if (json_array_size(shown) < MOST_RANKS_SHOWN && precedence_of(run, rank) == precedence)
+                show_rank(run, rank, shown);
+    return shown;
+}
+
+static json_t *built_in_values(const struct case_run *run)
+{
+    json_t *values = json_object();
+    for (const char *const *name = built_in_variables; *name; name++)
+        if (json_is_integer(json_object_get(run->notes.facts, *name)))
+            json_object_set(values, *name, json_object_get(run->notes.facts, *name));
+    return values;
+}
+
+/* The caller frees it. */
+static char *message_of(const struct case_run *run)
+{
+    const struct finding *finding = run->finding;
+    return finding->verdict == VERDICT_FAIL && run->stage != STAGE_STEPS
+               ? text_format("during %s, %s", stage_names[run->stage], finding->message)
+               : text_copy(finding->message);
+}
+
+static json_t *start_account(enum verdict verdict, const char *message)
+{
+    return json_pack("{ssso}", "verdict", verdict_names[verdict], "message", json_text(message));
+}
+
+static void set_if_given(json_t *account, const char *key, const char *text)
+{
+    if (text)
+        json_set_text(account, key, text);
+}
+
+static void add_failure(const struct case_run *run, json_t *account)
+{
+    const struct finding *finding = run->finding;
+    const struct position *position = finding->position.line ? &finding->position : run->position;
+    const struct step *step = find_step(&run->point.scenario->steps, position);
+    json_set_text(account, "kind", failure_kind_names[finding->kind]);
+    json_set_integer(account, "line", position->line);
+    json_set_text(account, "stage", stage_names[run->stage]);
+    if (step && run->stage == STAGE_STEPS)
+        json_set_text(account, "step", step_specs[step->kind].name);
+    if (finding->rank != NONE)
+        json_set_integer(account, "rank", finding->rank);
+    set_if_given(account, "expected", finding->expected);
+    set_if_given(account, "got", finding->got);
+    set_if_given(account, "operation", finding->operation);
+    json_object_update_missing(account, run->notes.fault);
+    json_object_set_new(account, "ranks", ranks_to_show(run));
+    json_object_set_new(account, "variables", built_in_values(run));
+}
+
+static void add_control(const struct case_run *control, const char *message, json_t *account)
+{
+    json_set_text(account, "control", verdict_names[control->finding->verdict]);
+    if (control->finding->verdict != VERDICT_FAIL)
+        return;
+    char *sequel = message_of(control);
+    char *whole = text_format("%s; new endpoints then failed too: %s", message, sequel);
+    json_set_text(account, "message", whole);
+    free(whole);
+    free(sequel);
+}
+
+static json_t *account_of_finding(const struct case_run *run, const struct case_run *control,
+                                  const char *message)
+{
+    const struct finding *finding = run->finding;
+    if (finding->verdict == VERDICT_INVALID && run->notes.by_hand) {
+        char *reason = text_format("it cannot go on after what was done by hand: %.900s", message);
+        json_t *account = start_account(VERDICT_SKIP, reason);
+        free(reason);
+        return account;
+    }
+    json_t *account = start_account(finding->verdict, message);
+    if (finding->rank != NONE)
+        json_set_integer(account, "task", case_run_process_of(run, finding->rank)->task);
+    if (finding->verdict == VERDICT_FAIL)
+        add_failure(run, account);
+    if (control)
+        add_control(control, message, account);
+    return account;
+}
+
+static bool names_an_error(const char *got)
+{
+    int status = STATUS_OK;
+    struct error unknown;
+    return got &&
+           (text_starts_with(got, "error ") ||
+            (status_parse(got + (*got == '-'), &status, &unknown) && status_is_error(status)));
+}
+
+/* A scenario with `question: true` does what the rules may not allow, to see what comes of it. So
+ * whatever its steps run into is its answer. NULL if the question was never put. */
+static const char *answer_of(const struct case_run *run)
+{
+    static const char *const by_kind[FAILURE_KIND_COUNT] = {
+        [FAILURE_WRONG_RESULT] = "misbehaves", [FAILURE_CORRUPT] = "corrupts data",
+        [FAILURE_TIMEOUT] = "hangs",           [FAILURE_HANG] = "hangs",
+        [FAILURE_CRASH] = "crashes",
+    };
+    const struct finding *finding = run->finding;
+    if (finding->verdict == VERDICT_PASS)
+        return "works";
+    if (run->notes.was_refused)
+        return "refused cleanly";
+    if (finding->verdict != VERDICT_FAIL || run->stage == STAGE_SET_UP || run->notes.by_hand)
+        return NULL;
+    return finding->kind == FAILURE_WRONG_RESULT && names_an_error(finding->got)
+               ? "refused cleanly"
+               : by_kind[finding->kind];
+}
+
+static json_t *account_of_answer(const struct case_run *run, const char *answer,
+                                 const char *message)
+{
+    json_t *account = start_account(VERDICT_PASS, message);
+    json_set_text(account, "answer", answer);
+    json_object_set(account, "backtrace", json_object_get(run->notes.fault, "backtrace"));
+    json_add_text(json_child_array(run->notes.observed, "answer"), answer);
+    return account;
+}
+
+json_t *account_make(const struct case_run *run, const struct case_run *control)
+{
+    static const char *const facts[] = {"domain", "domain_values", "gpu", "rendezvous_threshold",
+                                        "cpus",   "oversubscribed"};
+    const char *answer = run->setup.is_question ? answer_of(run) : NULL;
+    char *message = message_of(run);
+    /* After a link command has failed, no later case could be trusted. */
+    json_t *account = run->cuts.has_failed ? start_account(VERDICT_FATAL, run->cuts.failure.text)
+                      : answer             ? account_of_answer(run, answer, message)
+                                           : account_of_finding(run, control, message);
+    free(message);
+    if (run->cuts.has_failed)
+        json_set_integer(account, "task", tree_task(run->tree));
+    if (run->notes.is_unlucky)
+        json_object_set_new(account, "flaky", json_true());
+    json_object_set(account, "observed", run->notes.observed);
+    json_object_set(account, "measures", run->notes.measures);
+    json_object_set(account, "disturbed", run->notes.by_hand);
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        json_object_set(account, facts[i], json_object_get(run->notes.facts, facts[i]));
+    return account;
+}

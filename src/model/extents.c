@@ -1,0 +1,75 @@
+#include "fabdiag/model/extents.h"
+
+static struct extent clip(struct extent extent, uint64_t from, uint64_t to)
+{
+    uint64_t start = LARGER(extent.at, from);
+    uint64_t end = SMALLER(extent.at + extent.run.size, to);
+    extent.run.origin += start - extent.at;
+    extent.run.size = end > start ? end - start : 0;
+    extent.at = start;
+    return extent;
+}
+
+void extents_forget(struct extents *extents, struct memory_range range)
+{
+    struct extents kept = {0};
+    ARRAY_EACH(extent, extents->parts) {
+        struct extent sides[] = {clip(*extent, 0, range.at),
+                                 clip(*extent, range.at + range.size, UINT64_MAX)};
+        for (size_t i = 0; i < COUNT_OF(sides); i++)
+            if (sides[i].run.size)
+                ARRAY_PUSH(kept.parts, sides[i]);
+    }
+    free(extents->parts.items);
+    *extents = kept;
+}
+
+void extents_set(struct extents *extents, struct extent extent)
+{
+    extents_forget(extents, (struct memory_range){.at = extent.at, .size = extent.run.size});
+    if (extent.run.size)
+        ARRAY_PUSH(extents->parts, extent);
+}
+
+void extents_copy(const struct extents *extents, struct memory_range range, bool with_landing,
+                  struct extents *copy)
+{
+    ARRAY_EACH(extent, extents->parts) {
+        struct extent part = clip(*extent, range.at, range.at + range.size);
+        part.at -= range.at;
+        if (part.run.size && (with_landing || !part.is_landing))
+            ARRAY_PUSH(copy->parts, part);
+    }
+}
+
+void extents_forget_landings(struct extents *extents, struct memory_range range, int writer)
+{
+    for (size_t i = extents->parts.count; i-- > 0;) {
+        const struct extent *extent = &extents->parts.items[i];
+        if (extent->is_landing && (writer == NONE || extent->writer == writer) &&
+            clip(*extent, range.at, range.at + range.size).run.size)
+            ARRAY_REMOVE(extents->parts, i);
+    }
+}
+
+bool extents_has_landing(const struct extents *extents, struct memory_range range)
+{
+    ARRAY_EACH(extent, extents->parts)
+        if (extent->is_landing && clip(*extent, range.at, range.at + range.size).run.size)
+            return true;
+    return false;
+}
+
+bool extents_agree(const struct extents *extents, const struct contents *contents,
+                   struct extent *wrong)
+{
+    bool agree = true;
+    ARRAY_EACH(extent, extents->parts) {
+        uint64_t offset = contents_compare(contents, extent->at, extent->run);
+        if (offset != CONTENTS_AGREE && (agree || offset < wrong->at)) {
+            *wrong = clip(*extent, offset, UINT64_MAX);
+            agree = false;
+        }
+    }
+    return agree;
+}

@@ -1,0 +1,93 @@
+#include "fabdiag/model/model.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_ABSENT_RANKS_NAMED = 4
+};
+
+struct model *model_create(uint32_t rank_count, struct finding *finding)
+{
+    struct model *model = NEW(struct model);
+    *model = (struct model){finding, rank_count, allocate(rank_count, sizeof *model->ranks),
+                            .log = {.batch_numbers = json_object(), .next_payload = 1}};
+    return model;
+}
+
+static void free_buffer(struct buffer *buffer)
+{
+    ARRAY_EACH(use, buffer->uses)
+        free(use->expected.parts.items);
+    free(buffer->uses.items);
+    free(buffer->contents.parts.items);
+    free(buffer);
+}
+
+void model_free(struct model *model)
+{
+    for (uint32_t rank = 0; rank < model->rank_count; rank++) {
+        matching_clear(&model->ranks[rank].matching);
+        free(model->ranks[rank].peers.items);
+    }
+    ARRAY_EACH(batch, model->log.batches)
+        free(*batch);
+    ARRAY_EACH(buffer, model->memory.buffers)
+        free_buffer(*buffer);
+    ARRAY_EACH(region, model->memory.regions)
+        free(*region);
+    ARRAY_EACH(inspection, model->memory.due_inspections)
+        free(*inspection);
+    json_decref(model->log.batch_numbers);
+    free(model->log.batches.items);
+    free(model->log.records.items);
+    free(model->memory.buffers.items);
+    free(model->memory.regions.items);
+    free(model->memory.due_inspections.items);
+    free(model->ranks);
+    free(model);
+}
+
+uint32_t model_new_payloads(struct model *model, uint32_t count)
+{
+    if (model->log.next_payload + count > PAYLOAD_SERIAL_MASK)
+        model->log.next_payload = 1;
+    model->log.next_payload += count;
+    return PAYLOAD_MESSAGE | (model->log.next_payload - count);
+}
+
+static void add_absence(const struct model *model, int rank, struct phrase *text)
+{
+    unsigned states = model->ranks[rank].states & RANK_INACTIVE;
+    if (states)
+        text_append(text->text, sizeof text->text, "; rank %d is %s", rank,
+                    rank_state_name(states));
+}
+
+struct phrase model_absence_text(const struct model *model, int rank, int peer)
+{
+    struct phrase text = {""};
+    add_absence(model, rank, &text);
+    size_t named = 0;
+    ARRAY_EACH(other, model->ranks[rank].peers)
+        if ((int)*other != rank && (peer == ANY_PEER || (int)*other == peer) &&
+            model->ranks[*other].states & RANK_INACTIVE && named++ < MOST_ABSENT_RANKS_NAMED)
+            add_absence(model, (int)*other, &text);
+    return text;
+}
+
+struct phrase record_text(const struct record *record)
+{
+    const struct batch *batch = record->batch;
+    const struct post_command *post = &batch->post;
+    struct phrase text =
+        operation_text(post->kind, post->memory.size, post->peer, post->tagged, post->tag);
+    if (batch->id)
+        text_append(text.text, sizeof text.text, " ('%.60s'", batch->id);
+    else
+        text_append(text.text, sizeof text.text, " (line %d", batch->position->line);
+    if (post->count > 1)
+        text_append(text.text, sizeof text.text, ", number %td of %u", record - batch->records + 1,
+                    post->count);
+    text_append(text.text, sizeof text.text, ")");
+    return text;
+}

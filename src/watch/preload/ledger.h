@@ -1,0 +1,69 @@
+/* ledger.h - the program's operations, from their posting to their completion, by context. */
+#ifndef FABDIAG_WATCH_PRELOAD_LEDGER_H
+#define FABDIAG_WATCH_PRELOAD_LEDGER_H
+
+#include "objects.h"
+
+enum posting_form {
+    FORM_PLAIN, /* it has the endpoint's flags */
+    FORM_WITH_FLAGS,
+    FORM_INJECT,
+};
+
+/* What a call posts. Its caller fills in the members up to `flags`. */
+struct posting {
+    enum operation_kind kind;
+    fi_addr_t address;
+    uint64_t size;
+    const void *context;
+    bool is_tagged;
+    uint64_t tag;
+    uint64_t ignore;
+    enum posting_form form;
+    uint64_t flags;
+    struct endpoint *endpoint;
+    struct thread *thread;
+    int32_t peer;
+    bool is_reported;
+    struct annex_operation *entry;
+};
+
+/* Around the provider's function. The second returns its result. */
+void ledger_before(struct posting *posting, struct endpoint *endpoint, enum call call);
+ssize_t ledger_after(struct posting *posting, ssize_t result);
+
+/* The body of a function that stands in for `member` of `table`, and whose endpoint is `fid`. */
+#define POST(table, member, call, description, ...)                       \
+    struct endpoint *self = OWNER(struct endpoint, object, fid->fid.ops); \
+    struct posting posting = {UNPACK description};                        \
+    ledger_before(&posting, self, CALL_##call);                           \
+    return ledger_after(&posting, self->table.real->member(fid, __VA_ARGS__))
+#define UNPACK(...) __VA_ARGS__
+
+/* What an entry of a queue says, as far as its format goes. */
+struct ending {
+    const uint64_t *salts; /* of its queue */
+    const void *context;
+    int status;
+    bool has_flags; /* and a length */
+    bool has_tag;
+    uint64_t flags;
+    uint64_t length;
+    uint64_t tag;
+};
+
+void ledger_end(struct thread *thread, const struct ending *ending);
+void ledger_note_cancel(struct thread *thread, const struct endpoint *endpoint, const void *context,
+                        int result);
+/* For an endpoint that has closed. */
+void ledger_abandon(struct thread *thread, uint32_t endpoint);
+
+static inline uint64_t pieces_size(const struct iovec *pieces, size_t count)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; pieces && i < count; i++)
+        size += pieces[i].iov_len;
+    return size;
+}
+
+#endif
