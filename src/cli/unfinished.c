@@ -2,8 +2,8 @@
  * never reached, so its selection is made again. */
 #include "cli.h"
 
-#include "fabdiag/protocol/results.h"
 #include "fabdiag/report/report.h"
+#include "fabdiag/results/results.h"
 
 enum {
     MOST_RERUNS_IN_A_ROW = 50

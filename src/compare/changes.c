@@ -1,6 +1,6 @@
 #include "changes.h"
 
-#include "fabdiag/protocol/results.h"
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/text.h"
 
 json_t *changes_add(struct comparison *self, const char *kind, const json_t *result,

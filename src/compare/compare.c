@@ -1,7 +1,7 @@
 /* Goes through two runs provider by provider, and adds what differs between them as wholes. */
 #include "changes.h"
 
-#include "fabdiag/protocol/results.h"
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/hostlist.h"
 #include "fabdiag/util/memory.h"
 #include "pairing.h"

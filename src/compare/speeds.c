@@ -1,7 +1,7 @@
 /* Whether a speed has changed by more than noise explains. */
 #include "changes.h"
 
-#include "fabdiag/protocol/speed.h"
+#include "fabdiag/results/speed.h"
 #include "fabdiag/util/memory.h"
 
 /* Where nothing was repeated, what one run is taken to differ from the next by. */

@@ -1,7 +1,7 @@
 /* What one triage has found beside its scenarios, and an earlier one has not. */
 #include "changes.h"
 
-#include "fabdiag/protocol/results.h"
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/hostlist.h"
 
 static bool is_same_suspect(const json_t *one, const json_t *other)

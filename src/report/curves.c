@@ -1,7 +1,7 @@
 /* A sweep as curves over two logarithmic axes. */
 #include "sweeps.h"
 
-#include "fabdiag/protocol/speed.h"
+#include "fabdiag/results/speed.h"
 #include "html.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* Documents on their way to files, and results on their way back. */
 #include "reporter.h"
 
-#include "fabdiag/protocol/redaction.h"
-#include "fabdiag/protocol/results.h"
+#include "fabdiag/results/redaction.h"
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/document.h"
 #include "fabdiag/util/memory.h"
 

@@ -1,7 +1,7 @@
 /* JUnit's XML, as Jenkins and GitLab read it: a suite for each provider. */
 #include "reporter.h"
 
-#include "fabdiag/protocol/explanation.h"
+#include "fabdiag/results/explanation.h"
 #include "html.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The results of a run for a browser: failures first, then curves, then every case by provider. */
 #include "reporter.h"
 
-#include "fabdiag/protocol/explanation.h"
+#include "fabdiag/results/explanation.h"
 #include "fabdiag/util/hostlist.h"
 #include "html.h"
 #include "sweeps.h"

@@ -1,6 +1,6 @@
 #include "sweeps.h"
 
-#include "fabdiag/protocol/speed.h"
+#include "fabdiag/results/speed.h"
 
 #include <string.h>
 

@@ -21,7 +21,7 @@ struct sweep_series {
 struct sweep {
     const char *scenario;
     const char *provider;
-    const char *key;    /* of every series, as protocol/speed.h has it */
+    const char *key;    /* of every series, as results/speed.h has it */
     uint64_t threshold; /* of rendezvous; 0 if there is none, or several */
     bool was_starved;
     ARRAY(struct sweep_series) series;

@@ -2,7 +2,7 @@
  * progress bar. */
 #include "reporter.h"
 
-#include "fabdiag/protocol/explanation.h"
+#include "fabdiag/results/explanation.h"
 #include "fabdiag/util/memory.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "repetition.h"
 
-#include "fabdiag/protocol/speed.h"
+#include "fabdiag/results/speed.h"
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"
 

@@ -1,6 +1,6 @@
 #include "verdict.h"
 
-#include "fabdiag/protocol/redaction.h"
+#include "fabdiag/results/redaction.h"
 #include "fabdiag/util/clock.h"
 
 #include <string.h>

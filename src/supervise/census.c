@@ -1,6 +1,6 @@
 #include "census.h"
 
-#include "fabdiag/protocol/event.h"
+#include "fabdiag/results/event.h"
 #include "fabdiag/supervise/details.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"

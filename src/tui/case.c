@@ -1,7 +1,7 @@
 /* The whole explanation of the selected case. */
 #include "view.h"
 
-#include "fabdiag/protocol/explanation.h"
+#include "fabdiag/results/explanation.h"
 
 enum {
     LABEL_WIDTH = 13

@@ -3,7 +3,7 @@
 #ifndef FABDIAG_TUI_RECORDING_H
 #define FABDIAG_TUI_RECORDING_H
 
-#include "fabdiag/protocol/event.h"
+#include "fabdiag/results/event.h"
 #include "fabdiag/util/error.h"
 #include "fabdiag/util/memory.h"
 

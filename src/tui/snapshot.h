@@ -3,7 +3,7 @@
 #ifndef FABDIAG_TUI_SNAPSHOT_H
 #define FABDIAG_TUI_SNAPSHOT_H
 
-#include "fabdiag/protocol/event.h"
+#include "fabdiag/results/event.h"
 #include "fabdiag/results/verdict.h"
 #include "fabdiag/util/memory.h"
 

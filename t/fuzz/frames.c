@@ -4,8 +4,8 @@
 
 #include "fabdiag/interpret/leader.h"
 #include "fabdiag/protocol/command.h"
-#include "fabdiag/protocol/event.h"
 #include "fabdiag/protocol/sample.h"
+#include "fabdiag/results/event.h"
 
 #include <string.h>
 #include <sys/socket.h>

@@ -4,8 +4,8 @@
 #define FABDIAG_CONTROL_VIEWERS_H
 
 #include "fabdiag/params/job_options.h"
-#include "fabdiag/protocol/event.h"
 #include "fabdiag/protocol/intervention.h"
+#include "fabdiag/results/event.h"
 #include "fabdiag/util/poller.h"
 
 struct viewers;

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_REPORT_REPORT_H
 #define FABDIAG_REPORT_REPORT_H
 
-#include "fabdiag/protocol/event.h"
+#include "fabdiag/results/event.h"
 #include "fabdiag/util/error.h"
 
 #include <stdio.h>

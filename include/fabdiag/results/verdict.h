@@ -19,7 +19,10 @@ enum stage {
     STAGE_SET_UP,
     STAGE_STEPS,
     STAGE_CLOSING,
+    STAGE_NONE, /* in a result that is no failure */
 };
+
+#define FAILURE_NONE FAILURE_KIND_COUNT
 
 /* By the enum, then NULL. */
 extern const char *const verdict_names[];

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_RUN_RUN_H
 #define FABDIAG_RUN_RUN_H
 
-#include "fabdiag/protocol/event.h"
+#include "fabdiag/results/event.h"
 #include "fabdiag/run/job.h"
 #include "fabdiag/scenario/known.h"
 #include "fabdiag/scenario/selection.h"

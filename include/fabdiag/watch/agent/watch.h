@@ -3,7 +3,7 @@
 #define FABDIAG_WATCH_AGENT_WATCH_H
 
 #include "fabdiag/params/params.h"
-#include "fabdiag/protocol/event.h"
+#include "fabdiag/results/event.h"
 
 struct watch_request {
     const struct params *params;

@@ -1,6 +1,6 @@
 /* speed.h - the one figure by which the measures of a step are compared and drawn. */
-#ifndef FABDIAG_PROTOCOL_SPEED_H
-#define FABDIAG_PROTOCOL_SPEED_H
+#ifndef FABDIAG_RESULTS_SPEED_H
+#define FABDIAG_RESULTS_SPEED_H
 
 #include "fabdiag/util/json.h"
 #include "fabdiag/util/text.h"

@@ -1,7 +1,7 @@
 /* event.h - the one stream of events that a run produces. Every report, the recording and the live
  * view are made from it. fabdiag-recording(5) describes the data. */
-#ifndef FABDIAG_PROTOCOL_EVENT_H
-#define FABDIAG_PROTOCOL_EVENT_H
+#ifndef FABDIAG_RESULTS_EVENT_H
+#define FABDIAG_RESULTS_EVENT_H
 
 #include "fabdiag/util/json.h"
 

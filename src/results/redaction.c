@@ -1,4 +1,4 @@
-#include "fabdiag/protocol/redaction.h"
+#include "fabdiag/results/redaction.h"
 
 #include "fabdiag/params/params.h"
 #include "fabdiag/util/secrets.h"

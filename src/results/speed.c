@@ -1,4 +1,4 @@
-#include "fabdiag/protocol/speed.h"
+#include "fabdiag/results/speed.h"
 
 #include "fabdiag/util/memory.h"
 

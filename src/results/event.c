@@ -1,4 +1,4 @@
-#include "fabdiag/protocol/event.h"
+#include "fabdiag/results/event.h"
 
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"

@@ -1,4 +1,4 @@
-#include "fabdiag/protocol/explanation.h"
+#include "fabdiag/results/explanation.h"
 
 #include "fabdiag/util/memory.h"
 

@@ -1,7 +1,7 @@
 /* explanation.h - a case's result as labelled lines for people, alike in the report and the view.
  */
-#ifndef FABDIAG_PROTOCOL_EXPLANATION_H
-#define FABDIAG_PROTOCOL_EXPLANATION_H
+#ifndef FABDIAG_RESULTS_EXPLANATION_H
+#define FABDIAG_RESULTS_EXPLANATION_H
 
 #include "fabdiag/util/json.h"
 #include "fabdiag/util/text.h"

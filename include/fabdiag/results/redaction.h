@@ -1,6 +1,6 @@
 /* redaction.h - taking secrets out of results. */
-#ifndef FABDIAG_PROTOCOL_REDACTION_H
-#define FABDIAG_PROTOCOL_REDACTION_H
+#ifndef FABDIAG_RESULTS_REDACTION_H
+#define FABDIAG_RESULTS_REDACTION_H
 
 #include "fabdiag/util/json.h"
 
