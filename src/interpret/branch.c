@@ -79,7 +79,7 @@ void branch_tell(struct branch *branch, int rank, struct command command)
 
 void branch_request(struct branch *branch, int rank, struct command command, struct reply *reply)
 {
-    *reply = (struct reply){.contents = reply->contents};
+    *reply = (struct reply){0};
     requests_send_for(branch->run, rank, with_jitter(branch, command),
                       (struct recipient){branch->position, .reply = reply});
 }

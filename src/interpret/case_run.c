@@ -61,6 +61,7 @@ void case_run_free(struct case_run *run)
     scenario_case_clear(&run->point);
     free(run->clock.cpu_debts_ns.items);
     free(run->processes.items);
+    free(run->atomic_limits.items);
     free(run->finding);
     free(run->ranks);
     free(run);

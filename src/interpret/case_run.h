@@ -33,6 +33,14 @@ struct rank {
     unsigned by_hand; /* those of its states that a viewer has imposed */
 };
 
+/* What fi_atomicvalid, or its like, has said. */
+struct atomic_limit {
+    enum operation_kind kind;
+    enum atomic_op op;
+    enum atomic_type type;
+    uint64_t most_elements;
+};
+
 struct case_run {
     const struct params *params;
     struct tree *tree;
@@ -41,6 +49,7 @@ struct case_run {
     struct order order;
     struct provider provider;
     struct endpoint_limits limits; /* of the first rank to open */
+    ARRAY(struct atomic_limit) atomic_limits;
     struct scenario_case point;
     struct setup setup;
     struct survey survey;

@@ -1,5 +1,6 @@
 #include "operands.h"
 
+#include "fabdiag/model/atomic_value.h"
 #include "fabdiag/model/operations.h"
 #include "manual_control.h"
 
@@ -14,6 +15,7 @@ static struct value batch_result(const struct batch *batch, const char *field, c
         {"pending", batch->post.count - batch->ended},
         {"unposted", batch->backlogged},
         {"messages", batch->messages},
+        {"limit", batch->most_elements},
     };
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (text_equal(counts[i].name, field))
@@ -21,10 +23,25 @@ static struct value batch_result(const struct batch *batch, const char *field, c
     return value_unknown(variable);
 }
 
+/* It has no value if the last atomic has failed, or was left out. */
+static bool look_up_fetched(const struct batch *batch, struct value *value, struct error *error)
+{
+    const struct record *last = batch->post.count ? &batch->records[batch->post.count - 1] : NULL;
+    enum atomic_type type = batch->post.atomic.type;
+    if (!operation_fetches(batch->post.kind))
+        return error_set(error, "'%s' has no value, since it lacks 'fetch: true'", batch->id);
+    if (last && last->status == STATUS_PENDING && !last->is_excused)
+        return error_set(error, "'%s' has no value yet; wait for it first", batch->id);
+    if (last && last->atomic.fetched) {
+        struct atomic_value element = atomic_value_load(type, last->atomic.fetched);
+        *value = (struct value){VALUE_QUANTITY, .quantity = atomic_value_to_number(type, &element)};
+    }
+    return true;
+}
+
 static bool look_up(void *context, const char *name, const char *field, struct value *value,
                     struct error *error)
 {
-    (void)error; /* the survey has checked the names */
     const struct case_run *run = context;
     if (!field) {
         *value = value_from_json(run->notes.facts, name, name);
@@ -35,7 +52,7 @@ static bool look_up(void *context, const char *name, const char *field, struct v
     *value =
         batch ? batch_result(batch, field, variable.text)
               : value_from_json(json_object_get(run->notes.measures, name), field, variable.text);
-    return true;
+    return !batch || !text_equal(field, "value") || look_up_fetched(batch, value, error);
 }
 
 struct scope operand_scope(struct branch *branch)

@@ -12,6 +12,8 @@ void outcome_pass(struct case_run *run)
         finding_skip(run->finding, "the race only ever went one way: '%s' was always %s", key,
                      json_item_text(seen, 0));
     }
+    if (run->model->unchecked)
+        notes_observe(&run->notes, "unchecked", run->model->unchecked);
     finding_set(run->finding, VERDICT_PASS, NONE, "");
 }
 

@@ -46,9 +46,9 @@ static bool is_in_process(const struct case_run *run, int32_t rank, uint32_t pro
 }
 
 static bool take_completion(struct case_run *run, const struct completion *completion,
-                            const struct contents *contents)
+                            struct bytes found)
 {
-    bool fits = operations_complete(run->model, completion, contents);
+    bool fits = operations_complete(run->model, completion, found);
     run->ranks[completion->rank].completions_seen++;
     inspect_due(run);
     return fits;
@@ -60,7 +60,6 @@ static bool take_report(struct case_run *run, uint32_t process, const struct fra
     struct answer answer;
     struct completion completion;
     struct notice notice;
-    struct contents contents;
     if (frame->header.type == FRAME_ANSWER)
         return frame_read(frame, &answer, sizeof answer) &&
                is_in_process(run, answer.rank, process) &&
@@ -68,9 +67,9 @@ static bool take_report(struct case_run *run, uint32_t process, const struct fra
     if (frame->header.type == FRAME_COMPLETION)
         return frame_read(frame, &completion, sizeof completion) &&
                is_in_process(run, completion.rank, process) &&
-               contents_load(&contents, frame->body + sizeof completion,
-                             frame->header.size - sizeof completion) &&
-               take_completion(run, &completion, &contents);
+               take_completion(run, &completion,
+                               (struct bytes){(char *)frame->body + sizeof completion,
+                                              frame->header.size - sizeof completion});
     if (!frame_read(frame, &notice, sizeof notice) || !is_in_process(run, notice.rank, process))
         return false;
     take_notice(run, &notice);

@@ -2,6 +2,8 @@
 
 #include "outcome.h"
 
+#include <string.h>
+
 struct request {
     struct list_link link;
     uint32_t ticket;
@@ -26,7 +28,7 @@ void requests_drop(struct case_run *run, uint32_t rank)
         if (request->to.reply && !run->finding->verdict)
             request->to.reply->has_arrived = request->to.reply->is_lost = true;
         if (request->to.handler && !run->finding->verdict)
-            request->to.handler(run, NULL, request->to.context);
+            request->to.handler(run, (struct bytes){0}, request->to.context);
         forget(run, rank, request);
     }
 }
@@ -68,21 +70,21 @@ void requests_send(struct case_run *run, int rank, struct command command, answe
 static bool deliver(struct case_run *run, const struct request *request,
                     const struct answer *answer, const struct frame *frame)
 {
-    struct contents contents;
-    contents.count = 0;
-    if (request->kind == COMMAND_INSPECT && !contents_load(&contents, frame->body + sizeof *answer,
-                                                           frame->header.size - sizeof *answer))
+    struct bytes rest = {(char *)frame->body + sizeof *answer, frame->header.size - sizeof *answer};
+    struct contents runs;
+    if (request->kind == COMMAND_INSPECT && !contents_load(&runs, rest.data, rest.size))
         return false;
     if (answer->unsupported) {
         outcome_take_unsupported(run, answer->rank, answer->status, answer->is_node_broken,
                                  answer->text);
     } else if (request->to.handler) {
-        request->to.handler(run, &contents, request->to.context);
+        request->to.handler(run, rest, request->to.context);
     } else if (request->to.reply) {
         request->to.reply->has_arrived = true;
         request->to.reply->answer = *answer;
-        if (request->to.reply->contents)
-            *request->to.reply->contents = contents;
+        if (request->kind == COMMAND_INSPECT || request->kind == COMMAND_DUMP)
+            request->to.reply->memory =
+                (struct bytes){memcpy(allocate(rest.size + 1, 1), rest.data, rest.size), rest.size};
         else
             request->to.reply->results = frame_json(frame, sizeof *answer);
     } else if (answer->status && !request->is_disowned) {

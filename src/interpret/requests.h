@@ -9,12 +9,12 @@ struct reply {
     bool has_arrived;
     bool is_lost; /* the rank was killed first */
     struct answer answer;
-    json_t *results;           /* the caller's to release */
-    struct contents *contents; /* set by the caller, for an answer that has runs */
+    json_t *results;     /* the caller's to release, like the next */
+    struct bytes memory; /* that an inspection or a dump has found */
 };
 
-/* `contents` is NULL if the rank was killed first. */
-typedef void answer_handler(struct case_run *run, const struct contents *contents, void *context);
+/* `memory` is as in a reply, but borrowed. Its data is NULL if the rank was killed first. */
+typedef void answer_handler(struct case_run *run, struct bytes memory, void *context);
 
 /* Where an answer goes. With neither a reply nor a handler, it only has to be a success. */
 struct recipient {

@@ -122,9 +122,8 @@ bool perform_deregister(struct branch *branch, const struct action *action)
                               region->name);
     if (!memory_check_unused(run->model, branch->position, region))
         return false;
-    /* A write that has completed may still be on its way, and is owed its landing. */
-    if (extents_has_landing(&region->buffer->contents, region->range) &&
-        !inspect_buffer(branch, region->buffer))
+    /* What has completed may still be on its way, and is owed its landing. */
+    if (memory_awaits_landing(region) && !inspect_buffer(branch, region->buffer))
         return false;
     memory_close_region(region);
     return branch_order(branch, region->rank,

@@ -6,6 +6,8 @@
 #include "steps.h"
 #include "wait.h"
 
+#include <inttypes.h>
+
 static bool attach_buffer(struct case_run *run, const struct action *action, int rank,
                           struct post_command *post)
 {
@@ -51,6 +53,55 @@ static bool attach_claim(struct branch *branch, const struct action *action,
     return true;
 }
 
+/* Each form, operator and type is asked about once in a case. */
+static bool find_atomic_limit(struct branch *branch, int rank, const struct post_command *post,
+                              uint64_t *limit)
+{
+    struct case_run *run = branch->run;
+    ARRAY_EACH(known, run->atomic_limits) {
+        *limit = known->most_elements;
+        if (known->kind == post->kind && known->op == post->atomic.op &&
+            known->type == post->atomic.type)
+            return true;
+    }
+    struct reply reply = {0};
+    int64_t jitter_ns = branch->jitter_ns; /* which is meant for the posting */
+    branch->jitter_ns = 0;
+    if (!branch_ask(branch, rank, (struct command){COMMAND_ATOMIC_LIMIT, .post = *post}, &reply))
+        return false;
+    branch->jitter_ns = jitter_ns;
+    *limit = SMALLER(reply.answer.most_elements, MAX_ATOMIC_ELEMENTS);
+    if (!reply.is_lost)
+        ARRAY_PUSH(run->atomic_limits,
+                   (struct atomic_limit){post->kind, post->atomic.op, post->atomic.type, *limit});
+    return true;
+}
+
+/* With `if-valid`, one that the provider does not offer is left with a count of 0. */
+static bool check_atomic(struct branch *branch, const struct action *action, int rank,
+                         struct post_command *post, uint64_t *limit)
+{
+    struct case_run *run = branch->run;
+    uint64_t elements = post->memory.size / atomic_type_size(post->atomic.type);
+    if (!find_atomic_limit(branch, rank, post, limit) || !operand_check_state(branch, action, rank))
+        return false;
+    if (elements <= *limit)
+        return true;
+    const char *noun = operation_row(post->kind)->noun;
+    const char *op = atomic_op_names[post->atomic.op];
+    const char *type = atomic_type_names[post->atomic.type];
+    if (!action_flag(action, FIELD_IF_VALID))
+        return *limit
+                   ? finding_skip(run->finding,
+                                  "%" PRIu64 " elements exceed the provider's limit of %" PRIu64
+                                  " for the %s %s of %s",
+                                  elements, *limit, noun, op, type)
+                   : finding_skip(run->finding, "the provider has no %s %s of %s", noun, op, type);
+    notes_observe(&run->notes, "not-valid", phrase("%s %s", noun, op).text);
+    post->count = 0;
+    return true;
+}
+
 static bool await_peek(struct branch *branch, struct batch *batch)
 {
     struct watchlist list = {.batches = {&batch, 1, 1}};
@@ -68,9 +119,15 @@ bool perform_post(struct branch *branch, const struct action *action)
     struct post_command post = lower_post(action, run->limits.tag_mask);
     post.peek_within_ns = operand_patience_ns(branch, action);
     struct region *region = NULL;
+    uint64_t limit = 0;
+    if (operation_is_atomic(post.kind) && !check_atomic(branch, action, rank, &post, &limit))
+        return false;
     if ((action_has(action, FIELD_CLAIM) && !attach_claim(branch, action, &post)) ||
         (action_has(action, FIELD_BUFFER) && !attach_buffer(run, action, rank, &post)) ||
         (action_has(action, FIELD_REGION) && !(region = attach_region(run, action, &post))))
+        return false;
+    if (region && operation_is_atomic(post.kind) &&
+        !memory_check_aligned(run->model, action_position(action, FIELD_OFFSET), region, &post))
         return false;
     struct error reason;
     if (!legality_check_limits(&post, &run->limits, &reason))
@@ -79,6 +136,7 @@ bool perform_post(struct branch *branch, const struct action *action)
         return finding_refuse(run->finding, branch->position,
                               "the case exceeds the limit of 10 million operations");
     struct batch *batch = posting_start(branch, rank, post, action_text(action, FIELD_ID), region);
+    batch->most_elements = limit;
     return action->step->kind != STEP_PEEK || await_peek(branch, batch);
 }
 

@@ -4,7 +4,8 @@ static struct extent clip(struct extent extent, uint64_t from, uint64_t to)
 {
     uint64_t start = LARGER(extent.at, from);
     uint64_t end = SMALLER(extent.at + extent.run.size, to);
-    extent.run.origin += start - extent.at;
+    if (start < end)
+        extent.run = run_after(extent.run, start - extent.at);
     extent.run.size = end > start ? end - start : 0;
     extent.at = start;
     return extent;
@@ -72,4 +73,15 @@ bool extents_agree(const struct extents *extents, const struct contents *content
         }
     }
     return agree;
+}
+
+void extents_set_bytes(struct extents *extents, uint64_t at, struct bytes bytes)
+{
+    extents_forget(extents, (struct memory_range){.at = at, .size = bytes.size});
+    for (size_t done = 0; done < bytes.size;) {
+        struct contents contents = {0};
+        contents_describe(&contents, bytes.data + done, bytes.size - done);
+        for (size_t i = 0; i < contents.count; done += contents.runs[i++].size)
+            ARRAY_PUSH(extents->parts, (struct extent){at + done, .run = contents.runs[i]});
+    }
 }

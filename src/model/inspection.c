@@ -1,5 +1,6 @@
 #include "fabdiag/model/inspection.h"
 
+#include "atomics.h"
 #include "explain.h"
 #include <stdlib.h>
 
@@ -18,6 +19,14 @@ static struct inspection *create(struct buffer *buffer, struct memory_range rang
     return inspection;
 }
 
+/* False if there is none, or the buffer may have changed since the question. */
+static bool load_answer(const struct inspection *inspection, struct bytes answer,
+                        struct contents *contents)
+{
+    return answer.data && inspection->buffer->version == inspection->version &&
+           contents_load(contents, answer.data, answer.size);
+}
+
 static bool agrees(const struct inspection *inspection, const struct contents *contents,
                    struct extent *wrong)
 {
@@ -26,27 +35,72 @@ static bool agrees(const struct inspection *inspection, const struct contents *c
     return extents_agree(&expected, contents, wrong);
 }
 
-void inspection_add_due(struct model *model, struct batch *cause, struct buffer *buffer,
-                        struct memory_range range)
+static void add_due(struct model *model, struct batch *cause, struct inspection *inspection)
 {
-    if (model->ranks[buffer->rank].states & RANK_ABSENT)
+    if (model->ranks[inspection->buffer->rank].states & RANK_ABSENT) {
+        free(inspection);
         return;
-    struct extents expected = {0};
-    extents_copy(&buffer->contents, range, false, &expected);
-    struct inspection *inspection = create(buffer, range, expected);
+    }
     inspection->cause = cause;
     cause->inspections++;
     ARRAY_PUSH(model->memory.due_inspections, inspection);
 }
 
+void inspection_add_due(struct model *model, struct batch *cause, struct buffer *buffer,
+                        struct memory_range range)
+{
+    struct extents expected = {0};
+    extents_copy(&buffer->contents, range, false, &expected);
+    add_due(model, cause, create(buffer, range, expected));
+}
+
+static uint64_t last_atomic_of(const struct atomic_history *history)
+{
+    return history->batches.items[history->batches.count - 1]->posted_at;
+}
+
+struct inspection *inspection_of_history(struct buffer *buffer,
+                                         const struct atomic_history *history)
+{
+    /* One that is in progress would not show its end in the answer, so no bytes are asked for. */
+    bool has_bytes = !history->unfinished && history->range.size <= MOST_HISTORY_BYTES;
+    struct inspection *inspection = create(
+        buffer,
+        (struct memory_range){.at = history->range.at, .size = has_bytes ? history->range.size : 0},
+        (struct extents){0});
+    inspection->last_atomic = last_atomic_of(history);
+    return inspection;
+}
+
+void inspection_add_due_for_atomics(struct model *model, struct batch *cause, struct buffer *buffer)
+{
+    add_due(model, cause, inspection_of_history(buffer, cause->history));
+}
+
+/* If more atomics have been posted there since, a later inspection judges them all. */
+bool inspection_judge_history(struct model *model, const struct inspection *inspection,
+                              struct bytes answer, bool is_overdue)
+{
+    ARRAY_EACH(history, inspection->buffer->histories)
+        if (last_atomic_of(*history) == inspection->last_atomic)
+            return atomics_judge(model, inspection->buffer, *history, answer, !is_overdue) ||
+                   model->finding->verdict;
+    return true;
+}
+
 void inspection_judge_due(struct model *model, const struct inspection *inspection,
-                          const struct contents *contents)
+                          struct bytes answer)
 {
     const struct buffer *buffer = inspection->buffer;
     const struct batch *write = inspection->cause;
     struct extent wrong;
+    struct contents contents;
     inspection->cause->inspections--;
-    if (!contents || buffer->version != inspection->version || agrees(inspection, contents, &wrong))
+    if (inspection->last_atomic) {
+        inspection_judge_history(model, inspection, answer, true);
+        return;
+    }
+    if (!load_answer(inspection, answer, &contents) || agrees(inspection, &contents, &wrong))
         return;
     bool is_missing = wrong.run.payload == write->post.payload;
     struct phrase subject = phrase(
@@ -54,12 +108,7 @@ void inspection_judge_due(struct model *model, const struct inspection *inspecti
         is_missing ? "completed, but has not landed in" : "changed what it had no right to in",
         buffer->name);
     explain_fail_bytes(model, (struct blame){write->position, buffer->rank, NULL, NULL},
-                       subject.text, contents, wrong.at, wrong.run, write->follows_remap);
-}
-
-static bool can_progress(const struct model *model, int rank)
-{
-    return !model->ranks[rank].states && !model->ranks[rank].may_be_disabled;
+                       subject.text, &contents, wrong.at, wrong.run, write->follows_remap);
 }
 
 struct inspection *inspection_of_rest(const struct model *model, struct buffer *buffer,
@@ -71,8 +120,8 @@ struct inspection *inspection_of_rest(const struct model *model, struct buffer *
     /* A write that is on its way is only owed while both of its ends are running. */
     for (size_t i = expected.parts.count; i-- > 0;) {
         const struct extent *extent = &expected.parts.items[i];
-        if (extent->is_landing &&
-            !(can_progress(model, extent->writer) && can_progress(model, buffer->rank)))
+        if (extent->is_landing && !(model_rank_is_running(model, extent->writer) &&
+                                    model_rank_is_running(model, buffer->rank)))
             ARRAY_REMOVE(expected.parts, i);
     }
     return create(buffer, range, expected);
@@ -90,16 +139,17 @@ static void note_landings(const struct inspection *inspection, uint64_t size_see
 }
 
 uint64_t inspection_judge_rest(struct model *model, struct inspection *inspection,
-                               const struct contents *contents, bool is_overdue)
+                               struct bytes answer, bool is_overdue)
 {
     const struct buffer *buffer = inspection->buffer;
     uint64_t from = inspection->range.at;
     struct extent wrong;
-    if (!contents || buffer->version != inspection->version)
+    struct contents contents;
+    if (!load_answer(inspection, answer, &contents))
         return buffer->size;
-    if (agrees(inspection, contents, &wrong)) {
-        note_landings(inspection, contents_size(contents));
-        return from + LARGER(contents_size(contents), 1);
+    if (agrees(inspection, &contents, &wrong)) {
+        note_landings(inspection, contents_size(&contents));
+        return from + LARGER(contents_size(&contents), 1);
     }
     if (wrong.is_landing && !is_overdue)
         return from;
@@ -108,6 +158,6 @@ uint64_t inspection_judge_rest(struct model *model, struct inspection *inspectio
                wrong.is_landing ? "never got a write that had completed" : "has changed",
                from ? phrase(", counting from offset %llu", (unsigned long long)from).text : "");
     explain_fail_bytes(model, (struct blame){buffer->position, buffer->rank, NULL, NULL},
-                       subject.text, contents, wrong.at, wrong.run, buffer->was_remapped);
+                       subject.text, &contents, wrong.at, wrong.run, buffer->was_remapped);
     return buffer->size;
 }

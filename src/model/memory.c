@@ -1,6 +1,10 @@
 #include "fabdiag/model/memory.h"
 
+#include "atomics.h"
+#include "fabdiag/model/atomic_value.h"
 #include "memory_use.h"
+
+#include <inttypes.h>
 
 struct buffer *memory_add_buffer(struct model *model, struct buffer buffer)
 {
@@ -40,6 +44,7 @@ struct region *memory_find_region(const struct model *model, const char *name)
 uint32_t memory_fill(struct model *model, struct buffer *buffer, struct memory_range range)
 {
     uint32_t payload = model_new_payloads(model, 1);
+    atomics_abandon(model, buffer, range);
     bool is_contested = memory_contest(buffer, &(struct use){.range = range, .writes = true}) ||
                         extents_has_landing(&buffer->contents, range);
     buffer->version++;
@@ -50,6 +55,14 @@ uint32_t memory_fill(struct model *model, struct buffer *buffer, struct memory_r
     return payload;
 }
 
+bool memory_awaits_landing(const struct region *region)
+{
+    ARRAY_EACH(history, region->buffer->histories)
+        if (ranges_overlap((*history)->range, region->range))
+            return true;
+    return extents_has_landing(&region->buffer->contents, region->range);
+}
+
 void memory_close_region(struct region *region)
 {
     extents_forget_landings(&region->buffer->contents, region->range, NONE);
@@ -58,8 +71,12 @@ void memory_close_region(struct region *region)
 
 void memory_lose_process(struct model *model, uint32_t process)
 {
-    ARRAY_EACH(buffer, model->memory.buffers)
-        (*buffer)->is_gone |= (*buffer)->process == process;
+    ARRAY_EACH(buffer, model->memory.buffers) {
+        if ((*buffer)->process != process)
+            continue;
+        (*buffer)->is_gone = true;
+        atomics_abandon(model, *buffer, (struct memory_range){.size = (*buffer)->size});
+    }
 }
 
 bool memory_check_owner(struct model *model, const struct position *position,
@@ -117,4 +134,17 @@ bool memory_check_unused(struct model *model, const struct position *position,
                 "cannot deregister '%s' while the %s uses it; wait for that first", region->name,
                 record_text(use->batch->records).text);
     return true;
+}
+
+bool memory_check_aligned(struct model *model, const struct position *position,
+                          const struct region *region, const struct post_command *post)
+{
+    uint64_t at = region->buffer->misalignment + region->range.at + post->region_offset;
+    size_t alignment = atomic_type_alignment(post->atomic.type);
+    return at % alignment == 0 ||
+           finding_refuse(
+               model->finding, position,
+               "an element of %s must lie at a multiple of %zu bytes, and this is %" PRIu64
+               " past one",
+               atomic_type_names[post->atomic.type], alignment, at % alignment);
 }

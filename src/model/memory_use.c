@@ -1,5 +1,6 @@
 #include "memory_use.h"
 
+#include "atomics.h"
 #include "explain.h"
 #include "fabdiag/model/inspection.h"
 #include <stdlib.h>
@@ -13,7 +14,8 @@ bool memory_contest(struct buffer *buffer, const struct use *newcomer)
                            use->range.size == newcomer->range.size;
         bool both_read_remotely =
             use->is_remote && newcomer->is_remote && !use->writes && !newcomer->writes;
-        if (ranges_overlap(use->range, newcomer->range) && !shares_loan && !both_read_remotely)
+        if (ranges_overlap(use->range, newcomer->range) && !shares_loan && !both_read_remotely &&
+            !(use->is_atomic && newcomer->is_atomic))
             any = use->is_contested = true;
     }
     return any;
@@ -32,13 +34,20 @@ bool memory_lent_payload(const struct model *model, int32_t buffer, uint32_t *pa
     return false;
 }
 
-static void add_use(struct buffer *buffer, struct use use)
+static void add_use(struct model *model, struct buffer *buffer, struct use use)
 {
     bool changes_bytes = use.writes || !use.is_remote; /* a send fills and overwrites its buffer */
+    use.is_contested |= use.is_atomic && (memory_contest(buffer, &use) ||
+                                          extents_has_landing(&buffer->contents, use.range));
+    use.is_atomic &= !use.is_contested;
+    if (changes_bytes && !use.is_atomic)
+        atomics_abandon(model, buffer, use.range);
     use.is_contested |=
         memory_contest(buffer, &use) || extents_has_landing(&buffer->contents, use.range);
     use.batch->follows_remap |= buffer->was_remapped;
-    if (changes_bytes) {
+    if (use.is_atomic) {
+        atomics_begin(buffer, use.batch, use.range);
+    } else if (changes_bytes) {
         buffer->version++;
         extents_forget(&buffer->contents, use.range);
     } else {
@@ -65,14 +74,18 @@ static void begin_remote_use(struct model *model, struct batch *batch)
             true;
     struct memory_range range = {.at = region->range.at + offset,
                                  .size = key_may_work && has_access ? within : 0};
-    add_use(region->buffer, (struct use){batch, range, true, writes, .is_contested = !is_entitled});
+    add_use(model, region->buffer,
+            (struct use){batch, range, true, writes, .is_contested = !is_entitled,
+                         .is_atomic = operation_is_atomic(post->kind)});
+    if (is_entitled && operation_is_atomic(post->kind) && !batch->history)
+        model_leave_unchecked(model, "atomics that raced with another use of their memory");
 }
 
 void memory_begin_use(struct model *model, struct batch *batch)
 {
     const struct post_command *post = &batch->post;
     if (post->count && post->memory.buffer != NONE)
-        add_use(model->memory.buffers.items[post->memory.buffer],
+        add_use(model, model->memory.buffers.items[post->memory.buffer],
                 (struct use){batch, post->memory, .writes = operation_writes_local(post->kind)});
     if (post->count && batch->region)
         begin_remote_use(model, batch);
@@ -130,9 +143,11 @@ static void end_remote_use(struct model *model, struct batch *batch)
     const struct post_command *post = &batch->post;
     struct buffer *buffer = batch->region->buffer;
     struct use use = take_use(buffer, batch, true);
-    if (!operation_writes_remote(post->kind) || buffer->is_gone)
+    if (batch->history && --batch->history->unfinished == 0 && atomics_are_applied(batch->history))
+        inspection_add_due_for_atomics(model, batch, buffer);
+    if (use.is_atomic || !operation_writes_remote(post->kind) || buffer->is_gone)
         return;
-    bool has_landed = post->completion == COMPLETION_DELIVERY;
+    bool has_landed = post->completion == COMPLETION_DELIVERY || operation_fetches(post->kind);
     if (batch->failed || batch->abandoned)
         use.is_contested = true;
     if (!use.is_contested)
@@ -143,7 +158,7 @@ static void end_remote_use(struct model *model, struct batch *batch)
                                     batch->rank});
     else if (use.range.size && (!has_landed || batch->failed || batch->abandoned))
         /* It may land at any time from now on, so these bytes are never again certain. */
-        ARRAY_PUSH(buffer->uses, (struct use){batch, use.range, true, true, true, {{0}}});
+        ARRAY_PUSH(buffer->uses, (struct use){batch, use.range, true, true, .is_contested = true});
     inspection_add_due(model, batch, buffer,
                        use.is_contested ? (struct memory_range){.size = buffer->size} : use.range);
 }

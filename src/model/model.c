@@ -18,6 +18,12 @@ static void free_buffer(struct buffer *buffer)
 {
     ARRAY_EACH(use, buffer->uses)
         free(use->expected.parts.items);
+    ARRAY_EACH(history, buffer->histories) {
+        free((*history)->before.parts.items);
+        free((*history)->batches.items);
+        free(*history);
+    }
+    free(buffer->histories.items);
     free(buffer->uses.items);
     free(buffer->contents.parts.items);
     free(buffer);
@@ -29,6 +35,9 @@ void model_free(struct model *model)
         matching_clear(&model->ranks[rank].matching);
         free(model->ranks[rank].peers.items);
     }
+    ARRAY_EACH(record, model->log.records)
+        if (operation_is_atomic((*record)->batch->post.kind))
+            free((*record)->atomic.fetched);
     ARRAY_EACH(batch, model->log.batches)
         free(*batch);
     ARRAY_EACH(buffer, model->memory.buffers)
@@ -81,6 +90,9 @@ struct phrase record_text(const struct record *record)
     const struct post_command *post = &batch->post;
     struct phrase text =
         operation_text(post->kind, post->memory.size, post->peer, post->tagged, post->tag);
+    if (operation_is_atomic(post->kind))
+        text_append(text.text, sizeof text.text, ", %s of %s", atomic_op_names[post->atomic.op],
+                    atomic_type_names[post->atomic.type]);
     if (batch->id)
         text_append(text.text, sizeof text.text, " ('%.60s'", batch->id);
     else
@@ -90,4 +102,9 @@ struct phrase record_text(const struct record *record)
                     post->count);
     text_append(text.text, sizeof text.text, ")");
     return text;
+}
+
+void model_leave_unchecked(struct model *model, const char *what)
+{
+    model->unchecked = model->unchecked ? model->unchecked : what;
 }

@@ -3,6 +3,8 @@
 #include "judge.h"
 #include "memory_use.h"
 
+#include <string.h>
+
 struct batch *operations_find(const struct model *model, const char *id)
 {
     const json_t *number = id ? json_object_get(model->log.batch_numbers, id) : NULL;
@@ -72,6 +74,7 @@ struct batch *operations_post(struct model *model, int rank, struct post_command
         .claimed = post.claimed_peek == NONE ? NULL : model->log.records.items[post.claimed_peek]};
     if (id)
         json_set_integer(model->log.batch_numbers, id, (int64_t)model->log.batches.count);
+    batch->posted_at = ++model->log.clock;
     ARRAY_PUSH(model->log.batches, batch);
     for (uint32_t i = 0; i < post.count; i++) {
         struct record *record = &batch->records[i];
@@ -136,8 +139,29 @@ static void note_failure(struct model *model, struct record *record, bool from_c
         note_rma_error(model, record);
 }
 
+/* False if `found` makes no sense. An atomic is judged with the others on its memory. */
+static bool take_found(struct model *model, struct record *record,
+                       const struct completion *completion, struct bytes found)
+{
+    const struct post_command *post = &record->batch->post;
+    if (operation_is_atomic(post->kind)) {
+        bool has_fetched = operation_fetches(post->kind) && completion->status == STATUS_OK;
+        if (!completion->is_last || (has_fetched && found.size != post->memory.size))
+            return false;
+        record->atomic = (struct atomic_ending){
+            ++model->log.clock, completion->from_call,
+            has_fetched ? memcpy(allocate(found.size, 1), found.data, found.size) : NULL};
+        return true;
+    }
+    struct contents contents;
+    if (!contents_load(&contents, found.data, found.size))
+        return false;
+    judge_completion(model, record, completion, &contents);
+    return true;
+}
+
 bool operations_complete(struct model *model, const struct completion *completion,
-                         const struct contents *contents)
+                         struct bytes found)
 {
     if (completion->operation >= model->log.records.count)
         return false;
@@ -148,7 +172,8 @@ bool operations_complete(struct model *model, const struct completion *completio
         return false;
     if (record->is_abandoned)
         return true;
-    judge_completion(model, record, completion, contents);
+    if (!take_found(model, record, completion, found))
+        return false;
     if (!completion->is_last)
         return true;
     record->status = completion->status;

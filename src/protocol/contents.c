@@ -57,8 +57,7 @@ uint64_t contents_size(const struct contents *contents)
     return size;
 }
 
-/* Needs skipped < run.size. */
-static struct run run_after(struct run run, uint64_t skipped)
+struct run run_after(struct run run, uint64_t skipped)
 {
     run.size -= skipped;
     if (run.payload == PAYLOAD_LITERAL)
@@ -68,7 +67,7 @@ static struct run run_after(struct run run, uint64_t skipped)
     return run;
 }
 
-static uint8_t run_byte(struct run run, uint64_t offset)
+uint8_t run_byte(struct run run, uint64_t offset)
 {
     run = run_after(run, offset);
     return run.payload >= PAYLOAD_LITERAL ? (uint8_t)run.origin

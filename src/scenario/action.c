@@ -67,6 +67,8 @@ static bool check_type(const struct field_spec *spec, const struct value *value,
     if (spec->type == TYPE_TIME)
         wanted =
             is_number && kind == QUANTITY_TIME ? NULL : "a time with a unit, such as 20ms or 2s";
+    else if (spec->type == TYPE_ANY_NUMBER)
+        wanted = is_number && kind != QUANTITY_TIME ? NULL : "a number";
     else if (!is_number || kind != QUANTITY_INTEGER)
         wanted = spec->type == TYPE_FLAG        ? "true or false"
                  : spec->type == TYPE_CONDITION ? "a comparison"
@@ -118,7 +120,16 @@ bool operand_evaluate(const struct field_spec *spec, const struct node *node,
         operand->given = false;
         return true;
     }
-    if (!check_type(spec, &value, node, error) || !check_range(spec, &value, node, error))
+    if (!check_type(spec, &value, node, error))
+        return false;
+    if (value.quantity.kind == QUANTITY_REAL) {
+        operand->is_real = true;
+        operand->real = value.quantity.real;
+        return true;
+    }
+    operand->is_negative = spec->type == TYPE_ANY_NUMBER && value.quantity.integer < 0;
+    value.quantity.integer *= operand->is_negative ? -1 : 1;
+    if (!check_range(spec, &value, node, error))
         return false;
     operand->number = spec->type == TYPE_CONDITION ? value.quantity.integer != 0
                                                    : (uint64_t)value.quantity.integer;

@@ -1,10 +1,29 @@
 #include "fabdiag/scenario/lowering.h"
 
+#include "fabdiag/model/atomic_value.h"
 #include "fabdiag/model/calls.h"
 
 enum operation_kind lower_operation_kind(const struct action *action)
 {
-    return step_specs[action->step->kind].operation;
+    enum atomic_op op = action_number(action, FIELD_OP, ATOMIC_SUM);
+    if (op == ATOMIC_READ)
+        return OPERATION_ATOMIC_READ;
+    if (atomic_op_compares(op))
+        return OPERATION_ATOMIC_COMPARE;
+    return action_flag(action, FIELD_FETCH) ? OPERATION_ATOMIC_FETCH
+                                            : step_specs[action->step->kind].operation;
+}
+
+static void lower_atomic(const struct action *action, struct post_command *post)
+{
+    struct atomic_arguments *atomic = &post->atomic;
+    atomic->op = action_number(action, FIELD_OP, 0);
+    atomic->type = action_number(action, FIELD_TYPE, 0);
+    atomic_value_from_number(atomic->type, action_quantity(action, FIELD_VALUE, 1),
+                             &atomic->operand);
+    atomic_value_from_number(atomic->type, action_quantity(action, FIELD_COMPARE, 0),
+                             &atomic->compare);
+    post->memory.size = action_number(action, FIELD_ELEMENTS, 1) * atomic_type_size(atomic->type);
 }
 
 struct post_command lower_post(const struct action *action, uint64_t tag_mask)
@@ -33,5 +52,7 @@ struct post_command lower_post(const struct action *action, uint64_t tag_mask)
     post.repost = action_flag(action, FIELD_REPOST);
     post.min_free = (int64_t)action_number(action, FIELD_MIN_FREE, (uint64_t)NONE);
     post.region_offset = action_number(action, FIELD_OFFSET, 0);
+    if (operation_is_atomic(post.kind))
+        lower_atomic(action, &post);
     return post;
 }

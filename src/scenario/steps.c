@@ -1,5 +1,7 @@
 #include "fabdiag/scenario/steps.h"
 
+#include "fabdiag/model/atomic_value.h"
+
 /* A flag that is false, or a zero count of bounce buffers, is as good as absent. */
 static bool is_set(const struct action *action, enum field field)
 {
@@ -59,6 +61,41 @@ static bool check_destination(const struct action *action, struct error *error)
         return error_at(error, *action_position(action, FIELD_INJECT),
                         "a read has no buffer to give back early, so it cannot be injected");
     return check_memory(action, error);
+}
+
+static bool check_operand(const struct action *action, enum field field, struct error *error)
+{
+    struct atomic_value unused;
+    return atomic_value_from_number(action_number(action, FIELD_TYPE, 0),
+                                    action_quantity(action, field, 0), &unused) ||
+           error_at(error, *action_position(action, field), "the type %s cannot hold '%s' exactly",
+                    action_text(action, FIELD_TYPE), action_text(action, field));
+}
+
+static bool check_atomic(const struct action *action, struct error *error)
+{
+    enum atomic_op op = action_number(action, FIELD_OP, ATOMIC_SUM);
+    const char *name = atomic_op_names[op];
+    if (atomic_op_compares(op) != action_has(action, FIELD_COMPARE))
+        return error_at(error, *action_position(action, FIELD_COMPARE),
+                        atomic_op_compares(op) ? "the op %s needs 'compare'"
+                                               : "the op %s takes no 'compare'",
+                        name);
+    if (op == ATOMIC_READ && action_has(action, FIELD_VALUE))
+        return error_at(error, *action_position(action, FIELD_VALUE),
+                        "the op read takes no 'value'");
+    if (action_flag(action, FIELD_INJECT) && (op == ATOMIC_READ || atomic_op_compares(op)))
+        return error_at(error, *action_position(action, FIELD_INJECT),
+                        "the op %s always fetches, so it cannot be injected", name);
+    if (action_number(action, FIELD_IOV, 1) >
+        action_number(action, FIELD_ELEMENTS, action_has(action, FIELD_ELEMENTS) ? MAX_PIECES : 1))
+        return error_at(error, *action_position(action, FIELD_IOV),
+                        "'iov' cannot exceed 'elements'");
+    return check_operand(action, FIELD_VALUE, error) &&
+           check_operand(action, FIELD_COMPARE, error) &&
+           excludes(action, FIELD_INJECT, FIELD_FETCH, error) &&
+           excludes(action, FIELD_INJECT, FIELD_IOV, error) &&
+           excludes(action, FIELD_INJECT, FIELD_COMPLETION, error);
 }
 
 static bool check_wait(const struct action *action, struct error *error)
@@ -144,9 +181,9 @@ static bool check_repeat(const struct action *action, struct error *error)
     {                                \
         __VA_ARGS__, NULL            \
     }
-#define POSTING(kind)                                           \
-    .operation = OPERATION_##kind, .illegal_in = RANK_INACTIVE, \
-    RESULTS("ok", "failed", "pending", "unposted", "messages")
+#define POSTING_RESULTS "ok", "failed", "pending", "unposted", "messages"
+#define POSTING(kind) \
+    .operation = OPERATION_##kind, .illegal_in = RANK_INACTIVE, RESULTS(POSTING_RESULTS)
 #define MEMORY FIELD_SIZE, FIELD_BUFFER, FIELD_AT, FIELD_REGISTER
 #define ON_A_RANK {FIELD_RANK}, .short_form = FIELD_RANK
 #define PER_PEER_COUNTERS                                                             \
@@ -182,6 +219,15 @@ const struct step_spec step_specs[STEP_KIND_COUNT] = {
                    {FIELD_ID, MEMORY, FIELD_OFFSET, FIELD_COUNT, FIELD_INJECT, FIELD_COMPLETION},
                    POSTING(READ),
                    .check_fields = check_destination},
+    [STEP_ATOMIC] = {"atomic",
+                     {FIELD_RANK, FIELD_REGION, FIELD_OP, FIELD_TYPE},
+                     {FIELD_ID, FIELD_OFFSET, FIELD_ELEMENTS, FIELD_VALUE, FIELD_COMPARE,
+                      FIELD_FETCH, FIELD_COUNT, FIELD_IOV, FIELD_INJECT, FIELD_COMPLETION,
+                      FIELD_IF_VALID},
+                     RESULTS(POSTING_RESULTS, "value", "limit"),
+                     .operation = OPERATION_ATOMIC,
+                     .illegal_in = RANK_INACTIVE,
+                     .check_fields = check_atomic},
     [STEP_CANCEL] = {"cancel",
                      {FIELD_NONE},
                      {FIELD_FOR, FIELD_RANK, FIELD_UNKNOWN},

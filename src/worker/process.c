@@ -8,6 +8,7 @@
 #include "fabdiag/util/proc.h"
 #include "forking.h"
 #include "lifecycle.h"
+#include "operation/atomic.h"
 #include "operation/posting.h"
 #include "traffic/traffic.h"
 
@@ -144,7 +145,10 @@ static command_handler *handler_of(const struct rank *rank, enum command_kind ki
         return buffer_register;
     case COMMAND_DEREGISTER:
         return buffer_deregister;
+    case COMMAND_ATOMIC_LIMIT:
+        return atomic_answer_limit;
     case COMMAND_INSPECT:
+    case COMMAND_DUMP:
         return buffer_inspect;
     case COMMAND_SAMPLE:
         return sample;

@@ -97,21 +97,17 @@ void report_done(struct rank *rank, uint32_t ticket, const struct trouble *troub
     report_answer(rank, ticket, answer, NULL);
 }
 
-void report_contents(struct rank *rank, uint32_t ticket, const struct contents *contents)
+void report_bytes(struct rank *rank, uint32_t ticket, struct bytes bytes)
 {
     struct answer answer = {.rank = rank->number, .ticket = ticket};
-    send_frame(rank, FRAME_ANSWER, &answer, sizeof answer, contents->runs,
-               contents->count * sizeof *contents->runs);
+    send_frame(rank, FRAME_ANSWER, &answer, sizeof answer, bytes.data, bytes.size);
 }
 
-void report_completion(struct rank *rank, struct completion completion,
-                       const struct contents *contents)
+void report_completion(struct rank *rank, struct completion completion, struct bytes found)
 {
     completion.rank = rank->number;
     rank->completions_reported++;
-    send_frame(rank, FRAME_COMPLETION, &completion, sizeof completion,
-               contents ? contents->runs : NULL,
-               contents ? contents->count * sizeof *contents->runs : 0);
+    send_frame(rank, FRAME_COMPLETION, &completion, sizeof completion, found.data, found.size);
 }
 
 void report_notice(struct rank *rank, struct notice notice)

@@ -30,9 +30,9 @@ bool trouble_close(struct trouble *trouble, struct page_thread *recorder, struct
 void report_answer(struct rank *rank, uint32_t ticket, struct answer answer, json_t *results);
 /* A plain answer: done, or not for the reason in a non-zero `trouble`. */
 void report_done(struct rank *rank, uint32_t ticket, const struct trouble *trouble);
-void report_contents(struct rank *rank, uint32_t ticket, const struct contents *contents);
-void report_completion(struct rank *rank, struct completion completion,
-                       const struct contents *contents);
+void report_bytes(struct rank *rank, uint32_t ticket, struct bytes bytes);
+/* `found` is what its destination holds: runs, or the elements that an atomic has fetched. */
+void report_completion(struct rank *rank, struct completion completion, struct bytes found);
 void report_notice(struct rank *rank, struct notice notice);
 /* Something that is recorded in the results, but not judged. */
 void report_observation(struct rank *rank, const char *key, int status);

@@ -57,13 +57,10 @@ static inline enum call call_choose_send(const struct call_form *form)
     return tagged ? CALL_fi_tsend : CALL_fi_send;
 }
 
-static inline enum call call_choose_receive(const struct call_form *form)
+static inline enum call call_choose_among(const struct call_form *form, enum call plain,
+                                          enum call vectored, enum call with_flags)
 {
-    if (form->flags)
-        return form->tagged ? CALL_fi_trecvmsg : CALL_fi_recvmsg;
-    if (form->vectored)
-        return form->tagged ? CALL_fi_trecvv : CALL_fi_recvv;
-    return form->tagged ? CALL_fi_trecv : CALL_fi_recv;
+    return form->flags ? with_flags : form->vectored ? vectored : plain;
 }
 
 static inline enum call call_choose(const struct call_form *form)
@@ -73,13 +70,24 @@ static inline enum call call_choose(const struct call_form *form)
         return call_choose_send(form);
     case OPERATION_RECV:
     case OPERATION_PEEK:
-        return call_choose_receive(form);
+        return form->tagged
+                   ? call_choose_among(form, CALL_fi_trecv, CALL_fi_trecvv, CALL_fi_trecvmsg)
+                   : call_choose_among(form, CALL_fi_recv, CALL_fi_recvv, CALL_fi_recvmsg);
     case OPERATION_READ:
         return form->flags ? CALL_fi_readmsg : CALL_fi_read;
     case OPERATION_WRITE:
         return form->inject ? CALL_fi_inject_write : CALL_fi_writemsg;
     case OPERATION_ATOMIC:
-        return CALL_fi_atomic;
+        return form->inject
+                   ? CALL_fi_inject_atomic
+                   : call_choose_among(form, CALL_fi_atomic, CALL_fi_atomicv, CALL_fi_atomicmsg);
+    case OPERATION_ATOMIC_READ:
+    case OPERATION_ATOMIC_FETCH:
+        return call_choose_among(form, CALL_fi_fetch_atomic, CALL_fi_fetch_atomicv,
+                                 CALL_fi_fetch_atomicmsg);
+    case OPERATION_ATOMIC_COMPARE:
+        return call_choose_among(form, CALL_fi_compare_atomic, CALL_fi_compare_atomicv,
+                                 CALL_fi_compare_atomicmsg);
     }
     return CALL_NONE;
 }

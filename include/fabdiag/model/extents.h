@@ -20,6 +20,7 @@ struct extents {
 
 void extents_forget(struct extents *extents, struct memory_range range);
 void extents_set(struct extents *extents, struct extent extent);
+void extents_set_bytes(struct extents *extents, uint64_t at, struct bytes bytes);
 /* Adds to `copy` the parts within the range, with offsets from the range's start. */
 void extents_copy(const struct extents *extents, struct memory_range range, bool with_landing,
                   struct extents *copy);

@@ -19,6 +19,8 @@ struct region *memory_find_region(const struct model *model, const char *name);
 
 /* Notes that the rank fills the range afresh, and returns the payload to do it with. */
 uint32_t memory_fill(struct model *model, struct buffer *buffer, struct memory_range range);
+/* Whether a write or an atomic that has ended may still be on its way there. */
+bool memory_awaits_landing(const struct region *region);
 void memory_close_region(struct region *region);
 void memory_lose_process(struct model *model, uint32_t process);
 
@@ -35,6 +37,9 @@ bool memory_check_idle(struct model *model, struct attempt step, const struct bu
 bool memory_check_unregistered(struct model *model, struct attempt step,
                                const struct buffer *buffer, struct memory_range range,
                                uint64_t page_size);
+/* An atomic's target must be aligned for its type. */
+bool memory_check_aligned(struct model *model, const struct position *position,
+                          const struct region *region, const struct post_command *post);
 /* No operation may be using the region's descriptor. */
 bool memory_check_unused(struct model *model, const struct position *position,
                          const struct region *region);

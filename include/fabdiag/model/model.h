@@ -21,6 +21,12 @@ struct model_rank {
     struct matching matching;
 };
 
+struct atomic_ending {
+    uint64_t at;      /* by the log's clock */
+    bool was_refused; /* by its call, so it never started */
+    uint8_t *fetched; /* by a success that fetches */
+};
+
 struct record {
     struct batch *batch;
     int status;
@@ -38,6 +44,7 @@ struct record {
     union {
         struct message message; /* of a send */
         struct receive receive; /* of a receive or peek */
+        struct atomic_ending atomic;
     };
 };
 
@@ -51,6 +58,9 @@ struct batch {
     const struct record *claimed;
     bool was_claimed; /* of a peek */
     bool follows_remap;
+    uint64_t posted_at;             /* by the log's clock */
+    uint64_t most_elements;         /* that the provider allows such an atomic */
+    struct atomic_history *history; /* that it is in, or NULL */
     uint32_t ended;
     uint32_t failed;
     uint32_t abandoned;
@@ -65,6 +75,7 @@ struct operation_log {
     ARRAY(struct batch *) batches;
     ARRAY(struct record *) records; /* by number */
     json_t *batch_numbers;          /* a hash table, by id */
+    uint64_t clock; /* counts postings and ends, in the order in which they became known */
     uint32_t next_payload;
     uint64_t pending_count;
     uint64_t pending_bytes;
@@ -77,7 +88,16 @@ struct use {
     bool is_remote;
     bool writes;
     bool is_contested;
+    bool is_atomic;          /* and in a history, so that other such uses do not contest it */
     struct extents expected; /* of a read: what the region held when it was posted */
+};
+
+/* The atomics on one part of a buffer, since its bytes were last known. */
+struct atomic_history {
+    struct memory_range range;
+    struct extents before; /* what was known of that part, by offset in the buffer */
+    ARRAY(struct batch *) batches;
+    size_t unfinished; /* of those */
 };
 
 struct buffer {
@@ -93,6 +113,7 @@ struct buffer {
     uint64_t version; /* changes whenever its contents may */
     struct extents contents;
     ARRAY(struct use) uses;
+    ARRAY(struct atomic_history *) histories; /* which never overlap; `contents` leaves them out */
 };
 
 struct region {
@@ -121,6 +142,7 @@ struct model {
     struct model_rank *ranks;
     struct operation_log log;
     struct memory_model memory;
+    const char *unchecked;    /* the first thing that it could not judge, or NULL */
     bool has_unforeseen_kill; /* by hand, so operations that it cut off prove nothing */
     /* Of the provider; the caller sets them. */
     bool caches_registrations;
@@ -131,11 +153,18 @@ struct model {
 struct model *model_create(uint32_t rank_count, struct finding *finding);
 void model_free(struct model *model);
 
+void model_leave_unchecked(struct model *model, const char *what);
 /* The first of so many payloads that nothing has had. */
 uint32_t model_new_payloads(struct model *model, uint32_t count);
 /* For the end of a message about something between these two: "; rank 1 is frozen", or nothing.
  * `peer` may be ANY_PEER. */
 struct phrase model_absence_text(const struct model *model, int rank, int peer);
+
+/* Whether it owes the progress that a write or atomic on its way needs. */
+static inline bool model_rank_is_running(const struct model *model, int rank)
+{
+    return !model->ranks[rank].states && !model->ranks[rank].may_be_disabled;
+}
 
 static inline bool batch_is_over(const struct batch *batch)
 {

@@ -12,9 +12,10 @@ struct batch *operations_post(struct model *model, int rank, struct post_command
 /* NULL unless one has the id. */
 struct batch *operations_find(const struct model *model, const char *id);
 void operations_cancel(struct batch *batch);
-/* Judges it. False, with no finding, for a report that fits no operation. */
+/* Judges it. `found` is what follows it in its frame. False, with no finding, for a report that
+ * fits no operation. */
 bool operations_complete(struct model *model, const struct completion *completion,
-                         const struct contents *contents);
+                         struct bytes found);
 void operations_take_backlog(struct model *model, const struct notice *notice);
 /* Its operations are abandoned, those with it are excused, and its regions are lost. */
 void operations_lose_endpoint(struct model *model, int rank);

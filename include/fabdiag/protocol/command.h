@@ -4,6 +4,7 @@
 #ifndef FABDIAG_PROTOCOL_COMMAND_H
 #define FABDIAG_PROTOCOL_COMMAND_H
 
+#include "fabdiag/protocol/atomic.h"
 #include "fabdiag/protocol/operation.h"
 #include "fabdiag/protocol/status.h"
 
@@ -160,6 +161,7 @@ struct post_command {
     int64_t min_free; /* NONE leaves it to the provider */
     struct remote_region region;
     uint64_t region_offset;
+    struct atomic_arguments atomic;
 };
 
 /* One operation on a buffer of its own, to be adjusted. */
@@ -249,7 +251,9 @@ enum command_kind {
     COMMAND_REMAP,
     COMMAND_REGISTER,
     COMMAND_DEREGISTER,
-    COMMAND_INSPECT, /* answers with runs */
+    COMMAND_INSPECT,      /* answers with runs */
+    COMMAND_DUMP,         /* answers with the bytes themselves */
+    COMMAND_ATOMIC_LIMIT, /* of its `post`; answers with most_elements */
     COMMAND_SAMPLE,
     COMMAND_TUNE,
     COMMAND_FLUSH, /* the registration cache */
@@ -303,6 +307,7 @@ struct answer {
     uint32_t unsupported;    /* the provider or the node cannot do this: the case is a skip */
     uint32_t is_node_broken; /* unless it is for want of what any sound node has */
     uint32_t is_sync;
+    uint64_t most_elements; /* 0 for an atomic that is not valid */
     char text[MAX_REPORT_TEXT];
     struct fabric_address address;
     struct endpoint_limits limits;

@@ -4,6 +4,7 @@
 #define FABDIAG_PROTOCOL_CONTENTS_H
 
 #include "fabdiag/protocol/payload.h"
+#include "fabdiag/util/file.h"
 #include "fabdiag/util/text.h"
 
 struct run {
@@ -24,6 +25,12 @@ struct contents {
 
 /* Appends to the description, so that scattered pieces read as one. */
 void contents_describe(struct contents *contents, const void *memory, size_t size);
+/* The runs, as they go over a channel. */
+static inline struct bytes contents_bytes(const struct contents *contents)
+{
+    return (struct bytes){(char *)contents->runs, contents->count * sizeof *contents->runs};
+}
+
 /* Takes runs as they came over a channel. */
 bool contents_load(struct contents *contents, const void *runs, size_t size);
 
@@ -38,6 +45,9 @@ uint64_t contents_compare(const struct contents *contents, uint64_t at, struct r
 /* What the contents hold from that offset to the end of its run. */
 struct run contents_at(const struct contents *contents, uint64_t at);
 
+/* These need an offset within the run. */
+struct run run_after(struct run run, uint64_t skipped);
+uint8_t run_byte(struct run run, uint64_t offset);
 /* Up to eight bytes of a run, in hexadecimal. */
 struct phrase run_bytes_text(struct run run);
 

@@ -56,8 +56,8 @@ enum frame_type {
     FRAME_SIGNALLED, /* the signal has had its effect */
     FRAME_GONE,      /* JSON: its last state */
     /* From a worker, passed on to the leader. */
-    FRAME_ANSWER,     /* struct answer, then JSON or runs */
-    FRAME_COMPLETION, /* struct completion, then runs */
+    FRAME_ANSWER,     /* struct answer, then JSON, runs or bytes */
+    FRAME_COMPLETION, /* struct completion, then runs, or what an atomic has fetched */
     FRAME_NOTICE,     /* struct notice */
     FRAME_TYPE_COUNT,
 };

@@ -68,6 +68,7 @@ struct operation_row {
     uint32_t source_right;      /* to local memory that it reads */
     uint32_t destination_right; /* to local memory that it writes */
     uint32_t remote_rights;
+    bool compares;                       /* it reads a second local array */
     enum completion_level default_level; /* COMPLETION_DEFAULT leaves it to the provider */
     bool may_inject;                     /* and so end silently, with no entry in a queue */
 };
@@ -91,7 +92,18 @@ struct operation_row {
         .default_level = COMPLETION_DELIVERY, .may_inject = true) \
     ROW(OPERATION_ATOMIC, "atomic", "atomic", "to", CAPABILITY_ATOMIC, \
         .entry_flags = FI_ATOMIC | FI_WRITE, \
-        .source_right = ACCESS_WRITE, .remote_rights = ACCESS_REMOTE_WRITE, .may_inject = true)
+        .source_right = ACCESS_WRITE, .remote_rights = ACCESS_REMOTE_WRITE, .may_inject = true) \
+    ROW(OPERATION_ATOMIC_READ, "atomic", "atomic read", "from", CAPABILITY_ATOMIC, \
+        .entry_flags = FI_ATOMIC | FI_READ, \
+        .destination_right = ACCESS_READ, .remote_rights = ACCESS_REMOTE_READ) \
+    ROW(OPERATION_ATOMIC_FETCH, "atomic", "fetching atomic", "to", CAPABILITY_ATOMIC, \
+        .entry_flags = FI_ATOMIC, /* fi_cq(3) allows it FI_READ or FI_WRITE */ \
+        .source_right = ACCESS_WRITE, .destination_right = ACCESS_READ, \
+        .remote_rights = ACCESS_REMOTE_READ | ACCESS_REMOTE_WRITE) \
+    ROW(OPERATION_ATOMIC_COMPARE, "atomic", "comparing atomic", "to", CAPABILITY_ATOMIC, \
+        .entry_flags = FI_ATOMIC, .compares = true, \
+        .source_right = ACCESS_WRITE, .destination_right = ACCESS_READ, \
+        .remote_rights = ACCESS_REMOTE_READ | ACCESS_REMOTE_WRITE)
 
 #define OPERATION_AS_ENUMERATOR(kind, ...) kind,
 #define OPERATION_AS_BYTE(kind, ...) 0,
@@ -140,6 +152,17 @@ static inline bool operation_writes_remote(enum operation_kind kind)
 static inline bool operation_has_memory(enum operation_kind kind)
 {
     return operation_reads_local(kind) || operation_writes_local(kind);
+}
+
+static inline bool operation_is_atomic(enum operation_kind kind)
+{
+    return operation_row(kind)->capabilities & CAPABILITY_ATOMIC;
+}
+
+/* Whether it brings back the elements that it found. */
+static inline bool operation_fetches(enum operation_kind kind)
+{
+    return operation_is_atomic(kind) && operation_writes_local(kind);
 }
 
 /* Whether it takes a message's bytes, which a peek does not. */

@@ -24,7 +24,9 @@
     X(fi_control) X(fi_mr_regv) X(fi_readv) X(fi_write) X(fi_writev) X(fi_writedata) \
     X(fi_inject_writedata) X(fi_atomic) X(fi_inject_atomic) X(fi_fetch_atomic) \
     X(fi_compare_atomic) X(fi_cq_readfrom) X(fi_cq_sreadfrom) X(fi_cntr_open) X(fi_cntr_read) \
-    X(fi_cntr_wait)
+    X(fi_cntr_wait) X(fi_atomicv) X(fi_atomicmsg) X(fi_fetch_atomicv) X(fi_fetch_atomicmsg) \
+    X(fi_compare_atomicv) X(fi_compare_atomicmsg) X(fi_atomicvalid) X(fi_fetch_atomicvalid) \
+    X(fi_compare_atomicvalid)
 // clang-format on
 
 enum call {

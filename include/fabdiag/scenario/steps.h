@@ -8,7 +8,7 @@
 #include "fabdiag/scenario/expression.h"
 
 /* The steps that post operations. X gets each one's name, less STEP_. */
-#define POSTING_STEPS(X) X(SEND) X(RECV) X(PEEK) X(WRITE) X(READ)
+#define POSTING_STEPS(X) X(SEND) X(RECV) X(PEEK) X(WRITE) X(READ) X(ATOMIC)
 
 #define STEP_AS_ENUMERATOR(name) STEP_##name,
 #define STEP_AS_CASE(name) case STEP_##name:
@@ -81,6 +81,13 @@ enum field {
     FIELD_THEN,
     FIELD_REGION,
     FIELD_OFFSET,
+    FIELD_OP,
+    FIELD_TYPE,
+    FIELD_ELEMENTS,
+    FIELD_VALUE,
+    FIELD_COMPARE,
+    FIELD_FETCH,
+    FIELD_IF_VALID,
     FIELD_UNKNOWN,
     FIELD_FOR,
     FIELD_EXPECT,
@@ -130,6 +137,7 @@ enum field {
 
 enum field_type {
     TYPE_NUMBER,
+    TYPE_ANY_NUMBER, /* negative or with a fraction too; see action_quantity */
     TYPE_RANK,
     TYPE_RANK_PAIR,
     TYPE_TAG, /* a number, or `none`, which is as good as leaving it out */
@@ -205,7 +213,7 @@ struct action;
 
 struct step_spec {
     const char *name;
-    enum field required[4];
+    enum field required[5];
     enum field optional[STEP_MAX_FIELDS];
     enum field short_form;      /* the field that a bare value stands for */
     const char *const *results; /* what $id.NAME may ask for */
@@ -245,7 +253,12 @@ bool step_list_parse(struct arena *arena, const struct node *node, struct step_l
 struct operand {
     bool given;
     bool unknown;
-    uint64_t number;
+    bool is_negative; /* `number` then has its magnitude */
+    bool is_real;
+    union {
+        uint64_t number;
+        double real;
+    };
     const struct node *node; /* with a matrix variable substituted */
 };
 
@@ -289,6 +302,18 @@ static inline uint64_t action_number(const struct action *action, enum field fie
                                      uint64_t otherwise)
 {
     return action_knows(action, field) ? action->operands[field].number : otherwise;
+}
+
+static inline struct quantity action_quantity(const struct action *action, enum field field,
+                                              int otherwise)
+{
+    const struct operand *operand = &action->operands[field];
+    if (!action_knows(action, field))
+        return (struct quantity){.integer = otherwise};
+    wide_integer magnitude = operand->number;
+    return operand->is_real
+               ? (struct quantity){QUANTITY_REAL, .real = operand->real}
+               : (struct quantity){.integer = operand->is_negative ? -magnitude : magnitude};
 }
 
 static inline bool action_flag(const struct action *action, enum field field)

@@ -180,9 +180,14 @@ void buffer_inspect(struct rank *rank, const struct command *command)
 {
     const struct memory_range *range = &command->memory.range;
     const struct buffer *buffer = buffer_find(rank, range->buffer);
-    struct contents contents = {0};
+    char *start = buffer->memory.data + range->at;
     check_guards(rank, buffer);
-    memory_fetch(&buffer->memory, buffer->memory.data + range->at, range->size);
-    contents_describe(&contents, buffer->memory.data + range->at, range->size);
-    report_contents(rank, command->ticket, &contents);
+    memory_fetch(&buffer->memory, start, range->size);
+    if (command->kind == COMMAND_DUMP) {
+        report_bytes(rank, command->ticket, (struct bytes){start, range->size});
+        return;
+    }
+    struct contents contents = {0};
+    contents_describe(&contents, start, range->size);
+    report_bytes(rank, command->ticket, contents_bytes(&contents));
 }

@@ -1,5 +1,7 @@
 #include "operation_buffer.h"
 
+#include <string.h>
+
 enum {
     COMPACT_BYTES = 64 * 1024,
     QUARANTINE_BYTES = 64 * 1024 * 1024,
@@ -12,7 +14,10 @@ struct operation_buffer {
     struct rank *rank;
     struct transfer transfer; /* as it was posted, with the arrays owned here */
     bool is_source;
-    uint32_t payload; /* what it should hold while nothing may write to it */
+    uint32_t payload;  /* what it should hold while nothing may write to it */
+    bool has_operands; /* instead: `element`, over and over */
+    struct atomic_value element;
+    size_t element_size; /* 1 unless it is an atomic's */
     struct buffer *named;
     uint64_t origin;
     struct memory own;
@@ -47,6 +52,7 @@ static void fill(struct operation_buffer *buffer, uint32_t payload)
 {
     uint64_t origin = buffer->origin;
     buffer->payload = payload;
+    buffer->has_operands = false;
     for (size_t i = 0; i < buffer->transfer.piece_count; i++) {
         const struct iovec *piece = &buffer->transfer.pieces[i];
         memory_fill(memory_of(buffer), start_on_host(buffer, piece), piece->iov_len, payload,
@@ -55,13 +61,36 @@ static void fill(struct operation_buffer *buffer, uint32_t payload)
     }
 }
 
+static void fill_with_operands(struct operation_buffer *buffer, const struct atomic_value *element)
+{
+    buffer->has_operands = true;
+    buffer->element = *element;
+    for (size_t i = 0; i < buffer->transfer.piece_count; i++)
+        for (size_t at = 0; at < buffer->transfer.pieces[i].iov_len; at += buffer->element_size)
+            memcpy((char *)buffer->transfer.pieces[i].iov_base + at, element, buffer->element_size);
+}
+
+/* How many leading bytes of a piece are as they were filled. `origin` is its offset in the payload.
+ */
+static size_t count_unchanged(const struct operation_buffer *buffer, const struct iovec *piece,
+                              uint64_t origin)
+{
+    const char *bytes = fetch(buffer, piece);
+    if (!buffer->has_operands)
+        return payload_match(bytes, piece->iov_len, buffer->payload, origin);
+    size_t same = 0;
+    while (same < piece->iov_len &&
+           (uint8_t)bytes[same] == buffer->element.bytes[same % buffer->element_size])
+        same++;
+    return same;
+}
+
 static void check_unchanged(const struct operation_buffer *buffer, const char *when)
 {
     uint64_t done = 0;
     for (size_t i = 0; i < buffer->transfer.piece_count; i++) {
         const struct iovec *piece = &buffer->transfer.pieces[i];
-        size_t same = payload_match(fetch(buffer, piece), piece->iov_len, buffer->payload,
-                                    buffer->origin + done);
+        size_t same = count_unchanged(buffer, piece, buffer->origin + done);
         if (same < piece->iov_len) {
             report_violation(buffer->rank, FAILURE_CORRUPT, buffer->transfer.line,
                              "the buffer of %s was changed %s, at byte %llu",
@@ -87,9 +116,10 @@ static void cut_pieces(struct operation_buffer *buffer, char *start, bool descen
 {
     struct transfer *transfer = &buffer->transfer;
     size_t count = transfer->piece_count;
+    size_t share = transfer->size / buffer->element_size / count * buffer->element_size;
     for (size_t place = 0; place < count; place++) {
         size_t index = descending ? count - 1 - place : place;
-        size_t size = transfer->size / count + (index == count - 1 ? transfer->size % count : 0);
+        size_t size = share + (index == count - 1 ? transfer->size - count * share : 0);
         transfer->pieces[index] = (struct iovec){start, size};
         if (!buffer->named)
             guards_arm(start, size);
@@ -114,9 +144,10 @@ static void find_descriptors(struct operation_buffer *buffer, const struct post_
         buffer->transfer.descriptors[i] = registration->descriptor;
 }
 
-struct operation_buffer *operation_buffer_create(struct rank *rank, struct operation *operation,
+struct operation_buffer *operation_buffer_create(struct rank *rank, const struct transfer *transfer,
                                                  const struct post_command *command,
-                                                 uint32_t payload, struct trouble *trouble)
+                                                 enum buffer_role role, uint32_t payload,
+                                                 struct trouble *trouble)
 {
     struct operation_buffer *buffer = NEW(struct operation_buffer);
     size_t count = LARGER(command->pieces, 1);
@@ -134,12 +165,14 @@ struct operation_buffer *operation_buffer_create(struct rank *rank, struct opera
             return NULL;
         }
     }
-    operation->transfer.piece_count = count;
-    operation->transfer.pieces = allocate(count, sizeof(struct iovec));
-    operation->transfer.descriptors = allocate(count, sizeof(void *));
+    bool is_atomic = operation_is_atomic(command->kind);
     buffer->rank = rank;
-    buffer->transfer = operation->transfer;
-    buffer->is_source = operation_reads_local(command->kind);
+    buffer->transfer = *transfer;
+    buffer->transfer.piece_count = count;
+    buffer->transfer.pieces = allocate(count, sizeof(struct iovec));
+    buffer->transfer.descriptors = allocate(count, sizeof(void *));
+    buffer->element_size = is_atomic ? atomic_type_size(command->atomic.type) : 1;
+    buffer->is_source = role != BUFFER_DESTINATION;
     buffer->payload = buffer->is_source ? payload : PAYLOAD_BLANK;
 
     struct span whole =
@@ -147,11 +180,30 @@ struct operation_buffer *operation_buffer_create(struct rank *rank, struct opera
     cut_pieces(buffer, whole.start, command->descending);
     if (buffer->named && buffer->is_source)
         buffer_lend(buffer->named, command->memory, payload);
+    else if (is_atomic && buffer->is_source)
+        fill_with_operands(buffer, role == BUFFER_COMPARE ? &command->atomic.compare
+                                                          : &command->atomic.operand);
     else
         fill(buffer, buffer->payload);
     find_descriptors(buffer, command, whole, trouble);
     page_add(&rank->page->bytes_outstanding, buffer->transfer.size);
     return buffer;
+}
+
+const struct transfer *operation_buffer_transfer(const struct operation_buffer *buffer)
+{
+    return &buffer->transfer;
+}
+
+struct bytes operation_buffer_gather(const struct operation_buffer *buffer)
+{
+    struct bytes all = {allocate(buffer->transfer.size + 1, 1), 0};
+    for (size_t i = 0; i < buffer->transfer.piece_count; i++) {
+        const struct iovec *piece = &buffer->transfer.pieces[i];
+        memcpy(all.data + all.size, fetch(buffer, piece), piece->iov_len);
+        all.size += piece->iov_len;
+    }
+    return all;
 }
 
 void operation_buffer_take_part(struct operation_buffer *buffer, size_t at, size_t size,

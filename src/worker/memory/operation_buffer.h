@@ -9,11 +9,21 @@
 
 struct operation_buffer;
 
-/* Fills the memory and points the operation's transfer at it. A failure to register it, where the
- * provider demands that, leaves trouble->status set and still returns the buffer. */
-struct operation_buffer *operation_buffer_create(struct rank *rank, struct operation *operation,
+enum buffer_role {
+    BUFFER_SOURCE,
+    BUFFER_COMPARE, /* of an atomic */
+    BUFFER_DESTINATION,
+    BUFFER_ROLE_COUNT,
+};
+
+/* Fills the memory. A failure to register it, where the provider demands that, leaves
+ * trouble->status set and still returns the buffer. */
+struct operation_buffer *operation_buffer_create(struct rank *rank, const struct transfer *transfer,
                                                  const struct post_command *command,
-                                                 uint32_t payload, struct trouble *trouble);
+                                                 enum buffer_role role, uint32_t payload,
+                                                 struct trouble *trouble);
+/* The transfer that it was made for, with its own pieces and descriptors. */
+const struct transfer *operation_buffer_transfer(const struct operation_buffer *buffer);
 
 /* For a multi-receive buffer: describes a part and makes it blank again, so that a second entry for
  * the same bytes cannot pass; and checks that all of it is blank. */
@@ -21,6 +31,8 @@ void operation_buffer_take_part(struct operation_buffer *buffer, size_t at, size
                                 struct contents *contents);
 void operation_buffer_check_blank(const struct operation_buffer *buffer);
 void operation_buffer_describe(const struct operation_buffer *buffer, struct contents *contents);
+/* A copy of all its pieces in a row, which the caller frees. */
+struct bytes operation_buffer_gather(const struct operation_buffer *buffer);
 
 /* For when libfabric has let go of the memory: checks it, then overwrites it. Accepts NULL. */
 void operation_buffer_release(struct rank *rank, struct operation_buffer *buffer);

@@ -34,7 +34,8 @@ static void describe_slice(struct rank *rank, struct operation *operation,
                                          : "does not say where the message is");
         return;
     }
-    operation_buffer_take_part(operation->posting->buffer, at, outcome->length, contents);
+    operation_buffer_take_part(operation->posting->buffers[BUFFER_DESTINATION], at, outcome->length,
+                               contents);
 }
 
 static void complete_multi(struct rank *rank, struct operation *operation,
@@ -46,21 +47,21 @@ static void complete_multi(struct rank *rank, struct operation *operation,
     bool cancelled = outcome->status == FI_ECANCELED;
     completion.has_message = outcome->flags & FI_RECV || outcome->status;
     if (cancelled)
-        operation_buffer_describe(posting->buffer, &contents);
+        operation_buffer_describe(posting->buffers[BUFFER_DESTINATION], &contents);
     if (completion.has_message && !outcome->status)
         describe_slice(rank, operation, outcome, &contents);
     if (!cancelled && !(outcome->flags & FI_MULTI_RECV)) {
-        report_completion(rank, completion, &contents);
+        report_completion(rank, completion, contents_bytes(&contents));
         return;
     }
     list_remove(&rank->posted, &operation->link);
     if (!outcome->status)
-        operation_buffer_check_blank(posting->buffer);
+        operation_buffer_check_blank(posting->buffers[BUFFER_DESTINATION]);
     if (!posting->reposts || posting->is_cancelled) {
-        posting_finish(rank, operation, completion, &contents);
+        posting_finish(rank, operation, completion, contents_bytes(&contents));
         return;
     }
-    report_completion(rank, completion, &contents);
+    report_completion(rank, completion, contents_bytes(&contents));
     posting_enqueue(rank, operation);
 }
 
@@ -79,9 +80,16 @@ void posting_complete(struct rank *rank, struct operation *operation, const stru
         clock_sleep(100 * MICROSECOND); /* or a peek for nothing would spin */
         return;
     }
+    const struct operation_buffer *destination = posting->buffers[BUFFER_DESTINATION];
+    if (operation_fetches(transfer->form.kind)) {
+        struct bytes fetched = operation_buffer_gather(destination);
+        posting_finish(rank, operation, completion_of(operation, outcome), fetched);
+        free(fetched.data);
+        return;
+    }
     struct contents contents;
     contents.count = 0;
-    if (posting->buffer && operation_writes_local(transfer->form.kind))
-        operation_buffer_describe(posting->buffer, &contents);
-    posting_finish(rank, operation, completion_of(operation, outcome), &contents);
+    if (destination)
+        operation_buffer_describe(destination, &contents);
+    posting_finish(rank, operation, completion_of(operation, outcome), contents_bytes(&contents));
 }

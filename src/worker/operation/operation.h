@@ -28,6 +28,7 @@ struct transfer {
     struct iovec *pieces; /* these two stay valid until the operation ends, for FI_ASYNC_IOV */
     void **descriptors;
     struct fi_rma_iov remote;
+    struct atomic_vectors *atomic; /* NULL unless it is one */
 };
 
 struct operation {

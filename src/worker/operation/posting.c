@@ -3,6 +3,7 @@
 #include "../completion/method.h"
 #include "../endpoint/discovery.h"
 #include "../endpoint/endpoint.h"
+#include "atomic.h"
 #include "fabdiag/util/clock.h"
 
 #define REFUSAL_PATIENCE_NS (100 * MILLISECOND)
@@ -47,7 +48,9 @@ static void dequeue(struct rank *rank, struct operation *operation)
 
 static void release(struct rank *rank, struct operation *operation)
 {
-    operation_buffer_release(rank, operation->posting->buffer);
+    for (int role = 0; role < BUFFER_ROLE_COUNT; role++)
+        operation_buffer_release(rank, operation->posting->buffers[role]);
+    free(operation->transfer.atomic);
     prefix_release(operation);
     free(operation->posting);
     operation->posting = NULL;
@@ -58,14 +61,14 @@ static void release(struct rank *rank, struct operation *operation)
 }
 
 void posting_finish(struct rank *rank, struct operation *operation, struct completion completion,
-                    const struct contents *contents)
+                    struct bytes found)
 {
     completion.operation = operation->posting->number;
     completion.is_last = true;
     operation_count_end(rank->recorder, operation, completion.status);
     /* The buffer is overwritten before anyone can hear that the operation has ended. */
     release(rank, operation);
-    report_completion(rank, completion, contents);
+    report_completion(rank, completion, found);
 }
 
 static void fail_in_call(struct rank *rank, struct operation *operation, int status)
@@ -80,7 +83,8 @@ static void fail_in_call(struct rank *rank, struct operation *operation, int sta
                                   .text);
         report_notice(rank, notice);
     }
-    posting_finish(rank, operation, (struct completion){.status = status, .from_call = true}, NULL);
+    posting_finish(rank, operation, (struct completion){.status = status, .from_call = true},
+                   (struct bytes){0});
 }
 
 static bool post_line(struct rank *rank, const struct list *line)
@@ -99,7 +103,7 @@ static bool post_line(struct rank *rank, const struct list *line)
         if (result)
             fail_in_call(rank, operation, (int)-result);
         else if (operation->state == OPERATION_ENDED)
-            posting_finish(rank, operation, (struct completion){0}, NULL);
+            posting_finish(rank, operation, (struct completion){0}, (struct bytes){0});
         else
             list_append(&rank->posted, &operation->link);
     }
@@ -141,6 +145,31 @@ bool posting_retry(struct rank *rank)
     return accepted;
 }
 
+static void attach_memory(struct rank *rank, const struct post_command *post, uint32_t payload,
+                          struct transfer *transfer,
+                          struct operation_buffer *buffers[BUFFER_ROLE_COUNT],
+                          struct trouble *trouble)
+{
+    const bool needs[BUFFER_ROLE_COUNT] = {
+        [BUFFER_SOURCE] = operation_reads_local(post->kind),
+        [BUFFER_COMPARE] = operation_row(post->kind)->compares,
+        [BUFFER_DESTINATION] = operation_writes_local(post->kind),
+    };
+    const struct transfer *own[BUFFER_ROLE_COUNT] = {0};
+    for (int role = 0; role < BUFFER_ROLE_COUNT; role++) {
+        if (!needs[role])
+            continue;
+        buffers[role] = operation_buffer_create(rank, transfer, post, role, payload, trouble);
+        if (!buffers[role])
+            return;
+        own[role] = operation_buffer_transfer(buffers[role]);
+        *transfer = *own[role];
+    }
+    if (operation_is_atomic(post->kind))
+        transfer->atomic = atomic_vectors_create(&post->atomic, own[BUFFER_SOURCE],
+                                                 own[BUFFER_COMPARE], own[BUFFER_DESTINATION]);
+}
+
 static void prepare(struct rank *rank, const struct command *command, struct post_request *request,
                     struct transfer transfer, struct trouble *trouble)
 {
@@ -150,24 +179,23 @@ static void prepare(struct rank *rank, const struct command *command, struct pos
                                       ? operation_take(rank)
                                       : rank->numbered.items[post->claimed_peek];
     operation->transfer = transfer;
-    struct operation_buffer *buffer = NULL;
+    struct posting posting = {
+        .number = request->first + request->count,
+        .reposts = post->repost,
+        .asks_completion_level = post->completion != COMPLETION_DEFAULT,
+        .peek_until_ns = clock_now_ns() + post->peek_within_ns,
+    };
     struct trouble memory_trouble = {0};
     if (operation_has_memory(post->kind) && !post->discard)
-        buffer = operation_buffer_create(rank, operation, post,
-                                         post->payload + request->count * post->payload_step,
-                                         &memory_trouble);
+        attach_memory(rank, post, post->payload + request->count * post->payload_step,
+                      &operation->transfer, posting.buffers, &memory_trouble);
     if (memory_trouble.unsupported) {
         *trouble = memory_trouble;
         return;
     }
     operation->posting = NEW(struct posting);
-    *operation->posting = (struct posting){
-        .number = request->first + request->count++,
-        .buffer = buffer,
-        .reposts = post->repost,
-        .asks_completion_level = post->completion != COMPLETION_DEFAULT,
-        .peek_until_ns = clock_now_ns() + post->peek_within_ns,
-    };
+    *operation->posting = posting;
+    request->count++;
     rank->numbered.items[operation->posting->number] = operation;
     operation_list(rank->recorder, operation);
     operation_count_start(rank->recorder, operation);
@@ -252,7 +280,8 @@ static ssize_t cancel_one(struct rank *rank, struct operation *operation)
     if (operation->posting && operation->posting->is_waiting) {
         dequeue(rank, operation);
         posting_finish(rank, operation,
-                       (struct completion){.status = STATUS_WITHDRAWN, .from_call = true}, NULL);
+                       (struct completion){.status = STATUS_WITHDRAWN, .from_call = true},
+                       (struct bytes){0});
         return 0;
     }
     ssize_t result = operation_cancel(rank, rank->recorder, operation);

@@ -7,9 +7,9 @@
 /* What only a scenario's operation has. It lasts until the operation has ended. */
 struct posting {
     uint32_t number;
-    struct operation_buffer *buffer;
-    struct post_request *request; /* until that has been answered */
-    bool is_waiting;              /* for libfabric to accept it */
+    struct operation_buffer *buffers[BUFFER_ROLE_COUNT]; /* NULL where it has none */
+    struct post_request *request;                        /* until that has been answered */
+    bool is_waiting;                                     /* for libfabric to accept it */
     bool was_reported_backlogged;
     bool is_cancelled;
     bool reposts;
@@ -28,7 +28,7 @@ void posting_abandon_all(struct rank *rank);
 void posting_enqueue(struct rank *rank, struct operation *operation);
 /* Reports the end of an operation that is on no list, and releases its memory. */
 void posting_finish(struct rank *rank, struct operation *operation, struct completion completion,
-                    const struct contents *contents);
+                    struct bytes found);
 
 /* Takes a queue entry. In completion.c. */
 void posting_complete(struct rank *rank, struct operation *operation,

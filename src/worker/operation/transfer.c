@@ -1,5 +1,5 @@
 /* Making the libfabric call that posts a transfer. */
-#include "operation.h"
+#include "atomic.h"
 
 #include <rdma/fi_tagged.h>
 #include <stdlib.h>
@@ -84,7 +84,8 @@ static ssize_t make_call(enum call call, const struct call_site *site,
     case CALL_fi_inject_write:
         return fi_inject_write(endpoint, BYTES, peer, remote->addr, remote->key);
     default:
-        return call_with_vector(call, site, transfer);
+        return transfer->atomic ? atomic_call(call, site->route, transfer, site->context)
+                                : call_with_vector(call, site, transfer);
     }
 }
 
