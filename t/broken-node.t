@@ -72,6 +72,14 @@ with_spare 0 run -p shm late.yaml
 exits "a case that does not fit" 3 "no room for this case's ranks: /dev/shm has only"
 with_spare -15 run -p shm pair.yaml
 exits "a provider that does not fit" 3 "/dev/shm has only"
+with_spare -15 run -p all pair.yaml
+exits "is not left out of all" 3 "/dev/shm has only"
+FI_PROVIDER=tcp with_spare -15 run -p all -d lo pair.yaml
+exits "unless it was not wanted" 0
+with_spare -15 info
+exits "info shows the others, and says why it is missing" 0 "/dev/shm has only"
+with_spare -15 doctor -p all -d shm
+contains "so does doctor" "$(<stdout)" "shm is missing, since /dev/shm has only"
 with_spare -15 doctor -p shm
 exits "doctor fails it" 1
 contains "and gives the cause" "$(<stdout)" "shm is missing, since /dev/shm has only"

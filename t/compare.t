@@ -102,6 +102,11 @@ contains "are named" "$(<stdout)" $'n[1-2]: not so -> unreachable\n      it is d
 since "suspects that were there before" "$suspects" "$suspects | .suspects[0].hosts |= reverse" 0 ""
 since "a slow node that has died" "$suspects" "$suspects | .suspects[1].kind = \"unreachable\"" 1 'suspect!'
 since "links that are no longer measured" '.links = {}' . 3 'missing?'
+nics='.links.nics = [{name: "fab0", pairs: 6}, {name: "mgmt0", pairs: 6}]'
+since "NICs that both have measured" "$nics" "$nics" 0 ""
+since "a NIC that has gone from every node" "$nics" "$nics | del(.links.nics[0])" 3 'missing?'
+contains "is named" "$(<stdout)" "links on fab0: measured -> not measured"
+since "or from all but one" "$nics" "$nics | .links.nics[0].pairs = 0" 3 'missing?'
 since "suspects beside a plain run" .smoke "$suspects" 3 'suspect? suspect?'
 changes "a triage that is unfinished" '.verdict = "unfinished"' 3 'missing?'
 FI_PROVIDER=tcp fabdiag triage -p shm --json broken.json

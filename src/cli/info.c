@@ -2,25 +2,16 @@
 
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/run/experiment.h"
+#include "fabdiag/run/inventory.h"
 #include "fabdiag/version.h"
 
 #include <inttypes.h>
 
-/* NULL if the endpoint is not asked for. */
-static const json_t *choice_for(const json_t *endpoint, const json_t *providers, const char *domain)
-{
-    const json_t *chosen = NULL;
-    for (size_t i = 0; (chosen = json_array_get(providers, i)); i++)
-        if (text_equal(json_get_text(endpoint, "provider"), json_get_text(chosen, "provider")))
-            break;
-    return !domain || text_equal(json_get_text(endpoint, "domain"), domain) ? chosen : NULL;
-}
-
 /* Sizes and masks are unsigned, which JSON's integers are not. */
-static json_t *presentable(json_t *endpoint, const json_t *chosen)
+static json_t *presentable(json_t *endpoint, json_t *extension)
 {
     json_t *copy = json_copy(endpoint);
-    json_object_update(copy, json_object_get(chosen, "extension"));
+    json_object_update(copy, extension);
     json_set_text(copy, "tag_mask",
                   phrase("%#" PRIx64, (uint64_t)json_get_integer(endpoint, "tag_mask")).text);
     if (json_get_integer(endpoint, "max_msg_size") < 0)
@@ -55,16 +46,15 @@ static void print_extension(const json_t *found)
 }
 
 /* Values that only an open domain has. False if the job has ended. */
-static bool read_extension(struct job *job, json_t *chosen, struct error *error)
+static bool read_extension(struct job *job, const struct offer *offer, json_t *found,
+                           struct error *error)
 {
-    const char *name = json_get_text(chosen, "provider");
+    const char *name = offer->provider;
     const struct extension *extension = provider_traits(name).extension;
-    struct experiment opening = {EXPERIMENT_OPENING, 1, name,
-                                 .domain = json_get_text(chosen, "domain")};
+    struct experiment opening = {EXPERIMENT_OPENING, 1, name, .domain = offer->domain};
     if (!extension || !job_nodes(job, error) || !job_experiment(job, &opening, 1, error))
         return !extension;
     json_t *values = json_object_get(opening.outcome, "domain_values");
-    json_t *found = json_child_object(chosen, "extension");
     if (values) {
         struct cache_state cache = extension->read_cache(values);
         json_object_set(found, "domain_values", values);
@@ -77,22 +67,36 @@ static bool read_extension(struct job *job, json_t *chosen, struct error *error)
     return true;
 }
 
-static void print_provider(const json_t *chosen, const json_t *endpoints)
+/* A provider that was asked for. */
+struct listed {
+    const struct offer *offer; /* on the domain that `run` would use */
+    json_t *extension;
+};
+
+struct listing {
+    struct inventory inventory;
+    const char *domain;
+    ARRAY(struct listed) providers;
+};
+
+static bool is_listed(const struct listing *self, const struct listed *provider,
+                      const struct offer *offer)
 {
-    const char *name = json_get_text(chosen, "provider");
-    const json_t *entry = NULL;
+    return text_equal(offer->provider, provider->offer->provider) &&
+           (!self->domain || text_equal(offer->domain, self->domain));
+}
+
+static void print_provider(const struct listing *self, const struct listed *provider)
+{
+    json_t *entry = presentable(provider->offer->entry, NULL);
     json_t *domains = json_array();
-    for (size_t i = 0; i < json_array_size(endpoints); i++) {
-        const json_t *endpoint = json_array_get(endpoints, i);
-        if (!text_equal(json_get_text(endpoint, "provider"), name))
-            continue;
-        json_add_text(domains, json_get_text(endpoint, "domain"));
-        if (text_equal(json_get_text(endpoint, "domain"), json_get_text(chosen, "domain")))
-            entry = endpoint;
-    }
+    ARRAY_EACH(offer, self->inventory.offers)
+        if (is_listed(self, provider, offer))
+            json_add_text(domains, offer->domain);
     putchar('\n');
-    text_print_safely(stdout,
-                      phrase("%s (version %s)", name, json_get_text(entry, "version")).text);
+    text_print_safely(
+        stdout,
+        phrase("%s (version %s)", provider->offer->provider, json_get_text(entry, "version")).text);
     putchar('\n');
     print_words("domains", domains);
     print_words("capabilities", json_object_get(entry, "capabilities"));
@@ -109,56 +113,89 @@ static void print_provider(const json_t *chosen, const json_t *endpoints)
                        (int)json_get_integer(entry, "rx_size"))
                     .text);
     print_field("tag mask", json_get_text(entry, "tag_mask"));
-    print_extension(json_object_get(chosen, "extension"));
+    print_extension(provider->extension);
     json_decref(domains);
+    json_decref(entry);
 }
 
-static enum exit_code report(const struct arguments *arguments, const json_t *inventory,
-                             const json_t *providers)
+static enum exit_code report(const struct arguments *arguments, const struct listing *self)
 {
-    const json_t *all = json_object_get(inventory, "endpoints");
+    const struct inventory *inventory = &self->inventory;
     json_t *endpoints = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        const json_t *chosen =
-            choice_for(json_array_get(all, i), providers, option_value(arguments, OPTION_DOMAIN));
-        if (chosen)
-            json_array_append_new(endpoints, presentable(json_array_get(all, i), chosen));
-    }
+    ARRAY_EACH(offer, inventory->offers)
+        ARRAY_EACH(provider, self->providers)
+            if (is_listed(self, provider, offer))
+                json_array_append_new(endpoints, presentable(offer->entry, provider->extension));
     if (prints_text(arguments)) {
-        printf("fabdiag %s\nlibfabric %s, API %s, ", FABDIAG_VERSION,
-               json_get_text(inventory, "libfabric"), json_get_text(inventory, "api"));
-        text_print_safely(stdout, json_get_text(inventory, "library"));
+        printf("fabdiag %s\nlibfabric %s, API %s, ", FABDIAG_VERSION, inventory->libfabric,
+               inventory->api);
+        text_print_safely(stdout, inventory->library);
         putchar('\n');
-        for (size_t i = 0; i < json_array_size(providers); i++)
-            print_provider(json_array_get(providers, i), endpoints);
+        ARRAY_EACH(provider, self->providers)
+            print_provider(self, provider);
     }
-    return write_json(
-        arguments, json_pack("{sssssOsOsOso}", "format", "fabdiag-info/1", "fabdiag",
-                             FABDIAG_VERSION, "libfabric", json_object_get(inventory, "libfabric"),
-                             "api", json_object_get(inventory, "api"), "library",
-                             json_object_get(inventory, "library"), "providers", endpoints));
+    return write_json(arguments, json_pack("{ssssssssssso}", "format", "fabdiag-info/1", "fabdiag",
+                                           FABDIAG_VERSION, "libfabric", inventory->libfabric,
+                                           "api", inventory->api, "library", inventory->library,
+                                           "providers", endpoints));
+}
+
+/* Without -p, a provider that is missing does not keep the others from being shown. */
+static json_t *choose(struct job *job, const json_t *message, const struct listing *self,
+                      const char *names, struct error *error)
+{
+    json_t *chosen = job_choose_providers(job, message, names ? names : "all", self->domain, error);
+    json_t *present = json_array();
+    ARRAY_EACH(offer, self->inventory.offers)
+        if (!self->domain || text_equal(offer->domain, self->domain))
+            json_add_text(present, offer->provider);
+    if (!chosen && !names && json_array_size(present)) {
+        char *others = json_join(present, ",");
+        say_now(error->text);
+        chosen = job_choose_providers(job, message, others, self->domain, error);
+        free(others);
+    }
+    json_decref(present);
+    return chosen;
+}
+
+static enum exit_code list(const struct arguments *arguments, struct job *job,
+                           const json_t *message)
+{
+    struct error error;
+    struct listing self = {inventory_read(message),
+                           .domain = option_value(arguments, OPTION_DOMAIN)};
+    json_t *chosen = choose(job, message, &self, option_value(arguments, OPTION_PROVIDER), &error);
+    bool ok = chosen != NULL;
+    for (size_t i = 0; ok && i < json_array_size(chosen); i++) {
+        const json_t *entry = json_array_get(chosen, i);
+        struct listed provider = {inventory_find(&self.inventory, json_get_text(entry, "provider"),
+                                                 json_get_text(entry, "domain")),
+                                  json_object()};
+        ARRAY_PUSH(self.providers, provider);
+        ok = read_extension(job, provider.offer, provider.extension, &error);
+    }
+    enum exit_code code =
+        ok ? report(arguments, &self) : complain(code_of_stopped_job(job), &error);
+    ARRAY_EACH(provider, self.providers)
+        json_decref(provider->extension);
+    free(self.providers.items);
+    free(self.inventory.offers.items);
+    json_decref(chosen);
+    return code;
 }
 
 static enum exit_code info(const struct arguments *arguments)
 {
     struct job_options options;
     struct error error;
-    const char *names = option_value(arguments, OPTION_PROVIDER);
     bool ok = make_job_options(arguments, &options, &error);
     options.stays_local = true;
     struct job *job = NULL;
     const json_t *inventory =
         ok && job_join(&job, &options, &error) ? job_inventory(job, &error) : NULL;
-    json_t *providers = inventory
-                            ? job_choose_providers(job, inventory, names ? names : "all",
-                                                   option_value(arguments, OPTION_DOMAIN), &error)
-                            : NULL;
-    ok = providers != NULL;
-    for (size_t i = 0; ok && i < json_array_size(providers); i++)
-        ok = read_extension(job, json_array_get(providers, i), &error);
     enum exit_code code =
-        ok ? report(arguments, inventory, providers) : complain(code_of_stopped_job(job), &error);
-    json_decref(providers);
+        inventory ? list(arguments, job, inventory) : complain(code_of_stopped_job(job), &error);
     job_leave(job);
     free((char *)options.libfabric);
     return code;

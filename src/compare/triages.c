@@ -97,13 +97,35 @@ static void add_missing(struct comparison *self, const char *name, const char *b
     json_set_text(changes_add(self, "missing", NULL, NOT_JUDGED, before, after), "name", name);
 }
 
+static bool has_measured(const json_t *links, const char *name)
+{
+    const json_t *nic = NULL;
+    for (size_t i = 0; (nic = json_array_get(json_object_get(links, "nics"), i)); i++)
+        if (text_equal(json_get_text(nic, "name"), name))
+            return json_get_integer(nic, "pairs") > 0;
+    return false;
+}
+
+/* A NIC that is down on every node is simply not there, so it has no suspect. */
+static void compare_links(struct comparison *self, const json_t *old, const json_t *new)
+{
+    if (json_is_object(old) && !json_is_object(new)) {
+        add_missing(self, "links", "measured", "not run");
+        return;
+    }
+    const json_t *nic = NULL;
+    for (size_t i = 0; (nic = json_array_get(json_object_get(old, "nics"), i)); i++) {
+        const char *name = json_get_text(nic, "name");
+        if (has_measured(old, name) && !has_measured(new, name))
+            add_missing(self, phrase("links on %s", name).text, "measured", "not measured");
+    }
+}
+
 void triages_compare(struct comparison *self, const json_t *old, const json_t *new)
 {
     compare_checks(self, old, new);
     compare_suspects(self, old, new);
-    if (json_is_object(json_object_get(old, "links")) &&
-        !json_is_object(json_object_get(new, "links")))
-        add_missing(self, "links", "measured", "not run");
+    compare_links(self, json_object_get(old, "links"), json_object_get(new, "links"));
     if (text_equal(json_get_text(new, "verdict"), "unfinished"))
         add_missing(self, "triage",
                     results_are_triage(old) ? json_get_text(old, "verdict") : "not run",

@@ -2,6 +2,7 @@
 #include "patient.h"
 
 #include "fabdiag/run/experiment.h"
+#include "fabdiag/run/inventory.h"
 
 #include <string.h>
 
@@ -32,17 +33,31 @@ static const struct {
 };
 
 /* A node whose first choice differs from most others' is one that lacks their provider. */
-static void add_usual(struct clinic *clinic, const struct job *job, const char *names,
-                      const char *domain)
+static void vote(const struct patient *patient, bool wants_all, json_t *votes)
+{
+    struct inventory inventory = inventory_read(patient->checkup);
+    json_t *names = json_array();
+    ARRAY_EACH(offer, inventory.offers)
+        if ((wants_all || !json_array_size(names)) &&
+            (!patient->domain || text_equal(offer->domain, patient->domain)))
+            json_add_text(names, offer->provider);
+    json_t *hidden =
+        inventory_short_of_room(&inventory, json_object_get(patient->checkup, "shared_memory"),
+                                patient->domain, patient_setting(patient, "FI_PROVIDER"));
+    if (wants_all)
+        json_array_extend(names, hidden);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        json_add_integer(votes, json_item_text(names, i), 1);
+    json_decref(hidden);
+    json_decref(names);
+    free(inventory.offers.items);
+}
+
+static void add_usual(struct clinic *clinic, const char *names)
 {
     json_t *votes = json_object();
-    ARRAY_EACH(patient, clinic->patients) {
-        struct error none;
-        json_t *chosen = job_choose_providers(job, patient->checkup, names, domain, &none);
-        for (size_t i = 0; i < json_array_size(chosen); i++)
-            json_add_integer(votes, json_get_text(json_array_get(chosen, i), "provider"), 1);
-        json_decref(chosen);
-    }
+    ARRAY_EACH(patient, clinic->patients)
+        vote(patient, names != NULL, votes);
     const char *name = NULL;
     const char *favourite = NULL;
     json_t *count = NULL;
@@ -57,18 +72,17 @@ static void add_usual(struct clinic *clinic, const struct job *job, const char *
     json_decref(votes);
 }
 
-static void list_wanted(struct clinic *clinic, const struct job *job, const char *names,
-                        const char *domain)
+static void list_wanted(struct clinic *clinic, const char *names)
 {
     char *list = text_copy(names ? names : "");
     for (char *rest = list, *name; (name = strsep(&rest, ", "));)
         if (text_equal(name, "all"))
-            add_usual(clinic, job, name, domain);
+            add_usual(clinic, name);
         else if (*name)
             json_add_text(clinic->wanted, name);
     free(list);
     if (!json_array_size(clinic->wanted))
-        add_usual(clinic, job, NULL, domain);
+        add_usual(clinic, NULL);
 }
 
 static void add_subject(struct patient *patient, const char *name, bool is_chosen)
@@ -153,24 +167,36 @@ static void list_patients(struct clinic *clinic, const struct job *job, const js
     json_decref(by_host);
 }
 
+static void note_nics_in_use(struct clinic *clinic, struct patient *patient)
+{
+    const json_t *nic = NULL;
+    patient->nics_in_use = clinic->nics_in_use;
+    for (size_t i = 0; (nic = json_array_get(json_object_get(patient->checkup, "nics"), i)); i++)
+        EACH_PRESENT(subject, patient)
+    if (patient_offers_nic(patient, subject->traits.name, json_get_text(nic, "name")))
+        json_object_set_new(clinic->nics_in_use, json_get_text(nic, "name"), json_true());
+}
+
 bool clinic_admit(struct clinic *clinic, struct job *job, const char *providers, const char *domain,
                   struct error *error)
 {
     const json_t *nodes = job_nodes(job, error);
     *clinic = (struct clinic){.checkups = nodes ? job_inquire(job, INQUIRY_CHECKUP, error) : NULL,
+                              .nics_in_use = json_object(),
                               .wanted = json_array()};
     json_t *bindings = clinic->checkups ? job_inquire(job, INQUIRY_BINDING, error) : NULL;
     if (!bindings)
         return false;
     list_patients(clinic, job, nodes, bindings, domain);
     json_decref(bindings);
-    list_wanted(clinic, job, providers, domain);
+    list_wanted(clinic, providers);
     ARRAY_EACH(patient, clinic->patients) {
         for (size_t i = 0; i < json_array_size(clinic->wanted); i++)
             add_subject(patient, json_item_text(clinic->wanted, i), true);
         for (const struct provider *row = provider_rows; row->name; row++)
             if (row->extension)
                 add_subject(patient, row->name, false);
+        note_nics_in_use(clinic, patient);
     }
     return run_trials(clinic, job, error);
 }
@@ -188,5 +214,6 @@ void clinic_clear(struct clinic *clinic)
     }
     free(clinic->patients.items);
     json_decref(clinic->checkups);
+    json_decref(clinic->nics_in_use);
     json_decref(clinic->wanted);
 }

@@ -26,12 +26,10 @@ json_t *patient_nics(const struct patient *patient)
     json_t *nics = json_array();
     json_t *nic = NULL;
     for (size_t i = 0; (nic = json_array_get(json_object_get(patient->checkup, "nics"), i)); i++) {
-        /* One that -d names may have gone from libfabric's list, as an interface does that is down.
-         */
-        bool matters =
-            nic_is_fabric(nic) || text_equal(json_get_text(nic, "name"), patient->domain);
-        EACH_PRESENT(subject, patient)
-        matters |= patient_offers_nic(patient, subject->traits.name, json_get_text(nic, "name"));
+        /* An interface that is down has gone from libfabric's list. */
+        const char *name = json_get_text(nic, "name");
+        bool matters = nic_is_fabric(nic) || text_equal(name, patient->domain) ||
+                       json_object_get(patient->nics_in_use, name);
         if (matters && !text_equal(json_get_text(nic, "kind"), "loopback"))
             json_array_append(nics, nic);
     }

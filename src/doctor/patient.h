@@ -33,12 +33,14 @@ struct patient {
     const json_t *system;
     const json_t *differences; /* among its tasks */
     json_t *bindings;          /* each of its tasks, with "task" and "cpus" */
+    const json_t *nics_in_use; /* on any node, as keys */
     ARRAY(struct subject) subjects;
 };
 
 struct clinic {
     ARRAY(struct patient) patients;
     json_t *checkups;
+    json_t *nics_in_use;
     json_t *wanted; /* the names of the chosen providers */
 };
 

@@ -1,4 +1,4 @@
-#include "domain.h"
+#include "fabdiag/host/domain.h"
 
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"

@@ -1,6 +1,6 @@
 #include "fabdiag/host/nics.h"
 
-#include "domain.h"
+#include "fabdiag/host/domain.h"
 #include "families.h"
 #include "sysfs.h"
 

@@ -101,12 +101,11 @@ static void conduct(struct campaign *self, const json_t *nodes, struct error *er
     list_ends(self, nodes);
     rails_lay(&self->rails, self->ends, self->offers, self->request->nics);
     run_emit(self->run, EVENT_LINKS, NO_CASE, json_pack("{sO}", "hosts", self->ends));
-    json_t *nic_errors = job_inquire(self->job, INQUIRY_NIC_ERRORS, error);
-    bool ok = nic_errors != NULL;
-    json_decref(nic_errors);
+    self->hardware = job_inquire(self->job, INQUIRY_NIC_ERRORS, error);
+    bool ok = self->hardware != NULL;
     ARRAY_EACH(rail, self->rails.all)
         ok = ok && examine(self, rail);
-    nic_errors = ok ? job_inquire(self->job, INQUIRY_NIC_ERRORS, error) : NULL;
+    json_t *nic_errors = ok ? job_inquire(self->job, INQUIRY_NIC_ERRORS, error) : NULL;
     run_emit(self->run, EVENT_LINKS, NO_CASE,
              findings_make(self, nic_errors, run_drain(self->run) ? NULL : error->text));
     json_decref(nic_errors);
@@ -140,7 +139,7 @@ enum run_end links_run(struct job *job, const struct links_request *request, str
     free(self.errands.items);
     rails_free(&self.rails);
     scenario_file_free(self.exercise);
-    json_t *values[] = {self.started, self.ends, self.tasks, self.offers};
+    json_t *values[] = {self.started, self.ends, self.tasks, self.offers, self.hardware};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         json_decref(values[i]);
     return end;

@@ -22,9 +22,10 @@ struct campaign {
     json_t *started; /* the data of that event */
     int64_t start_ns;
     struct scenario_file *exercise;
-    json_t *ends;   /* the name of each */
-    json_t *tasks;  /* and its task */
-    json_t *offers; /* and its domains */
+    json_t *ends;     /* the name of each */
+    json_t *tasks;    /* and its task */
+    json_t *offers;   /* and its domains */
+    json_t *hardware; /* and its first answer to INQUIRY_NIC_ERRORS */
     bool is_one_node;
     struct rail_list rails;
     ARRAY(struct errand *) errands;

@@ -1,8 +1,11 @@
 /* The report of a `links` run. */
 #include "campaign.h"
 
+#include "fabdiag/host/domain.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/hostlist.h"
+
+#include <string.h>
 
 static void add_node_suspect(json_t *report, const char *host, const char *kind, const char *nic,
                              struct phrase reason)
@@ -12,17 +15,29 @@ static void add_node_suspect(json_t *report, const char *host, const char *kind,
                                     json_text(nic), "reason", json_text(reason.text)));
 }
 
-/* A NIC whose port is down is usually not offered at all. One that only a few nodes have is no
- * fault of the others, unless it is all there is. */
+static bool has_nic_for(json_t *nics, const char *domain)
+{
+    const char *nic = NULL;
+    json_t *unused = NULL;
+    json_object_foreach(nics, nic, unused)
+        if (domain_uses_device(domain, phrase("%.*s", (int)strcspn(nic, ":"), nic).text))
+            return true;
+    return false;
+}
+
+/* A NIC whose port is down is usually not offered at all. Lacking one is no fault only if it is an
+ * extra of some nodes: not asked for, not all there is, and not even in this node's sysfs. */
 static void add_absentees(const struct campaign *self, const struct rail *rail, json_t *report)
 {
     size_t count = json_array_size(rail->ends);
     size_t present = 0;
     for (size_t end = 0; end < count; end++)
         present += rail->domains[end] != NULL;
-    for (size_t end = 0; end < count && (2 * present > count || rail == self->rails.all.items);
-         end++)
-        if (!rail->domains[end])
+    bool is_expected = json_array_size(self->request->nics) || 2 * present > count ||
+                       rail == self->rails.all.items;
+    for (size_t end = 0; end < count; end++)
+        if (!rail->domains[end] &&
+            (is_expected || has_nic_for(json_array_get(self->hardware, end), rail->name)))
             add_node_suspect(report, json_item_text(rail->ends, end), "absent", rail->name,
                              phrase("%s has no %s for %s, unlike %zu of the %zu nodes",
                                     json_item_text(rail->ends, end), rail->name,

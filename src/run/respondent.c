@@ -17,8 +17,8 @@ static json_t *risen_errors(struct respondent *self, const struct params *params
     nics_compare(nics, self->nics, 0);
     for (size_t i = 0; i < json_array_size(nics); i++) {
         const json_t *nic = json_array_get(nics, i);
-        if (json_object_size(json_object_get(nic, "new_errors")))
-            json_object_set(risen, json_get_text(nic, "name"), json_object_get(nic, "new_errors"));
+        json_object_update(json_child_object(risen, json_get_text(nic, "name")),
+                           json_object_get(nic, "new_errors"));
     }
     json_decref(self->nics);
     self->nics = nics;

@@ -42,7 +42,22 @@ rig heal
 rig on n1 ip link set fab0 down
 links 3 -d fab0
 results_are "a node whose NIC is down is named, even the first" "$suspects" '[["n1"],"absent","fab0"]'
-rig on n1 ip link set fab0 up
+rig on n3 ip link set fab0 down
+for named in "" --domain=fab0,mgmt0; do
+    links 4 ${named:+"$named"}
+    exits "a NIC that is down on half of the nodes exits 1 ${named:-unnamed}" 1
+    results_are "and they are the suspects" "$suspects" '[["n1"],"absent","fab0",["n3"],"absent","fab0"]'
+done
+for node in n1 n3; do rig on $node ip link set fab0 up; done
+
+rig on n2 ip link add extra0 type veth peer name extra1
+rig on n2 ip address add 10.79.0.2/24 dev extra0
+for nic in extra0 extra1; do rig on n2 ip link set $nic up; done
+links 3
+results_are "one node's extra NIC is no fault of the others" '[(.nics | length), .suspects]' '[3,[]]'
+links 3 -d fab0,extra0
+results_are "unless it is asked for" .exclude 'n[1,3]'
+rig on n2 ip link delete extra0
 
 for pair in "n1 n2" "n1 n3" "n2 n3"; do rig cut "${pair% *}" "${pair#* }"; done
 links 3 --set links.timeout=1s

@@ -35,4 +35,10 @@ ODD=FI_PROVIDER=shm launch 4 triage
 results_are "a node that fails a check is excluded" '[.verdict, .exclude, .suspects[0].stage]' '["nodes","n3","doctor"]'
 contains "with the cause" "$(tail -n 2 stdout)" "on n3, tcp is missing, since FI_PROVIDER=shm leaves it out"
 
+for node in n2 n3 n4; do rig on $node ip link set fab0 down; done
+capture rig exec srun --mpi=pmi2 -N 4 "$FABDIAG" triage -p tcp --json results.json
+results_are "the only node whose NIC is up is not the one to blame" '[.verdict, .exclude]' '["nodes","n[2-4]"]'
+results_are "nor is it warned of" '[.doctor.checks[] | select(.id == "ports" and .status == "warn") | .hosts]' '[["n2","n3","n4"]]'
+contains "the conclusion names the NIC" "$(tail -n 2 stdout)" "has no fab0 for tcp"
+
 done_testing

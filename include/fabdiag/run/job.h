@@ -51,7 +51,7 @@ enum inquiry {
     /* Its "libfabric" or an "error", its FI_* "settings", the room in "shared_memory", and
      * "domains": by provider and name, whether each is the loopback. */
     INQUIRY_PROFILE,
-    /* By NIC and counter, how far each has risen since this was first asked. */
+    /* Every NIC, up or not, with the counters that have risen since this was first asked. */
     INQUIRY_NIC_ERRORS,
     /* All that `doctor` needs of a node; see job/checkup.c. */
     INQUIRY_CHECKUP,

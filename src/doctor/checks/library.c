@@ -1,6 +1,8 @@
 /* Which libfabric is loaded, and why it lacks a provider. */
 #include "checks.h"
 
+#include "fabdiag/run/inventory.h"
+
 #include <string.h>
 
 #define OTHER_BUILD "Load a libfabric that has it, or name one with --libfabric."
@@ -20,15 +22,6 @@ void check_libfabric(const struct patient *patient, struct finding *finding)
     else
         remark(finding, HEALTH_OK, NULL, "libfabric %s, from %s",
                json_get_text(checkup, "libfabric"), json_get_text(checkup, "library"));
-}
-
-/* FI_PROVIDER lists those to keep, or after a '^' those to leave out. */
-static bool is_filtered_out(const char *filter, const char *name)
-{
-    struct phrase list = phrase("%s", filter + (*filter == '^'));
-    for (char *at = list.text; (at = strchr(at, ','));)
-        *at = ';';
-    return *filter && provider_has_layers(list.text, name) == (*filter == '^');
 }
 
 static struct phrase suggest_provider(const char *name, const json_t *built_in)
@@ -75,7 +68,7 @@ static void explain_absence(const struct patient *patient, const char *name, enu
     if (patient->domain && has_other_domain(patient, name))
         remark(finding, health, "See 'fabdiag info' for its domains, and whether that NIC is up.",
                "%s has no domain '%s'", name, patient->domain);
-    else if (is_filtered_out(filter, layer.text))
+    else if (filter_hides_provider(filter, layer.text))
         remark(finding, health, "Unset FI_PROVIDER, or change it.",
                "%s is missing, since FI_PROVIDER=%s leaves it out", name, filter);
     else if (!is_built_in)
