@@ -39,6 +39,10 @@ SHELL=$BASH capture script -qec "$(printf '%q ' "$FABDIAG" watch -- sh -c 'test 
 contains "and its terminal" "$(<stdout)" "has one"
 fabdiag watch -- ./absent
 is "a missing program" "$status $(<stderr)" "127 fabdiag: cannot run ./absent: No such file or directory"
+echo '{"complete": true}' >results.json
+fabdiag watch --json results.json -- ./absent
+results_are "replaces an earlier report" "$ending" \
+    '["end",false,"unknown",[0],"exited with code 127, and was never seen to open libfabric"]'
 for wrong in '--stall soon' '--on-stall quit' '--json -' '--record absent/x'; do
     # shellcheck disable=SC2086 # an option and its value
     fabdiag watch $wrong -- touch ran
@@ -50,26 +54,26 @@ counts_signals() {
     : >got
     setsid env --default-signal=HUP "$FABDIAG" watch -- perl -e '$| = 1; $SIG{USR1} = sub { print "got\n" };
         $SIG{HUP} = sub { exit 5 }; print "ready\n"; sleep 1 while 1' >got 2>stderr &
-    keeper=$!
+    wrapper=$!
     eventually grep -q ready got
-    eventually pgrep -P $keeper watch-agent >/dev/null
+    eventually pgrep -P $wrapper watch-agent >/dev/null
 }
 has_lines() { (($(grep -c got got) >= $1)); }
 counts_signals
-kill -USR1 $keeper
+kill -USR1 $wrapper
 eventually has_lines 1
-kill -USR1 -- -$keeper
+kill -USR1 -- -$wrapper
 eventually has_lines 2
-kill -HUP $keeper
-wait $keeper
+kill -HUP $wrapper
+wait $wrapper
 is "a signal comes once, to the task or to its group" "$? $(grep -c got got)" "5 2"
 
 counts_signals
-kill -KILL "$(pgrep -P $keeper watch-agent)"
-kill -USR1 $keeper
+kill -KILL "$(pgrep -P $wrapper watch-agent)"
+kill -USR1 $wrapper
 eventually has_lines 1
-kill -HUP $keeper
-wait $keeper
+kill -HUP $wrapper
+wait $wrapper
 is "it runs on without its agent" $? 5
 
 # Two tasks, as srun would start them.

@@ -61,11 +61,11 @@ is "a healthy program gets no word" "$status $(<stderr)" "0 "
 
 "$FABDIAG" watch --json results.json --record run.jsonl --set view.interval=100ms --set view.stall=200ms -- \
     "$PAIR" tcp one-sided 2>stderr &
-keeper=$!
-shows_wait() { "$FABDIAG" top --run $keeper -b -n 1 2>&1 | tee screen | grep -q 'for its .* rank 1'; }
+wrapper=$!
+shows_wait() { "$FABDIAG" top --run $wrapper -b -n 1 2>&1 | tee screen | grep -q 'for its .* rank 1'; }
 check "top attaches, and shows whom a rank waits for" eventually shows_wait
-kill -TERM $keeper
-wait $keeper
+kill -TERM $wrapper
+wait $wrapper
 is "SIGTERM ends it, with a report" "$? $(jq -r .reason results.json)" "143 signal"
 contains "of the moment before" "$(<stderr)" "rank 0 ($HOSTNAME) waits for a read"
 results_are "cancels and registrations are counted" 'select(.event == "sample") | .data.ranks[0] | [.[14], .[18]]' \

@@ -59,10 +59,11 @@ static bool record(void *context, const struct event *event)
     return sink.consume(sink.context, event);
 }
 
-static void report(void *context, const json_t *document)
+static void report(void *context, const json_t *document, bool prints)
 {
     write_json(((struct session *)context)->arguments, json_incref((json_t *)document));
-    watch_print_text(stderr, document);
+    if (prints)
+        watch_print_text(stderr, document);
 }
 
 static void finish(void *context)

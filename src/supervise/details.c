@@ -70,8 +70,8 @@ struct phrase outstanding_text(const struct outstanding *operation)
     struct phrase text = operation_text(operation->kind, operation->size, operation->peer,
                                         operation->tagged, operation->tag);
     if (operation->is_acknowledgement)
-        text = phrase("acknowledgement %s rank %d",
-                      operation->kind == OPERATION_RECV ? "from" : "to", operation->peer);
+        text = phrase("acknowledgement %s rank %d", operation_row(operation->kind)->preposition,
+                      operation->peer);
     if (operation->peer == ANY_PEER)
         text_append(text.text, sizeof text.text, ", from any rank");
     if (operation->is_refused)

@@ -1,16 +1,16 @@
-/* hub.h - the one agent that polls all, sees that nothing moves, and reports. */
+/* hub.h - the agent that polls all others, detects a stall, and reports. */
 #ifndef FABDIAG_WATCH_AGENT_HUB_H
 #define FABDIAG_WATCH_AGENT_HUB_H
 
+#include "discovery.h"
 #include "fabdiag/watch/agent/watch.h"
-#include "meeting.h"
 
 struct hub;
 
-/* `inheritance` is what an earlier hub has left, or NULL. `own` gets this task's channel to it. */
-struct hub *hub_create(const struct watch_request *request, struct meeting *meeting,
-                       const json_t *inheritance, struct channel **own);
-/* If it `is_final`, it leaves the job to another task, or as the last makes the closing report.
+/* `handover` is what an earlier hub has left, or NULL. `own` gets this task's channel to it. */
+struct hub *hub_create(const struct watch_request *request, struct discovery *discovery,
+                       const json_t *handover, struct channel **own);
+/* If `is_final`, it hands over to another task, or makes the closing report if none is left.
  * Accepts NULL. */
 void hub_free(struct hub *hub, bool is_final);
 

@@ -1,14 +1,14 @@
 #include "fabdiag/watch/agent/nic_pool.h"
 
+#include "discovery.h"
 #include "fabdiag/host/nics.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/sockets.h"
-#include "meeting.h"
 
 #include <unistd.h>
 
-#define GATHERING_PATIENCE_NS (5 * SECOND)
-#define ANSWER_PATIENCE_NS (300 * MILLISECOND)
+#define GATHERING_TIMEOUT_NS (5 * SECOND)
+#define ANSWER_TIMEOUT_NS (300 * MILLISECOND)
 #define RETRY_NS (100 * MILLISECOND)
 
 struct node {
@@ -19,7 +19,7 @@ struct node {
 };
 
 struct nic_pool {
-    struct meeting meeting;
+    struct discovery discovery;
     ARRAY(struct node) nodes; /* by task */
     struct poller poller;
 };
@@ -32,14 +32,14 @@ static json_t *read_node(const struct params *params)
 
 bool nic_pool_serve(const struct params *params, int signals, struct error *error)
 {
-    struct meeting meeting;
-    meeting_init(&meeting, params, "top", getpid());
+    struct discovery discovery;
+    discovery_init(&discovery, params, "top", getpid());
     struct poller poller = {0};
     struct channel *hub = NULL;
     bool has_signal = false;
     int64_t deadline = clock_now_ns() + params_deadline_ns(params, PARAM_DEADLINE_STARTUP);
     while (!has_signal && (hub ? !hub->broken : clock_now_ns() < deadline)) {
-        hub = hub ? hub : meeting_join(&meeting);
+        hub = hub ? hub : discovery_join(&discovery);
         if (hub)
             channel_watch(hub, &poller);
         else
@@ -49,11 +49,11 @@ bool nic_pool_serve(const struct params *params, int signals, struct error *erro
         for (struct frame frame; hub && channel_receive(hub, &frame);)
             channel_send_json(hub, FRAME_SAMPLE, read_node(params));
     }
-    bool has_met = hub || has_signal;
+    bool has_joined = hub || has_signal;
     channel_close(hub);
     poller_free(&poller);
-    meeting_clear(&meeting);
-    return has_met ||
+    discovery_clear(&discovery);
+    return has_joined ||
            error_set(error,
                      "on %s: task 0 cannot be found; all nodes must share the folder view.folder",
                      host_name().text);
@@ -66,12 +66,12 @@ static int by_task(const void *left, const void *right)
 
 static void take_turn(struct nic_pool *pool, int64_t deadline_ns)
 {
-    gate_watch(pool->meeting.gate, &pool->poller);
+    gate_watch(pool->discovery.gate, &pool->poller);
     ARRAY_EACH(node, pool->nodes)
         channel_watch(node->channel, &pool->poller);
     poller_wake_at(&pool->poller, deadline_ns);
     poller_wait(&pool->poller);
-    for (struct arrival arrival; gate_admit(pool->meeting.gate, &arrival);)
+    for (struct arrival arrival; gate_admit(pool->discovery.gate, &arrival);)
         ARRAY_PUSH(pool->nodes, (struct node){arrival.channel, arrival.task, .has_answered = true});
     ARRAY_EACH(node, pool->nodes) {
         for (struct frame frame; channel_receive(node->channel, &frame);
@@ -85,13 +85,13 @@ static void take_turn(struct nic_pool *pool, int64_t deadline_ns)
 struct nic_pool *nic_pool_open(const struct params *params, struct error *error)
 {
     struct nic_pool *pool = NEW(struct nic_pool);
-    meeting_init(&pool->meeting, params, "top", getpid());
-    if (!meeting_host(&pool->meeting, true, error)) {
+    discovery_init(&pool->discovery, params, "top", getpid());
+    if (!discovery_announce(&pool->discovery, true, error)) {
         nic_pool_close(pool);
         return NULL;
     }
-    int64_t deadline = clock_now_ns() + GATHERING_PATIENCE_NS;
-    while (pool->nodes.count + 1 < pool->meeting.task_count && clock_now_ns() < deadline)
+    int64_t deadline = clock_now_ns() + GATHERING_TIMEOUT_NS;
+    while (pool->nodes.count + 1 < pool->discovery.task_count && clock_now_ns() < deadline)
         take_turn(pool, deadline);
     return pool;
 }
@@ -104,7 +104,7 @@ void nic_pool_close(struct nic_pool *pool)
         channel_close(node->channel);
         json_decref(node->reading);
     }
-    meeting_clear(&pool->meeting);
+    discovery_clear(&pool->discovery);
     poller_free(&pool->poller);
     free(pool->nodes.items);
     free(pool);
@@ -145,23 +145,23 @@ json_t *nic_pool_read(struct nic_pool *pool)
             channel_send(node->channel, &(struct frame){{.type = FRAME_POLL}, ""});
         node->has_answered = false;
     }
-    int64_t deadline = clock_now_ns() + ANSWER_PATIENCE_NS;
+    int64_t deadline = clock_now_ns() + ANSWER_TIMEOUT_NS;
     while (!all_have_answered(pool) && clock_now_ns() < deadline)
         take_turn(pool, deadline);
     json_t *all = json_array();
     json_t *hosts_seen = json_object();
-    json_t *own = read_node(pool->meeting.params);
+    json_t *own = read_node(pool->discovery.params);
     add_node(all, hosts_seen, own, true);
     if (pool->nodes.count)
         qsort(pool->nodes.items, pool->nodes.count, sizeof *pool->nodes.items, by_task);
     ARRAY_EACH(node, pool->nodes)
         add_node(all, hosts_seen, node->reading, node->has_answered);
-    if (pool->nodes.count + 1 < pool->meeting.task_count)
+    if (pool->nodes.count + 1 < pool->discovery.task_count)
         json_array_append_new(
             all,
             json_pack(
                 "{ssss}", "name",
-                phrase("%zu more tasks", pool->meeting.task_count - pool->nodes.count - 1).text,
+                phrase("%zu more tasks", pool->discovery.task_count - pool->nodes.count - 1).text,
                 "state", "silent"));
     json_decref(own);
     json_decref(hosts_seen);

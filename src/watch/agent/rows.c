@@ -1,6 +1,6 @@
 /* The live view of a watched program. Its page is copied, with ranks in place of peers and the
  * program's own tags, after which it reads like a worker's. */
-#include "fabdiag/watch/agent/flock.h"
+#include "processes.h"
 
 #include "fabdiag/supervise/details.h"
 #include "fabdiag/util/clock.h"
@@ -10,40 +10,41 @@
 
 #include <string.h>
 
-static int32_t rank_for(struct flock *flock, const char *key)
+static int32_t rank_for(struct watched_processes *processes, const char *key)
 {
-    if (json_object_get(flock->ranks, key))
-        return (int32_t)json_get_integer(flock->ranks, key);
-    flock->wanted = flock->wanted ? flock->wanted : json_object();
-    json_object_set_new(flock->wanted, key, json_true());
+    if (json_object_get(processes->ranks, key))
+        return (int32_t)json_get_integer(processes->ranks, key);
+    processes->wanted = processes->wanted ? processes->wanted : json_object();
+    json_object_set_new(processes->wanted, key, json_true());
     return UNKNOWN_PEER;
 }
 
-static int32_t rank_of_peer(struct flock *flock, const struct watched_page *watched, int32_t peer)
+static int32_t rank_of_peer(struct watched_processes *processes, const struct watch_page *watched,
+                            int32_t peer)
 {
     return peer == ANY_PEER ? ANY_PEER
-                            : rank_for(flock, name_key(annex_name_of(watched, peer)).text);
+                            : rank_for(processes, name_key(watch_page_name_of(watched, peer)).text);
 }
 
-static struct tag_scheme scheme_of(const struct watched_page *watched)
+static struct tag_scheme scheme_of(const struct watch_page *watched)
 {
     return tag_scheme_of(watched->tag_layout,
                          phrase("%.*s", (int)sizeof watched->provider, watched->provider).text);
 }
 
-static uint64_t shown_tag(const struct watched_page *watched, uint64_t tag)
+static uint64_t shown_tag(const struct watch_page *watched, uint64_t tag)
 {
     return tag & scheme_of(watched).own_bits;
 }
 
-static void translate_thread(struct flock *flock, const struct watched_page *watched,
+static void translate_thread(struct watched_processes *processes, const struct watch_page *watched,
                              const struct page_thread *real, struct page_thread *copy)
 {
     memcpy(copy, real, sizeof *copy);
     memset(copy->peers, 0, sizeof copy->peers);
     for (const struct page_peer *peer = real->peers; peer < real->peers + PAGE_PEERS; peer++) {
         struct page_peer *sum =
-            peer->key > 0 ? page_peer(copy, rank_of_peer(flock, watched, peer->key - 1)) : NULL;
+            peer->key > 0 ? page_peer(copy, rank_of_peer(processes, watched, peer->key - 1)) : NULL;
         for (int counter = 0; sum && counter < PEER_COUNTER_COUNT; counter++)
             page_add(&sum->counters[counter], page_load(&peer->counters[counter]));
         for (int direction = 0; sum && direction < DIRECTION_COUNT; direction++)
@@ -51,14 +52,14 @@ static void translate_thread(struct flock *flock, const struct watched_page *wat
                 LARGER(sum->succeeded_ms[direction], peer->succeeded_ms[direction]);
     }
     for (size_t i = 0; i < SMALLER(page_load(&copy->event_count), PAGE_EVENTS); i++) {
-        copy->events[i].peer = rank_of_peer(flock, watched, copy->events[i].peer);
+        copy->events[i].peer = rank_of_peer(processes, watched, copy->events[i].peer);
         copy->events[i].tag = shown_tag(watched, copy->events[i].tag);
     }
 }
 
-static void list_operation(struct flock *flock, const struct watched_page *watched,
-                           const struct annex_operation *operation, enum page_operation_state state,
-                           struct page *copy)
+static void list_operation(struct watched_processes *processes, const struct watch_page *watched,
+                           const struct watched_operation *operation,
+                           enum page_operation_state state, struct page *copy)
 {
     /* A buffer that stands ready for whatever comes is no wait. */
     struct page_operation *entry = operation->count && !operation->is_vague && !operation->is_multi
@@ -69,54 +70,56 @@ static void list_operation(struct flock *flock, const struct watched_page *watch
             state,
             operation->kind,
             operation->is_tagged,
-            .is_acknowledgement = operation->kind == OPERATION_RECV &&
+            .is_acknowledgement = operation_takes_message(watched_kind(operation)) &&
                                   operation->tag & scheme_of(watched).acknowledgement_bit,
-            .peer = rank_of_peer(flock, watched, operation->peer),
+            .peer = rank_of_peer(processes, watched, operation->peer),
             .line = NO_LINE,
             .since_ms = operation->since_ms,
             .size = operation->size,
             .tag = shown_tag(watched, operation->tag)};
 }
 
-static struct page *translate(struct flock *flock, const struct process *process)
+static struct page *translate(struct watched_processes *processes, const struct process *process)
 {
-    const struct watched_page *watched = process->watched;
+    const struct watch_page *watched = process->watched;
     struct page *copy =
         memset(allocated(aligned_alloc(_Alignof(struct page), sizeof *copy)), 0, sizeof *copy);
     memcpy(copy, &watched->page, offsetof(struct page, threads));
     PAGE_EACH_THREAD(thread, &watched->page)
-        translate_thread(flock, watched, thread, &copy->threads[thread - watched->page.threads]);
-    for (const struct annex_attempt *attempt = watched->attempts;
+        translate_thread(processes, watched, thread,
+                         &copy->threads[thread - watched->page.threads]);
+    for (const struct watched_attempt *attempt = watched->attempts;
          attempt < watched->attempts + PAGE_THREADS; attempt++)
-        if (page_age_ms(process->now_ms, attempt->last_ms) <= ANNEX_ATTEMPT_MS)
-            list_operation(flock, watched, &attempt->operation,
-                           attempt->operation.kind == OPERATION_PEEK ? PAGE_OPERATION_POSTED
-                                                                     : PAGE_OPERATION_REFUSED,
+        if (page_age_ms(process->now_ms, attempt->last_ms) <= WATCH_ATTEMPT_MS)
+            list_operation(processes, watched, &attempt->operation,
+                           operation_only_probes(watched_kind(&attempt->operation))
+                               ? PAGE_OPERATION_POSTED
+                               : PAGE_OPERATION_REFUSED,
                            copy);
-    for (size_t place = 0; place < ANNEX_OPERATIONS && !watched->has_lost_track; place++)
+    for (size_t place = 0; place < WATCH_OPERATIONS && !watched->has_lost_track; place++)
         if (page_load(&watched->contexts[place]))
-            list_operation(flock, watched, &watched->operations[place], PAGE_OPERATION_POSTED,
+            list_operation(processes, watched, &watched->operations[place], PAGE_OPERATION_POSTED,
                            copy);
     return copy;
 }
 
-static json_t *describe(struct flock *flock, struct process *process, const struct params *params,
-                        int rank, struct traffic_totals *totals)
+static json_t *describe(struct watched_processes *processes, struct process *process,
+                        const struct params *params, int rank, struct traffic_totals *totals)
 {
-    static const enum row_state states[] = {[FATE_RUNNING] = STATE_COUNT,
-                                            [FATE_STOPPED] = STATE_FROZEN,
-                                            [FATE_ENDED] = STATE_ENDED,
-                                            [FATE_DIED] = STATE_CRASHED,
-                                            [FATE_TERMINATED] = STATE_KILLED};
-    struct page *page = translate(flock, process);
+    static const enum row_state states[] = {[PROCESS_RUNNING] = STATE_COUNT,
+                                            [PROCESS_STOPPED] = STATE_FROZEN,
+                                            [PROCESS_ENDED] = STATE_ENDED,
+                                            [PROCESS_DIED] = STATE_CRASHED,
+                                            [PROCESS_TERMINATED] = STATE_KILLED};
+    struct page *page = translate(processes, process);
     struct observation_terms terms = {process->now_ms,
                                       params_integer(params, PARAM_VIEW_STALL) / MILLISECOND,
-                                      states[process->fate], rank};
+                                      states[process->status], rank};
     json_t *row = observer_describe(&process->observer, page, terms, totals);
-    int64_t pinned = fate_is_gone(process->fate) ? -1 : proc_status(process->id, "VmPin");
+    int64_t pinned = process_has_gone(process->status) ? -1 : proc_status(process->id, "VmPin");
     json_t *details = details_of_page(page, terms.now_ms);
     json_set_integer(details, "pid", process->id);
-    json_object_set(details, "nics", details_nics(&flock->nics, params, page));
+    json_object_set(details, "nics", details_nics(&processes->nics, params, page));
     row_set(row, ROW_CASE, json_integer(0));
     row_set(row, ROW_GROUP, json_integer(0));
     row_set(row, ROW_HOST, json_text(host_name().text));
@@ -129,16 +132,16 @@ static json_t *describe(struct flock *flock, struct process *process, const stru
     return row;
 }
 
-json_t *flock_sample(struct flock *flock, const struct params *params)
+json_t *processes_sample(struct watched_processes *processes, const struct params *params)
 {
     json_t *sample = sample_create();
     struct traffic_totals totals = {0};
-    ARRAY_EACH(process, flock->processes) {
-        int rank = rank_for(flock, process_key(process).text);
+    ARRAY_EACH(process, processes->all) {
+        int rank = rank_for(processes, process_key(process).text);
         if (rank >= 0)
-            sample_add_row(sample, describe(flock, process, params, rank, &totals));
+            sample_add_row(sample, describe(processes, process, params, rank, &totals));
     }
-    traffic_totals_store(totals, clock_now_ns() - flock->sampled_ns, sample);
-    flock->sampled_ns = clock_now_ns();
+    traffic_totals_store(totals, clock_now_ns() - processes->sampled_ns, sample);
+    processes->sampled_ns = clock_now_ns();
     return sample;
 }

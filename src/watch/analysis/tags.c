@@ -1,6 +1,6 @@
 #include "fabdiag/watch/analysis/tags.h"
 
-#include "fabdiag/protocol/annex.h"
+#include "fabdiag/protocol/watch_page.h"
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/util/memory.h"
 

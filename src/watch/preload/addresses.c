@@ -41,10 +41,10 @@ static uint64_t key_of(const struct vector *vector, fi_addr_t address)
     return vector->salt + (address & vector->mask);
 }
 
-int32_t peer_add(struct watched_page *watched, uint64_t key, uint64_t name)
+int32_t peer_add(struct watch_page *watched, uint64_t key, uint64_t name)
 {
     for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
-        uint32_t place = (annex_hash(key) + probe) % ANNEX_PEERS;
+        uint32_t place = (watch_page_hash(key) + probe) % WATCH_PEERS;
         uint64_t found = 0;
         if (atomic_compare_exchange_strong(&watched->peers[place].key, &found, key) ||
             found == key) {
@@ -55,11 +55,11 @@ int32_t peer_add(struct watched_page *watched, uint64_t key, uint64_t name)
     return UNKNOWN_PEER;
 }
 
-int32_t vector_peer(const struct vector *vector, const struct watched_page *watched,
+int32_t vector_peer(const struct vector *vector, const struct watch_page *watched,
                     fi_addr_t address)
 {
     for (uint32_t probe = 0; vector && probe < MOST_PROBES; probe++) {
-        uint32_t place = (annex_hash(key_of(vector, address)) + probe) % ANNEX_PEERS;
+        uint32_t place = (watch_page_hash(key_of(vector, address)) + probe) % WATCH_PEERS;
         if (page_load(&watched->peers[place].key) == key_of(vector, address))
             return (int32_t)place;
     }
@@ -67,7 +67,7 @@ int32_t vector_peer(const struct vector *vector, const struct watched_page *watc
 }
 
 /* The provider is asked, since only it knows how long an address is. */
-static void learn(struct vector *self, struct fid_av *vector, struct watched_page *watched,
+static void learn(struct vector *self, struct fid_av *vector, struct watch_page *watched,
                   fi_addr_t handle)
 {
     char address[MAX_ADDRESS_BYTES] = "";

@@ -1,5 +1,5 @@
 /* An endpoint's life: what it is bound to, its name, its contexts and its end. */
-#include "ledger.h"
+#include "tracking.h"
 
 #include <stdio.h>
 
@@ -8,17 +8,17 @@ static struct endpoint *endpoint_of(const struct fid *fid)
     return OWNER(struct endpoint, object, fid->ops);
 }
 
-static void publish_name(struct endpoint *self, struct watched_page *watched)
+static void publish_name(struct endpoint *self, struct watch_page *watched)
 {
     char address[MAX_ADDRESS_BYTES] = "";
     size_t size = sizeof address;
     if (!self->fid->cm || fi_getname(&self->fid->fid, address, &size) != 0)
         return;
     self->name = address_name(address, size, self->address_format);
-    watched->names[watched->name_count++ % ANNEX_NAMES] = self->name;
+    watched->names[watched->name_count++ % WATCH_NAMES] = self->name;
 }
 
-int32_t endpoint_connected_peer(struct endpoint *self, struct watched_page *watched)
+int32_t endpoint_connected_peer(struct endpoint *self, struct watch_page *watched)
 {
     char address[MAX_ADDRESS_BYTES] = "";
     size_t size = sizeof address;
@@ -116,7 +116,7 @@ static ssize_t cancel(fid_t fid, void *context)
     struct thread *thread = thread_enter(CALL_fi_cancel);
     ssize_t result = endpoint_of(fid)->ops.real->cancel(fid, context);
     if (thread)
-        ledger_note_cancel(thread, endpoint_of(fid), context, (int)result);
+        tracking_note_cancel(thread, endpoint_of(fid), context, (int)result);
     return thread_leave(thread, result);
 }
 
@@ -181,13 +181,12 @@ static void show(struct object *object, struct fid *fid, bool copies)
 static void after_close(struct object *object, struct thread *thread)
 {
     const struct endpoint *self = (struct endpoint *)object;
-    ledger_abandon(thread, self->serial);
+    tracking_abandon(thread, self->serial);
     if (self->is_enabled && --thread->watched->open_endpoints == 0)
         thread->watched->page.endpoint_state = ENDPOINT_CLOSED;
 }
 
-static void describe(struct endpoint *self, const struct fi_info *info,
-                     struct watched_page *watched)
+static void describe(struct endpoint *self, const struct fi_info *info, struct watch_page *watched)
 {
     self->address_format = info->addr_format;
     self->is_connected = info->ep_attr && info->ep_attr->type == FI_EP_MSG;

@@ -47,7 +47,7 @@ static void *find_real(const char *name)
 }
 
 /* By the library that calls, since a program may use MPI and libfabric side by side. */
-static void note_tag_layout(struct watched_page *watched, const void *caller)
+static void note_tag_layout(struct watch_page *watched, const void *caller)
 {
     Dl_info library;
     if (!dladdr(caller, &library) || !strstr(library.dli_fname, ".so"))

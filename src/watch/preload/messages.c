@@ -1,5 +1,5 @@
 /* The calls that post messages, with and without tags. */
-#include "ledger.h"
+#include "tracking.h"
 
 static ssize_t receive(struct fid_ep *fid, void *bytes, size_t size, void *descriptor,
                        fi_addr_t peer, void *context)

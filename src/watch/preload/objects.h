@@ -68,11 +68,11 @@ void counter_follow(struct fid_cntr *counter);
 struct vector;
 
 /* The peer that a transfer is for, or UNKNOWN_PEER. `vector` may be NULL. */
-int32_t vector_peer(const struct vector *vector, const struct watched_page *watched,
+int32_t vector_peer(const struct vector *vector, const struct watch_page *watched,
                     fi_addr_t address);
 uint64_t address_name(const char *address, size_t size, uint32_t format);
 /* For the other end of a connection. */
-int32_t peer_add(struct watched_page *watched, uint64_t key, uint64_t name);
+int32_t peer_add(struct watch_page *watched, uint64_t key, uint64_t name);
 
 /* endpoint.c */
 
@@ -106,7 +106,7 @@ struct endpoint {
 /* `info` is NULL for a shared receive context. Returns NULL if memory is short. */
 struct endpoint *endpoint_follow(struct thread *thread, struct fid_ep *fid,
                                  const struct fi_info *info);
-int32_t endpoint_connected_peer(struct endpoint *self, struct watched_page *watched);
+int32_t endpoint_connected_peer(struct endpoint *self, struct watch_page *watched);
 
 /* Each replaces the functions in its copies. */
 void messages_follow(struct endpoint *self);

@@ -16,7 +16,7 @@
 _Thread_local struct thread this_thread;
 static struct {
     pthread_mutex_t lock;
-    struct watched_page *watched;
+    struct watch_page *watched;
     bool is_shared;
     pthread_key_t ending;
     bool parts_in_use[PAGE_THREADS];
@@ -26,7 +26,7 @@ static struct {
 /* For a thread that the page has no part for. */
 struct spare_part {
     struct page_thread recorder;
-    struct annex_attempt attempt;
+    struct watched_attempt attempt;
 };
 
 static int32_t launched_rank(void)
@@ -122,9 +122,9 @@ static void share_page(const char *agent)
     close(file);
 }
 
-struct watched_page *process_page(void)
+struct watch_page *process_page(void)
 {
-    const char *agent = getenv(ANNEX_SOCKET_VARIABLE);
+    const char *agent = getenv(WATCH_SOCKET_VARIABLE);
     int cause = errno;
     pthread_mutex_lock(&process.lock);
     if (agent && !process.is_shared)

@@ -3,12 +3,12 @@
 #ifndef FABDIAG_WATCH_PRELOAD_PROCESS_H
 #define FABDIAG_WATCH_PRELOAD_PROCESS_H
 
-#include "fabdiag/protocol/annex.h"
+#include "fabdiag/protocol/watch_page.h"
 
 struct thread {
-    struct watched_page *watched;
+    struct watch_page *watched;
     struct page_thread *recorder; /* NULL until the thread's first call */
-    struct annex_attempt *attempt;
+    struct watched_attempt *attempt;
     int part;       /* of the page, or NONE if it had no more */
     bool is_inside; /* a call, so any further one is the provider's own */
 };
@@ -16,7 +16,7 @@ struct thread {
 extern _Thread_local struct thread this_thread __attribute__((tls_model("initial-exec")));
 
 /* Makes the page and hands it to the agent, once. NULL if the process is not being watched. */
-struct watched_page *process_page(void);
+struct watch_page *process_page(void);
 bool thread_take_part(struct thread *thread);
 
 /* NULL if the call is not to be recorded. Otherwise thread_leave must follow. */

@@ -1,5 +1,5 @@
 /* Completion queues and counters. */
-#include "ledger.h"
+#include "tracking.h"
 
 #include <stdlib.h>
 
@@ -46,7 +46,7 @@ static ssize_t take_entries(struct thread *thread, const struct queue *self, con
         if (i && self->format == FI_CQ_FORMAT_UNSPEC)
             thread->watched->has_lost_track = true;
         else
-            ledger_end(thread, &ending);
+            tracking_end(thread, &ending);
     }
     return thread_leave(thread, count);
 }
@@ -98,9 +98,9 @@ static ssize_t read_error(struct fid_cq *queue, struct fi_cq_err_entry *entry, u
     struct thread *thread = thread_enter(CALL_fi_cq_readerr);
     ssize_t result = queue_of(queue)->ops.real->readerr(queue, entry, flags);
     if (thread && result > 0)
-        ledger_end(thread,
-                   &(struct ending){queue_of(queue)->salts, entry->op_context, abs(entry->err),
-                                    true, true, entry->flags, entry->len, entry->tag});
+        tracking_end(thread,
+                     &(struct ending){queue_of(queue)->salts, entry->op_context, abs(entry->err),
+                                      true, true, entry->flags, entry->len, entry->tag});
     return thread_leave(thread, result);
 }
 

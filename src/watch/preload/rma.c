@@ -1,5 +1,5 @@
 /* The calls that post reads, writes and atomics. */
-#include "ledger.h"
+#include "tracking.h"
 
 #include "fabdiag/util/memory.h"
 

@@ -1,47 +1,36 @@
-/* findings.h - sentences about ranks. Ranks of which the same is said are folded into one. */
+/* findings.h - what the analysis of a watched job returns. fabdiag-watch(1) explains each kind. */
 #ifndef FABDIAG_WATCH_ANALYSIS_FINDINGS_H
 #define FABDIAG_WATCH_ANALYSIS_FINDINGS_H
 
-#include "fabdiag/watch/analysis/parties.h"
+#include "fabdiag/util/memory.h"
 
-/* In a sentence, these stand for its peers, and for the endings of verbs. */
-#define PEER "\x01"
-#define VERB_S "\x02" /* "s" for one rank */
-#define HAS "\x03"
-#define IS "\x04"
-#define IT "\x05"
+// clang-format off
+#define WATCH_FINDING_KINDS(KIND) \
+    KIND(FINDING_WAITING, "waiting") KIND(FINDING_UNMATCHED, "unmatched") \
+    KIND(FINDING_CYCLE, "cycle") KIND(FINDING_FABRIC, "fabric") KIND(FINDING_QUIET, "quiet") \
+    KIND(FINDING_STUCK, "stuck") KIND(FINDING_DIED, "died") KIND(FINDING_STOPPED, "stopped") \
+    KIND(FINDING_ENDED, "ended") KIND(FINDING_UNKNOWN, "unknown")
+#define WATCH_FINDING_AS_ENUMERATOR(kind, name) kind,
 
-struct remark {
-    const char *kind;
-    const struct party *subject;
-    const struct party *peer; /* or NULL */
-    struct phrase predicate;
-    const char
-        *age_words; /* with "%s" for the age, which for several ranks is the least; or NULL */
-    int64_t age_ms;
+enum watch_finding_kind { WATCH_FINDING_KINDS(WATCH_FINDING_AS_ENUMERATOR) };
+// clang-format on
+
+struct number_set {
+    ARRAY(int) all; /* ascending */
 };
 
-struct findings {
-    ARRAY(struct remark) remarks;
+struct watch_finding {
+    enum watch_finding_kind kind;
+    struct number_set subjects; /* the ranks that it is about */
+    struct number_set ranks;    /* those and their peers */
+    struct number_set tasks;    /* in place of both, for programs that were never seen */
+    char *message;
 };
 
-static inline void findings_add(struct findings *findings, struct remark remark)
-{
-    ARRAY_PUSH(findings->remarks, remark);
-}
+struct watch_findings {
+    ARRAY(struct watch_finding) all;
+};
 
-/* An array, in the order of the remarks. It empties `findings`. */
-json_t *findings_fold(struct findings *findings);
-
-/* One that is about no rank. `tasks` has the host of each, by its number. */
-json_t *finding_on_programs(const char *kind, json_t *tasks, const char *predicate);
-
-/* cycles.c */
-
-/* Whom a rank waits for with that operation, or NULL. */
-typedef const struct party *wait_finder(const struct claim *claim);
-
-void findings_add_cycles(struct findings *findings, const struct parties *parties,
-                         wait_finder *awaited_by);
+void watch_findings_free(struct watch_findings *findings);
 
 #endif

@@ -1,15 +1,15 @@
-#include "theatre.h"
+#include "view_feed.h"
 
 #include "fabdiag/control/viewers.h"
 #include "fabdiag/protocol/sample.h"
 #include "fabdiag/util/clock.h"
-#include "fabdiag/watch/agent/roster.h"
+#include "process_table.h"
 
 #include <unistd.h>
 
-struct theatre {
+struct view_feed {
     const struct watch_request *request;
-    const struct meeting *meeting;
+    const struct discovery *discovery;
     struct viewers *viewers;
     int64_t start_ns;
     bool records;
@@ -17,17 +17,18 @@ struct theatre {
     char *explanation;
 };
 
-struct theatre *theatre_create(const struct watch_request *request, const struct meeting *meeting)
+struct view_feed *view_feed_create(const struct watch_request *request,
+                                   const struct discovery *discovery)
 {
-    struct theatre *self = NEW(struct theatre);
-    *self = (struct theatre){request, meeting,
-                             viewers_create(&(struct job_options){.params = request->params}),
-                             clock_now_ns(), .records = request->records && meeting->task == 0};
+    struct view_feed *self = NEW(struct view_feed);
+    *self = (struct view_feed){request, discovery,
+                               viewers_create(&(struct job_options){.params = request->params}),
+                               clock_now_ns(), .records = request->records && discovery->task == 0};
     return self;
 }
 
 /* Takes over the data. */
-static void emit(struct theatre *self, enum event_kind kind, int64_t case_number, json_t *data)
+static void emit(struct view_feed *self, enum event_kind kind, int64_t case_number, json_t *data)
 {
     struct event event = {kind, data, case_number,
                           (double)(clock_now_ns() - self->start_ns) / SECOND};
@@ -37,23 +38,23 @@ static void emit(struct theatre *self, enum event_kind kind, int64_t case_number
     json_decref(data);
 }
 
-static void invite(struct theatre *self)
+static void invite(struct view_feed *self)
 {
-    /* The keeper's process is the one that people know. */
+    /* The wrapper's process is the one that people know. */
     struct error error;
     if (params_integer(self->request->params, PARAM_VIEW_ATTACH) &&
-        !viewers_invite(self->viewers, self->meeting->task_count != 1, self->request->command_line,
-                        getppid(), &error))
+        !viewers_invite(self->viewers, self->discovery->task_count != 1,
+                        self->request->command_line, getppid(), &error))
         self->request->warn(phrase("top cannot attach: %.280s", error.text).text);
 }
 
-static void start(struct theatre *self, const json_t *roster, bool in_any_case)
+static void start(struct view_feed *self, const json_t *table, bool in_any_case)
 {
     json_t *hosts = json_array();
     const json_t *opened = NULL;
     const char *key = NULL;
     json_t *state = NULL;
-    json_object_foreach(roster_states(roster), key, state) {
+    json_object_foreach(process_table_states(table), key, state) {
         json_add_text(hosts, json_get_text(state, "host"));
         opened = *json_get_text(state, "provider") ? state : opened;
     }
@@ -74,12 +75,12 @@ static void start(struct theatre *self, const json_t *roster, bool in_any_case)
     json_decref(hosts);
 }
 
-void theatre_show(struct theatre *self, const json_t *roster, json_t *sample)
+void view_feed_show(struct view_feed *self, const json_t *table, json_t *sample)
 {
     const struct params *params = self->request->params;
     if (!self->plan)
-        start(self, roster, false);
-    if (self->plan && theatre_has_viewers(self) &&
+        start(self, table, false);
+    if (self->plan && view_feed_has_viewers(self) &&
         json_array_size(json_object_get(sample, "ranks"))) {
         json_t *focus = viewers_focus(self->viewers);
         sample_reduce(sample,
@@ -92,7 +93,7 @@ void theatre_show(struct theatre *self, const json_t *roster, json_t *sample)
     json_decref(sample);
 }
 
-void theatre_note(struct theatre *self, const json_t *report)
+void view_feed_note(struct view_feed *self, const json_t *report)
 {
     json_t *messages = json_array();
     const json_t *finding = NULL;
@@ -105,7 +106,7 @@ void theatre_note(struct theatre *self, const json_t *report)
         emit(self, EVENT_NOTE, NO_CASE, json_pack("{ss}", "text", self->explanation));
 }
 
-static void end_case(struct theatre *self, bool has_trouble, bool was_seen)
+static void end_case(struct view_feed *self, bool has_trouble, bool was_seen)
 {
     json_t *result = json_copy(self->plan);
     json_set_text(result, "verdict", has_trouble ? "fail" : was_seen ? "pass" : "skip");
@@ -114,12 +115,12 @@ static void end_case(struct theatre *self, bool has_trouble, bool was_seen)
     emit(self, EVENT_CASE_ENDED, 0, result);
 }
 
-void theatre_free(struct theatre *self, const json_t *roster, bool goes_on, bool has_trouble)
+void view_feed_free(struct view_feed *self, const json_t *table, bool goes_on, bool has_trouble)
 {
     if (!self->plan)
-        start(self, roster, true);
+        start(self, table, true);
     if (!goes_on)
-        end_case(self, has_trouble, json_object_size(roster_states(roster)) > 0);
+        end_case(self, has_trouble, json_object_size(process_table_states(table)) > 0);
     emit(self, EVENT_RUN_ENDED, NO_CASE,
          json_pack(
              "{sfss*}", "seconds", (double)(clock_now_ns() - self->start_ns) / SECOND, "stopped",
@@ -130,12 +131,12 @@ void theatre_free(struct theatre *self, const json_t *roster, bool goes_on, bool
     free(self);
 }
 
-void theatre_watch(struct theatre *self, struct poller *poller)
+void view_feed_watch(struct view_feed *self, struct poller *poller)
 {
     viewers_watch(self->viewers, poller);
 }
 
-void theatre_pump(struct theatre *self)
+void view_feed_pump(struct view_feed *self)
 {
     viewers_pump(self->viewers);
     for (struct intervention request; viewers_next_request(self->viewers, &request);)
@@ -144,7 +145,7 @@ void theatre_pump(struct theatre *self)
                  json_pack("{ss}", "text", "a watched program cannot be steered"));
 }
 
-bool theatre_has_viewers(const struct theatre *self)
+bool view_feed_has_viewers(const struct view_feed *self)
 {
     return self->records || viewers_is_present(self->viewers);
 }

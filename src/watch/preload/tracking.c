@@ -1,38 +1,49 @@
-#include "ledger.h"
+#include "tracking.h"
 
 static uint32_t now_ms(const struct thread *thread)
 {
     return page_now_ms(thread->watched->page.threads);
 }
 
+/* The compiler reduces the loop to a constant mask, so the hot path reads no table. */
+static inline __attribute__((always_inline)) bool kind_has(enum operation_kind kind,
+                                                           bool (*trait)(enum operation_kind))
+{
+    uint32_t kinds = 0;
+#pragma GCC unroll 32
+    for (int each = 0; each < OPERATION_KIND_COUNT; each++)
+        kinds |= (uint32_t)trait(each) << each;
+    return kinds & (kinds - 1) ? kinds >> kind % 32 & 1 : kind == (unsigned)__builtin_ctz(kinds);
+}
+
 static enum direction direction_of(enum operation_kind kind)
 {
-    return operation_is_receiving(kind) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT;
+    return kind_has(kind, operation_is_receiving) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT;
 }
 
 static size_t first_way(uint64_t key)
 {
-    return (size_t)annex_hash(key) % (ANNEX_OPERATIONS / ANNEX_WAYS) * ANNEX_WAYS;
+    return (size_t)watch_page_hash(key) % (WATCH_OPERATIONS / WATCH_WAYS) * WATCH_WAYS;
 }
 
-static struct annex_operation *find(struct watched_page *watched, uint64_t key)
+static struct watched_operation *find(struct watch_page *watched, uint64_t key)
 {
     size_t first = first_way(key);
-    for (size_t place = first; place < first + ANNEX_WAYS; place++)
+    for (size_t place = first; place < first + WATCH_WAYS; place++)
         if (page_load(&watched->contexts[place]) == key && watched->operations[place].count)
             return &watched->operations[place];
     return NULL;
 }
 
 /* All but the count, whose store publishes the rest. */
-static void describe(struct annex_operation *entry, const struct posting *posting)
+static void describe(struct watched_operation *entry, const struct posting *posting)
 {
     entry->kind = posting->kind;
     entry->is_tagged = posting->is_tagged;
-    entry->is_multi =
-        posting->kind == OPERATION_RECV && !posting->is_tagged && posting->flags & FI_MULTI_RECV;
-    entry->discards =
-        posting->is_tagged && operation_is_receiving(posting->kind) && posting->flags & FI_DISCARD;
+    entry->is_multi = kind_has(posting->kind, operation_takes_message) && !posting->is_tagged &&
+                      posting->flags & FI_MULTI_RECV;
+    entry->discards = posting->is_tagged && kind_has(posting->kind, operation_is_receiving) &&
+                      posting->flags & FI_DISCARD;
     entry->is_vague = false;
     entry->peer = posting->peer;
     entry->since_ms = now_ms(posting->thread);
@@ -43,18 +54,18 @@ static void describe(struct annex_operation *entry, const struct posting *postin
     entry->ignore = posting->ignore;
 }
 
-static bool is_alike(const struct annex_operation *entry, const struct posting *posting)
+static bool is_alike(const struct watched_operation *entry, const struct posting *posting)
 {
     return entry->kind == posting->kind && entry->peer == posting->peer &&
            entry->tag == posting->tag && entry->size == posting->size &&
            entry->ignore == posting->ignore && entry->endpoint == posting->endpoint->serial;
 }
 
-static struct annex_operation *enter(struct watched_page *watched, const struct posting *posting)
+static struct watched_operation *enter(struct watch_page *watched, const struct posting *posting)
 {
     uint64_t key =
         posting->endpoint->sides[direction_of(posting->kind)].salt + (uintptr_t)posting->context;
-    struct annex_operation *entry = find(watched, key);
+    struct watched_operation *entry = find(watched, key);
     for (uint32_t count = entry ? entry->count : 0; count;) {
         if (atomic_compare_exchange_weak(&entry->count, &count, count + 1)) {
             entry->is_vague |= !is_alike(entry, posting);
@@ -62,7 +73,7 @@ static struct annex_operation *enter(struct watched_page *watched, const struct 
         }
     }
     size_t first = first_way(key);
-    for (size_t place = first; place < first + ANNEX_WAYS; place++) {
+    for (size_t place = first; place < first + WATCH_WAYS; place++) {
         uint64_t none = 0;
         if (!page_load(&watched->contexts[place]) &&
             atomic_compare_exchange_strong(&watched->contexts[place], &none, key)) {
@@ -75,7 +86,7 @@ static struct annex_operation *enter(struct watched_page *watched, const struct 
     return NULL;
 }
 
-static void release(struct watched_page *watched, struct annex_operation *entry)
+static void release(struct watch_page *watched, struct watched_operation *entry)
 {
     if (atomic_fetch_sub(&entry->count, 1) == 1)
         atomic_store_explicit(&watched->contexts[entry - watched->operations], 0,
@@ -87,7 +98,7 @@ static int32_t peer_of(const struct posting *posting)
     struct endpoint *endpoint = posting->endpoint;
     if (endpoint->is_connected)
         return endpoint_connected_peer(endpoint, posting->thread->watched);
-    if (operation_is_receiving(posting->kind) &&
+    if (kind_has(posting->kind, operation_is_receiving) &&
         (!endpoint->is_directed || posting->address == FI_ADDR_UNSPEC))
         return ANY_PEER;
     return vector_peer(endpoint->vector ? endpoint->vector : endpoint->root->vector,
@@ -95,7 +106,7 @@ static int32_t peer_of(const struct posting *posting)
 }
 
 /* The entry is made first, since another thread may read the completion before the call returns. */
-void ledger_before(struct posting *posting, struct endpoint *endpoint, enum call call)
+void tracking_before(struct posting *posting, struct endpoint *endpoint, enum call call)
 {
     posting->thread = thread_enter(call);
     posting->endpoint = endpoint;
@@ -110,7 +121,7 @@ void ledger_before(struct posting *posting, struct endpoint *endpoint, enum call
         posting->entry = enter(posting->thread->watched, posting);
 }
 
-static void record(struct thread *thread, const struct annex_operation *operation,
+static void record(struct thread *thread, const struct watched_operation *operation,
                    enum page_event_kind kind, int status)
 {
     page_record(thread->recorder,
@@ -119,12 +130,12 @@ static void record(struct thread *thread, const struct annex_operation *operatio
 }
 
 /* Returns whether it is a new one. */
-static bool note_attempt(struct thread *thread, const struct annex_operation *operation)
+static bool note_attempt(struct thread *thread, const struct watched_operation *operation)
 {
-    struct annex_operation *earlier = &thread->attempt->operation;
+    struct watched_operation *earlier = &thread->attempt->operation;
     bool is_new = !earlier->count || earlier->kind != operation->kind ||
                   earlier->peer != operation->peer || earlier->tag != operation->tag ||
-                  now_ms(thread) - thread->attempt->last_ms > ANNEX_ATTEMPT_MS;
+                  now_ms(thread) - thread->attempt->last_ms > WATCH_ATTEMPT_MS;
     if (is_new) {
         *earlier = *operation;
         earlier->count = 1;
@@ -133,59 +144,59 @@ static bool note_attempt(struct thread *thread, const struct annex_operation *op
     return is_new;
 }
 
-static struct annex_sending *sending_of(struct watched_page *watched,
-                                        const struct annex_operation *send, bool *is_same)
+static struct watched_sending *sending_of(struct watch_page *watched,
+                                          const struct watched_operation *send, bool *is_same)
 {
-    struct annex_sending *sending =
-        &watched->sendings[annex_hash(send->tag * ANNEX_PEERS + (uint32_t)send->peer) %
-                           ANNEX_SENDINGS];
+    struct watched_sending *sending =
+        &watched->sendings[watch_page_hash(send->tag * WATCH_PEERS + (uint32_t)send->peer) %
+                           WATCH_SENDINGS];
     *is_same = sending->count && sending->peer == send->peer && sending->tag == send->tag &&
                sending->is_tagged == send->is_tagged && sending->own_name == send->own_name;
     return sending;
 }
 
-static void count_sending(struct thread *thread, const struct annex_operation *send)
+static void count_sending(struct thread *thread, const struct watched_operation *send)
 {
     bool is_same = false;
-    struct annex_sending *sending = sending_of(thread->watched, send, &is_same);
-    *sending = (struct annex_sending){
+    struct watched_sending *sending = sending_of(thread->watched, send, &is_same);
+    *sending = (struct watched_sending){
         send->peer,     send->is_tagged, now_ms(thread), is_same ? sending->count + 1 : 1,
         send->own_name, send->tag,       send->size};
 }
 
-static void count_receipt(struct thread *thread, const struct annex_operation *receive,
+static void count_receipt(struct thread *thread, const struct watched_operation *receive,
                           const struct ending *ending)
 {
-    struct watched_page *watched = thread->watched;
+    struct watch_page *watched = thread->watched;
     if (receive->is_vague || (receive->is_tagged && receive->ignore && !ending->has_tag))
         watched->has_uncounted_receipts = true;
     else
-        watched
-            ->receipts[annex_receipt_slot(annex_name_of(watched, receive->peer), receive->is_tagged,
-                                          receive->ignore ? ending->tag : receive->tag)]++;
+        watched->receipts[watch_page_receipt_slot(watch_page_name_of(watched, receive->peer),
+                                                  receive->is_tagged,
+                                                  receive->ignore ? ending->tag : receive->tag)]++;
 }
 
-static void count_success(struct thread *thread, const struct annex_operation *operation,
+static void count_success(struct thread *thread, const struct watched_operation *operation,
                           uint64_t length)
 {
     struct page_thread *recorder = thread->recorder;
-    bool is_read = operation->kind == OPERATION_READ;
+    bool is_read = kind_has(operation->kind, operation_reads_remote);
     page_count(recorder, COUNTER_COMPLETED, operation->peer, 1);
-    if (operation->kind != OPERATION_PEEK)
+    if (!kind_has(operation->kind, operation_only_probes))
         page_count(recorder,
-                   is_read || operation->kind == OPERATION_RECV ? COUNTER_BYTES_RECEIVED
-                                                                : COUNTER_BYTES_SENT,
+                   kind_has(operation->kind, operation_writes_local) ? COUNTER_BYTES_RECEIVED
+                                                                     : COUNTER_BYTES_SENT,
                    operation->peer, length);
     if (is_read)
         page_count(recorder, COUNTER_BYTES_READ, operation->peer, length);
     page_note_success(recorder, direction_of(operation->kind), operation->peer);
 }
 
-static void count_end(struct thread *thread, const struct annex_operation *operation, int status,
+static void count_end(struct thread *thread, const struct watched_operation *operation, int status,
                       uint64_t length)
 {
     /* A peek that finds nothing is a way of waiting, and no progress. */
-    if (operation->kind == OPERATION_PEEK && status == FI_ENOMSG) {
+    if (kind_has(operation->kind, operation_only_probes) && status == FI_ENOMSG) {
         page_count(thread->recorder, COUNTER_ABANDONED, operation->peer, 1);
         note_attempt(thread, operation);
         return;
@@ -199,36 +210,36 @@ static void count_end(struct thread *thread, const struct annex_operation *opera
     record(thread, operation, PAGE_EVENT_ENDED, status);
 }
 
-static void note_accepted(const struct posting *posting, const struct annex_operation *operation)
+static void note_accepted(const struct posting *posting, const struct watched_operation *operation)
 {
     struct thread *thread = posting->thread;
-    if (operation->kind != OPERATION_PEEK) {
+    if (!kind_has(operation->kind, operation_only_probes)) {
         if (thread->attempt->operation.kind == operation->kind)
             atomic_store_explicit(&thread->attempt->operation.count, 0, memory_order_relaxed);
         record(thread, operation, PAGE_EVENT_POSTED, 0);
     }
-    if (operation->kind == OPERATION_SEND)
+    if (kind_has(operation->kind, operation_is_message))
         count_sending(thread, operation);
     if (posting->is_reported || posting->form == FORM_INJECT) {
         page_count(thread->recorder, COUNTER_POSTED, operation->peer, 1);
     } else {
         thread->watched->unreported++;
-        if (operation_is_receiving(operation->kind))
+        if (kind_has(operation->kind, operation_is_receiving))
             thread->watched->has_unreported_receives = true;
         thread->watched->other_progress++;
     }
     if (posting->form == FORM_INJECT)
         count_end(thread, operation, 0, operation->size);
-    else if (operation_is_receiving(operation->kind) && !posting->entry)
+    else if (kind_has(operation->kind, operation_is_receiving) && !posting->entry)
         thread->watched->has_uncounted_receipts = true;
 }
 
-ssize_t ledger_after(struct posting *posting, ssize_t result)
+ssize_t tracking_after(struct posting *posting, ssize_t result)
 {
     struct thread *thread = posting->thread;
     if (!thread)
         return result;
-    struct annex_operation operation;
+    struct watched_operation operation;
     atomic_init(&operation.count, 1);
     if (posting->form == FORM_INJECT)
         posting->peer = peer_of(posting);
@@ -251,11 +262,11 @@ ssize_t ledger_after(struct posting *posting, ssize_t result)
     return thread_leave(thread, result);
 }
 
-/* It is a remote write's, a suppressed operation's error, or of one that the table had no place
- * for. */
-static void end_stranger(struct thread *thread, const struct ending *ending)
+/* The completion of a remote write, a suppressed operation that failed, or an operation that did
+ * not fit in the table. */
+static void end_untracked(struct thread *thread, const struct ending *ending)
 {
-    struct watched_page *watched = thread->watched;
+    struct watch_page *watched = thread->watched;
     bool is_remote = ending->flags & (FI_REMOTE_WRITE | FI_REMOTE_READ);
     uint64_t unlisted = is_remote ? 0 : watched->unlisted;
     while (unlisted && !atomic_compare_exchange_weak(&watched->unlisted, &unlisted, unlisted - 1))
@@ -268,19 +279,19 @@ static void end_stranger(struct thread *thread, const struct ending *ending)
     watched->other_progress++;
 }
 
-void ledger_end(struct thread *thread, const struct ending *ending)
+void tracking_end(struct thread *thread, const struct ending *ending)
 {
     bool is_remote = ending->flags & (FI_REMOTE_WRITE | FI_REMOTE_READ) && !ending->context;
-    struct annex_operation *entry = NULL;
+    struct watched_operation *entry = NULL;
     /* Some providers give an error no flags, so the other direction is tried too. */
     for (int tries = 0; !is_remote && !entry && tries < DIRECTION_COUNT; tries++)
         entry = find(thread->watched, ending->salts[((ending->flags & FI_RECV) != 0) ^ tries] +
                                           (uintptr_t)ending->context);
     if (!entry) {
-        end_stranger(thread, ending);
+        end_untracked(thread, ending);
         return;
     }
-    struct annex_operation operation = *entry;
+    struct watched_operation operation = *entry;
     bool stays = operation.is_multi && ending->has_flags && !(ending->flags & FI_MULTI_RECV) &&
                  ending->status != FI_ECANCELED;
     if (stays)
@@ -289,24 +300,27 @@ void ledger_end(struct thread *thread, const struct ending *ending)
         release(thread->watched, entry);
     if (operation.is_vague)
         operation.peer = UNKNOWN_PEER;
-    bool takes = operation.kind == OPERATION_RECV || operation.discards || operation.is_vague;
+    bool takes = kind_has(operation.kind, operation_takes_message) || operation.discards ||
+                 operation.is_vague;
     if (takes && ending->status != FI_ECANCELED && ending->status != FI_ENOMSG)
         count_receipt(thread, &operation, ending);
-    if (operation.kind == OPERATION_SEND && ending->status) {
+    if (kind_has(operation.kind, operation_is_message) && ending->status) {
         bool is_same = false;
-        struct annex_sending *sending = sending_of(thread->watched, &operation, &is_same);
+        struct watched_sending *sending = sending_of(thread->watched, &operation, &is_same);
         sending->count -= is_same;
     }
-    if (operation.kind == OPERATION_RECV && ending->has_flags)
+    if (kind_has(operation.kind, operation_takes_message) && ending->has_flags)
         operation.size = ending->length;
     count_end(thread, &operation, ending->status,
-              operation.kind == OPERATION_RECV && !ending->has_flags ? 0 : operation.size);
+              kind_has(operation.kind, operation_takes_message) && !ending->has_flags
+                  ? 0
+                  : operation.size);
 }
 
-void ledger_note_cancel(struct thread *thread, const struct endpoint *endpoint, const void *context,
-                        int result)
+void tracking_note_cancel(struct thread *thread, const struct endpoint *endpoint,
+                          const void *context, int result)
 {
-    const struct annex_operation *entry = NULL;
+    const struct watched_operation *entry = NULL;
     for (int direction = 0; direction < DIRECTION_COUNT && !entry; direction++)
         entry = find(thread->watched, endpoint->sides[direction].salt + (uintptr_t)context);
     page_count(thread->recorder, COUNTER_CANCELS, ANY_PEER, 1);
@@ -314,11 +328,11 @@ void ledger_note_cancel(struct thread *thread, const struct endpoint *endpoint, 
         record(thread, entry, PAGE_EVENT_CANCELLED, result);
 }
 
-void ledger_abandon(struct thread *thread, uint32_t endpoint)
+void tracking_abandon(struct thread *thread, uint32_t endpoint)
 {
-    struct watched_page *watched = thread->watched;
-    for (size_t place = 0; place < ANNEX_OPERATIONS; place++) {
-        struct annex_operation *entry = &watched->operations[place];
+    struct watch_page *watched = thread->watched;
+    for (size_t place = 0; place < WATCH_OPERATIONS; place++) {
+        struct watched_operation *entry = &watched->operations[place];
         if (!page_load(&watched->contexts[place]) || entry->endpoint != endpoint || !entry->count)
             continue;
         page_count(thread->recorder, COUNTER_ABANDONED, entry->peer,

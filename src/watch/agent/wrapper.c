@@ -1,9 +1,9 @@
 /* The process that was started stands in for the program: it passes on signals, and ends as the
  * program ends. All else is left to the agent, so that the program runs on if that dies. */
-#include "keeper.h"
+#include "wrapper.h"
 
 #include "fabdiag/launch/launcher.h"
-#include "fabdiag/protocol/annex.h"
+#include "fabdiag/protocol/watch_page.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/file.h"
 #include "fabdiag/util/poller.h"
@@ -20,8 +20,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define WITNESS_PATIENCE_MS 300
-#define FAREWELL_PATIENCE_MS 5000
+#define SIGNAL_TIMEOUT_MS 300
+#define AGENT_EXIT_TIMEOUT_MS 5000
 
 enum {
     EXIT_STALLED = 1,
@@ -29,15 +29,15 @@ enum {
     EXIT_NOT_FOUND = 127,
 };
 
-struct keeper {
+struct wrapper {
     const struct watch_request *request;
     sigset_t earlier_mask;
     int signals;
-    int agent_socket; /* -1 once that has gone */
+    int agent_socket; /* -1 once the agent has gone */
     pid_t agent;
     pid_t program;
     int64_t kill_at_ns; /* 0 unless the job is being ended */
-    /* It ends before its program, since the job's status would otherwise be the launcher's. */
+    /* Whether to exit before the program, so that the launcher does not choose the job's status. */
     bool leaves_program;
 };
 
@@ -76,16 +76,16 @@ static bool arrange_preloading(const struct watch_request *request, const char *
         request->warn(phrase("the program runs unwatched: %s", obstacle).text);
     } else {
         add_to_variable("LD_PRELOAD", library);
-        /* Or a program that is built with it would refuse to start. */
+        /* Otherwise a program built with AddressSanitizer refuses to start. */
         add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
-        setenv(ANNEX_SOCKET_VARIABLE, socket_name, true);
+        setenv(WATCH_SOCKET_VARIABLE, socket_name, true);
     }
     free(library);
     return !obstacle;
 }
 
 /* If that fails, it writes a byte to `failures`. */
-static _Noreturn void become_program(const struct keeper *self, int failures)
+static _Noreturn void become_program(const struct wrapper *self, int failures)
 {
     const char *const *command = self->request->command;
     signal(SIGXFSZ, SIG_DFL);
@@ -98,7 +98,7 @@ static _Noreturn void become_program(const struct keeper *self, int failures)
 }
 
 /* Returns whether it runs. Where it cannot be watched, this process becomes the program. */
-static bool start_program(struct keeper *self, const char *socket_name)
+static bool start_program(struct wrapper *self, const char *socket_name)
 {
     int ends[2] = {-1, -1};
     bool can_watch =
@@ -112,8 +112,8 @@ static bool start_program(struct keeper *self, const char *socket_name)
     return !has_failed;
 }
 
-/* Whoever is at their other ends waits until all copies have closed. */
-static void let_go_of_programs_files(void)
+/* Readers of the program's pipes and PMI socket wait until every copy is closed. */
+static void close_programs_files(void)
 {
     int nothing = open("/dev/null", O_RDWR);
     dup2(nothing, STDIN_FILENO);
@@ -125,14 +125,14 @@ static void let_go_of_programs_files(void)
         close((int)strtol(pmi, NULL, 10));
 }
 
-static void start_agent(struct keeper *self, int pages)
+static void start_agent(struct wrapper *self, int pages)
 {
     int ends[2] = {-1, -1};
     self->agent = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
     if (self->agent == 0) {
         close(ends[0]);
-        lookout_run(self->request, (struct agent_sockets){ends[1], pages, self->signals},
-                    self->program);
+        watch_agent_run(self->request, (struct agent_sockets){ends[1], pages, self->signals},
+                        self->program);
         exit(EXIT_SUCCESS);
     }
     close(ends[1]);
@@ -140,24 +140,24 @@ static void start_agent(struct keeper *self, int pages)
     self->agent_socket = ends[0];
 }
 
-static void tell(const struct keeper *self, enum memo_kind kind, int value)
+static void send_message(const struct wrapper *self, enum wrapper_message_kind kind, int value)
 {
-    send(self->agent_socket, &(struct memo){kind, value}, sizeof(struct memo),
+    send(self->agent_socket, &(struct wrapper_message){kind, value}, sizeof(struct wrapper_message),
          MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 /* False if nothing comes in time, or the agent has gone. */
-static bool hear(struct keeper *self, int patience_ms, struct memo *memo)
+static bool receive_message(struct wrapper *self, int timeout_ms, struct wrapper_message *message)
 {
     if (self->agent_socket < 0 ||
-        poll(&(struct pollfd){self->agent_socket, POLLIN, 0}, 1, patience_ms) != 1)
+        poll(&(struct pollfd){self->agent_socket, POLLIN, 0}, 1, timeout_ms) != 1)
         return false;
-    if (recv(self->agent_socket, memo, sizeof *memo, 0) != sizeof *memo) {
+    if (recv(self->agent_socket, message, sizeof *message, 0) != sizeof *message) {
         close(self->agent_socket);
         self->agent_socket = -1;
         return false;
     }
-    if (memo->kind == MEMO_END_JOB && !self->kill_at_ns) {
+    if (message->kind == WRAPPER_END_JOB && !self->kill_at_ns) {
         self->kill_at_ns = clock_now_ns() + GRACE_NS;
         self->leaves_program = launcher_kills_with_program(launcher_find());
         if (self->program && !self->leaves_program)
@@ -167,18 +167,19 @@ static bool hear(struct keeper *self, int patience_ms, struct memo *memo)
 }
 
 /* A signal from the terminal, to the process group or to all of a job's processes has reached the
- * program already, and must not come twice. Such a one has reached the agent too. */
-static void pass_on(struct keeper *self, int number)
+ * program already, and must not come twice. The agent gets such a signal too. */
+static void pass_on(struct wrapper *self, int number)
 {
-    struct memo memo = {0};
-    while (hear(self, 0, &memo))
+    struct wrapper_message message = {0};
+    while (receive_message(self, 0, &message))
         continue;
-    tell(self, MEMO_SIGNAL, number);
-    if (!hear(self, WITNESS_PATIENCE_MS, &memo) || memo.kind != MEMO_SIGNAL || !memo.value)
+    send_message(self, WRAPPER_SIGNAL, number);
+    if (!receive_message(self, SIGNAL_TIMEOUT_MS, &message) || message.kind != WRAPPER_SIGNAL ||
+        !message.value)
         kill(self->program, number);
 }
 
-static int await_program(struct keeper *self)
+static int await_program(struct wrapper *self)
 {
     struct poller poller = {0};
     int status = 0;
@@ -191,7 +192,7 @@ static int await_program(struct keeper *self)
         for (int number; (number = signals_read(self->signals));)
             if (number != SIGCHLD && number != SIGPIPE)
                 pass_on(self, number);
-        hear(self, 0, &(struct memo){0});
+        receive_message(self, 0, &(struct wrapper_message){0});
         if (self->kill_at_ns && clock_now_ns() > self->kill_at_ns)
             kill(self->program, SIGKILL);
     }
@@ -200,10 +201,10 @@ static int await_program(struct keeper *self)
     return status;
 }
 
-static void dismiss_agent(struct keeper *self, int status)
+static void stop_agent(struct wrapper *self, int status)
 {
-    tell(self, MEMO_ENDED, status);
-    while (hear(self, FAREWELL_PATIENCE_MS, &(struct memo){0}))
+    send_message(self, WRAPPER_ENDED, status);
+    while (receive_message(self, AGENT_EXIT_TIMEOUT_MS, &(struct wrapper_message){0}))
         continue;
     if (self->agent > 0) {
         kill(self->agent, SIGKILL);
@@ -214,12 +215,12 @@ static void dismiss_agent(struct keeper *self, int status)
 /* All tasks leave at one moment, and their programs are killed just after. */
 static void leave_before(pid_t program, int64_t moment_ns)
 {
-    pid_t victim = getpgrp() == getpid() ? -getpid() : program;
+    pid_t target = getpgrp() == getpid() ? -getpid() : program;
     clock_sleep(moment_ns - clock_now_ns());
     if (fork() != 0)
         return;
     clock_sleep(SECOND / 2);
-    kill(victim, SIGKILL);
+    kill(target, SIGKILL);
     _exit(EXIT_SUCCESS);
 }
 
@@ -249,17 +250,17 @@ static int take_over_signals(sigset_t *earlier_mask)
 
 int watch_run(const struct watch_request *request)
 {
-    struct keeper self = {request, .agent_socket = -1};
+    struct watch_request own_request = *request;
+    struct wrapper self = {&own_request, .agent_socket = -1};
     struct phrase socket_name = {""};
     int pages = open_page_socket(&socket_name);
     self.signals = take_over_signals(&self.earlier_mask);
-    bool runs = start_program(&self, socket_name.text);
-    let_go_of_programs_files();
-    if (runs)
-        start_agent(&self, pages);
+    own_request.has_failed_to_start = !start_program(&self, socket_name.text);
+    close_programs_files();
+    start_agent(&self, pages);
     pid_t program = self.program;
     int status = await_program(&self);
-    dismiss_agent(&self, status);
+    stop_agent(&self, status);
     if (self.leaves_program)
         leave_before(program, self.kill_at_ns - GRACE_NS + SECOND);
     if (self.kill_at_ns)

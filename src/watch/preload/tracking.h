@@ -1,6 +1,6 @@
-/* ledger.h - the program's operations, from their posting to their completion, by context. */
-#ifndef FABDIAG_WATCH_PRELOAD_LEDGER_H
-#define FABDIAG_WATCH_PRELOAD_LEDGER_H
+/* tracking.h - the program's operations, from their posting to their completion, by context. */
+#ifndef FABDIAG_WATCH_PRELOAD_TRACKING_H
+#define FABDIAG_WATCH_PRELOAD_TRACKING_H
 
 #include "objects.h"
 
@@ -25,19 +25,19 @@ struct posting {
     struct thread *thread;
     int32_t peer;
     bool is_reported;
-    struct annex_operation *entry;
+    struct watched_operation *entry;
 };
 
 /* Around the provider's function. The second returns its result. */
-void ledger_before(struct posting *posting, struct endpoint *endpoint, enum call call);
-ssize_t ledger_after(struct posting *posting, ssize_t result);
+void tracking_before(struct posting *posting, struct endpoint *endpoint, enum call call);
+ssize_t tracking_after(struct posting *posting, ssize_t result);
 
 /* The body of a function that stands in for `member` of `table`, and whose endpoint is `fid`. */
 #define POST(table, member, call, description, ...)                       \
     struct endpoint *self = OWNER(struct endpoint, object, fid->fid.ops); \
     struct posting posting = {UNPACK description};                        \
-    ledger_before(&posting, self, CALL_##call);                           \
-    return ledger_after(&posting, self->table.real->member(fid, __VA_ARGS__))
+    tracking_before(&posting, self, CALL_##call);                         \
+    return tracking_after(&posting, self->table.real->member(fid, __VA_ARGS__))
 #define UNPACK(...) __VA_ARGS__
 
 /* What an entry of a queue says, as far as its format goes. */
@@ -52,11 +52,11 @@ struct ending {
     uint64_t tag;
 };
 
-void ledger_end(struct thread *thread, const struct ending *ending);
-void ledger_note_cancel(struct thread *thread, const struct endpoint *endpoint, const void *context,
-                        int result);
+void tracking_end(struct thread *thread, const struct ending *ending);
+void tracking_note_cancel(struct thread *thread, const struct endpoint *endpoint,
+                          const void *context, int result);
 /* For an endpoint that has closed. */
-void ledger_abandon(struct thread *thread, uint32_t endpoint);
+void tracking_abandon(struct thread *thread, uint32_t endpoint);
 
 static inline uint64_t pieces_size(const struct iovec *pieces, size_t count)
 {

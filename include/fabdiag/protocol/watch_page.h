@@ -1,24 +1,25 @@
-/* annex.h - what the page of a watched program has besides a worker's. The preloaded library writes
- * it, and the agent reads it and trusts nothing. No payload is ever in it.
+/* watch_page.h - the shared page of a watched program: a worker's page, plus outstanding operations
+ * and peers. fabdiag-watch.so writes it, and the agent reads it without trusting it. It never holds
+ * a payload.
  *
  * The program knows no ranks. An endpoint's *name* is a hash of its address, and 0 is no name. In
  * the page proper, a peer is its place in `peers`. */
-#ifndef FABDIAG_PROTOCOL_ANNEX_H
-#define FABDIAG_PROTOCOL_ANNEX_H
+#ifndef FABDIAG_PROTOCOL_WATCH_PAGE_H
+#define FABDIAG_PROTOCOL_WATCH_PAGE_H
 
 #include "fabdiag/protocol/page.h"
 
 /* The abstract socket to which a process sends its page. */
-#define ANNEX_SOCKET_VARIABLE "FABDIAG_WATCH_SOCKET"
+#define WATCH_SOCKET_VARIABLE "FABDIAG_WATCH_SOCKET"
 
 enum {
-    ANNEX_WAYS = 8, /* places that one context can have */
-    ANNEX_OPERATIONS = 8192,
-    ANNEX_PEERS = 16384,
-    ANNEX_NAMES = 64,
-    ANNEX_SENDINGS = 1024,
-    ANNEX_RECEIPTS = 4096,
-    ANNEX_ATTEMPT_MS = 1000, /* after which one that is not repeated has been given up */
+    WATCH_WAYS = 8, /* slots in which a context may be stored */
+    WATCH_OPERATIONS = 8192,
+    WATCH_PEERS = 16384,
+    WATCH_NAMES = 64,
+    WATCH_SENDINGS = 1024,
+    WATCH_RECEIPTS = 4096,
+    WATCH_ATTEMPT_MS = 1000, /* an attempt not repeated within this time has been given up */
 };
 
 enum tag_layout {
@@ -27,13 +28,13 @@ enum tag_layout {
     TAGS_MPICH,
 };
 
-struct annex_operation {
+struct watched_operation {
     _Atomic uint32_t count; /* of those that share the context; 0 while unused */
     uint8_t kind;           /* enum operation_kind */
     uint8_t is_tagged;
     uint8_t is_multi;
     uint8_t discards;
-    uint8_t is_vague; /* those that share it differ, so the rest may be of one that has ended */
+    uint8_t is_vague; /* they differ, so the other fields may describe one that has ended */
     int32_t peer;
     uint32_t since_ms;
     uint32_t endpoint; /* its serial number */
@@ -44,12 +45,12 @@ struct annex_operation {
 };
 
 /* What a thread tries again and again: a post that gets FI_EAGAIN, or a peek that finds nothing. */
-struct annex_attempt {
-    struct annex_operation operation;
+struct watched_attempt {
+    struct watched_operation operation;
     uint32_t last_ms;
 };
 
-struct annex_peer {
+struct watched_peer {
     _Atomic uint64_t key; /* of its address vector and its fi_addr_t */
     uint64_t name;
 };
@@ -57,7 +58,7 @@ struct annex_peer {
 /* Small sends complete without a receive, so only counting shows that one was never received.
  * Senders count by peer and tag, and forget on a collision. Receivers count by source and tag, and
  * add up on a collision. So where more were sent than received, that is certain. */
-struct annex_sending {
+struct watched_sending {
     int32_t peer;
     uint8_t is_tagged;
     uint32_t last_ms;
@@ -67,7 +68,7 @@ struct annex_sending {
     uint64_t size; /* of the last */
 };
 
-struct watched_page {
+struct watch_page {
     struct page page;
     char provider[64];
     uint32_t libfabric; /* as fi_version gives it */
@@ -84,29 +85,40 @@ struct watched_page {
     _Atomic uint64_t unreported;     /* operations that get no entry in a queue */
     _Atomic uint64_t unlisted;       /* outstanding, but the table had no place */
     _Atomic uint32_t name_count;
-    uint64_t names[ANNEX_NAMES]; /* the latest */
-    struct annex_attempt attempts[PAGE_THREADS];
-    _Alignas(64) _Atomic uint64_t contexts[ANNEX_OPERATIONS]; /* salted; 0 while unused */
-    struct annex_operation operations[ANNEX_OPERATIONS];
-    struct annex_peer peers[ANNEX_PEERS];
-    struct annex_sending sendings[ANNEX_SENDINGS];
-    _Atomic uint64_t receipts[ANNEX_RECEIPTS];
+    uint64_t names[WATCH_NAMES]; /* the latest */
+    struct watched_attempt attempts[PAGE_THREADS];
+    _Alignas(64) _Atomic uint64_t contexts[WATCH_OPERATIONS]; /* salted; 0 while unused */
+    struct watched_operation operations[WATCH_OPERATIONS];
+    struct watched_peer peers[WATCH_PEERS];
+    struct watched_sending sendings[WATCH_SENDINGS];
+    _Atomic uint64_t receipts[WATCH_RECEIPTS];
 };
 
-static inline uint32_t annex_hash(uint64_t value)
+static inline enum operation_kind watched_kind(const struct watched_operation *operation)
+{
+    return operation->kind % OPERATION_KIND_COUNT;
+}
+
+/* Whether it looks for a message without taking it, as a peek does. */
+static inline bool operation_only_probes(enum operation_kind kind)
+{
+    return operation_is_receiving(kind) && !operation_takes_message(kind);
+}
+
+static inline uint32_t watch_page_hash(uint64_t value)
 {
     return (uint32_t)((value ^ value >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 40);
 }
 
 /* `source` is a name, or 0 where the receive did not give one. */
-static inline uint32_t annex_receipt_slot(uint64_t source, bool is_tagged, uint64_t tag)
+static inline uint32_t watch_page_receipt_slot(uint64_t source, bool is_tagged, uint64_t tag)
 {
-    return annex_hash(source + (is_tagged ? tag * 2 + 1 : 0)) % ANNEX_RECEIPTS;
+    return watch_page_hash(source + (is_tagged ? tag * 2 + 1 : 0)) % WATCH_RECEIPTS;
 }
 
-static inline uint64_t annex_name_of(const struct watched_page *watched, int32_t peer)
+static inline uint64_t watch_page_name_of(const struct watch_page *watched, int32_t peer)
 {
-    return peer >= 0 && peer < ANNEX_PEERS ? watched->peers[peer].name : 0;
+    return peer >= 0 && peer < WATCH_PEERS ? watched->peers[peer].name : 0;
 }
 
 #endif

@@ -1,0 +1,108 @@
+/* job.h - what is known of a watched job at one moment: the input of the analysis.
+ * Its strings are borrowed. Endpoints' names are those of protocol/watch_page.h. */
+#ifndef FABDIAG_WATCH_ANALYSIS_JOB_H
+#define FABDIAG_WATCH_ANALYSIS_JOB_H
+
+#include "fabdiag/protocol/operation.h"
+#include "fabdiag/util/memory.h"
+#include "fabdiag/watch/analysis/tags.h"
+
+enum watched_status {
+    PROCESS_RUNNING,
+    PROCESS_STOPPED,
+    PROCESS_ENDED,
+    PROCESS_DIED,
+    PROCESS_TERMINATED, /* with the job, so it is described as it was just before */
+    PROCESS_SILENT,     /* its agent does not answer */
+};
+
+enum activity {
+    ACTIVITY_WAITING, /* it polls all the time, or blocks */
+    ACTIVITY_POLLING, /* now and then */
+    ACTIVITY_QUIET,
+    ACTIVITY_STUCK,
+    ACTIVITY_NONE, /* see its status */
+};
+
+struct pending_operation {
+    enum operation_kind kind;
+    int peer_number; /* or ANY_PEER or UNKNOWN_PEER */
+    uint64_t peer_name;
+    uint64_t own_name;
+    bool is_tagged;
+    uint64_t tag;
+    uint64_t ignore;
+    uint64_t size;
+    int64_t age_ms;
+    int64_t count;
+    bool is_refused;
+    bool is_multi;
+    /* The analysis fills in the rest. */
+    bool has_completed; /* a send that is over for its sender, but has not been received */
+    struct watched_rank *owner;
+    struct watched_rank *peer; /* NULL for any peer, and for one that is not watched */
+    int64_t matches;
+    const struct pending_operation *partner; /* the first that it matches */
+};
+
+struct receipt_count {
+    uint32_t slot; /* see watch_page_receipt_slot */
+    int64_t count;
+};
+
+struct watched_rank {
+    int number;
+    const char *host;
+    enum watched_status status;
+    const char *call; /* the libfabric call in progress, or "" */
+    int64_t call_ms;
+    bool call_may_block;
+    int64_t quiet_ms; /* since its last call */
+    int64_t calls_per_s;
+    int signal_number; /* that it died of, or 0 */
+    int64_t died_ms;   /* by a clock that all ranks share */
+    struct tag_scheme scheme;
+    int64_t unlisted;   /* outstanding operations that are not in `pending` */
+    int64_t unreported; /* operations that get no completion in a queue */
+    bool has_unreported_receives;
+    bool counts_receipts; /* so `receipts` has every message that it has received */
+    ARRAY(struct pending_operation) pending;
+    ARRAY(struct pending_operation) sent; /* totals by peer and tag, completed or not */
+    ARRAY(struct receipt_count) receipts;
+    const char *key; /* for the caller's own use */
+    /* The analysis fills in the rest. */
+    enum activity activity;
+    bool is_awaited;
+};
+
+/* A task's program that has ended, and was never seen to open libfabric. */
+struct unseen_program {
+    int task;
+    const char *host;
+    bool has_crashed;
+    int signal_number; /* 0 if it exited */
+    int exit_code;
+};
+
+struct watched_job {
+    ARRAY(struct watched_rank) ranks;
+    ARRAY(struct unseen_program) unseen;
+};
+
+static inline void watched_job_free(struct watched_job *job)
+{
+    ARRAY_EACH(rank, job->ranks) {
+        free(rank->pending.items);
+        free(rank->sent.items);
+        free(rank->receipts.items);
+    }
+    free(job->ranks.items);
+    free(job->unseen.items);
+}
+
+static inline bool process_has_gone(enum watched_status status)
+{
+    return status >= PROCESS_ENDED && status <= PROCESS_TERMINATED;
+}
+
+#endif

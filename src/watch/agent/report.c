@@ -1,0 +1,178 @@
+#include "report.h"
+
+#include "fabdiag/util/clock.h"
+#include "fabdiag/watch/agent/watch.h"
+#include "process_table.h"
+#include "processes.h"
+
+#include <inttypes.h>
+
+static struct pending_operation read_operation(const json_t *table, const json_t *entry)
+{
+    uint64_t peer_name = (uint64_t)json_get_integer(entry, "peer");
+    return (struct pending_operation){
+        .kind = (uint64_t)json_get_integer(entry, "kind") % OPERATION_KIND_COUNT,
+        .peer_number =
+            json_get_flag(entry, "any_peer") ? ANY_PEER : process_table_owner(table, peer_name),
+        .peer_name = peer_name,
+        .own_name = (uint64_t)json_get_integer(entry, "own"),
+        .is_tagged = json_get_flag(entry, "tagged"),
+        .tag = (uint64_t)json_get_integer(entry, "tag"),
+        .ignore = (uint64_t)json_get_integer(entry, "ignore"),
+        .size = (uint64_t)json_get_integer(entry, "size"),
+        .age_ms = json_get_integer(entry, "age_ms"),
+        .count = json_get_integer(entry, "count"),
+        .is_refused = json_get_flag(entry, "refused"),
+        .is_multi = json_get_flag(entry, "multi")};
+}
+
+static struct watched_rank read_rank(const json_t *table, const json_t *state)
+{
+    int status = text_index(watched_status_names, json_get_text(state, "status"));
+    const json_t *outstanding = json_object_get(state, "outstanding");
+    const json_t *sent = json_object_get(state, "sent");
+    json_t *receipts = json_object_get(state, "receipts");
+    struct watched_rank rank = {
+        .number = (int)json_get_integer(state, "rank"),
+        .host = json_get_text(state, "host"),
+        /* Without that list, the state is from an earlier hub, and its agent has not been heard. */
+        .status = status < 0 || !outstanding ? PROCESS_SILENT : (enum watched_status)status,
+        .call = json_get_text(state, "call"),
+        .call_ms = json_get_integer(state, "call_ms"),
+        .call_may_block = json_get_flag(state, "blocks"),
+        .quiet_ms = json_get_integer(state, "quiet_ms"),
+        .calls_per_s = json_get_integer(state, "calls_per_s"),
+        .signal_number = (int)json_get_integer(state, "signal"),
+        .died_ms = json_get_integer(state, "died_ms"),
+        .scheme =
+            tag_scheme_of(json_get_integer(state, "tag_layout"), json_get_text(state, "provider")),
+        .unlisted = json_get_integer(state, "unlisted"),
+        .unreported = json_get_integer(state, "unreported"),
+        .has_unreported_receives = json_get_flag(state, "unreported_receives"),
+        .counts_receipts = receipts != NULL};
+    for (size_t i = 0; i < json_array_size(outstanding); i++)
+        ARRAY_PUSH(rank.pending, read_operation(table, json_array_get(outstanding, i)));
+    for (size_t i = 0; i < json_array_size(sent); i++)
+        ARRAY_PUSH(rank.sent, read_operation(table, json_array_get(sent, i)));
+    const char *slot = NULL;
+    json_t *count = NULL;
+    json_object_foreach(receipts, slot, count)
+        ARRAY_PUSH(rank.receipts, (struct receipt_count){(uint32_t)strtoul(slot, NULL, 10),
+                                                         json_integer_value(count)});
+    return rank;
+}
+
+static struct watched_job read_job(const json_t *table)
+{
+    struct watched_job job = {0};
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(process_table_states(table), key, value) {
+        ARRAY_PUSH(job.ranks, read_rank(table, value));
+        job.ranks.items[job.ranks.count - 1].key = key;
+    }
+    json_object_foreach(process_table_unseen(table), key, value)
+        ARRAY_PUSH(job.unseen,
+                   (struct unseen_program){(int)strtol(key, NULL, 10), json_get_text(value, "host"),
+                                           json_get_flag(value, "crashed"),
+                                           (int)json_get_integer(value, "signal"),
+                                           (int)json_get_integer(value, "code")});
+    return job;
+}
+
+static json_t *describe_operation(const struct pending_operation *operation)
+{
+    struct tag_scheme scheme = operation->owner->scheme;
+    uint64_t tag = operation->tag & scheme.own_bits;
+    bool has_tag =
+        operation->is_tagged && tag <= INT64_MAX &&
+        (operation->ignore & scheme.own_bits & INT32_MAX) != (scheme.own_bits & INT32_MAX);
+    json_t *entry = json_pack(
+        "{ssso?sbso?sIsfsIsb}", "op", operation_row(operation->kind)->name, "peer",
+        operation->peer ? json_integer(operation->peer->number) : NULL, "any_peer",
+        operation->peer_number == ANY_PEER, "tag",
+        has_tag ? json_integer(scheme.own_bits == UINT32_MAX ? (int32_t)tag : (json_int_t)tag)
+                : NULL,
+        "size", (json_int_t)operation->size, "age_s", (double)operation->age_ms / 1000, "count",
+        (json_int_t)operation->count, "refused", operation->is_refused);
+    if (operation->is_tagged) {
+        json_set_text(entry, "raw_tag", phrase("0x%" PRIx64, operation->tag).text);
+        json_set_text(entry, "raw_ignore", phrase("0x%" PRIx64, operation->ignore).text);
+    }
+    return entry;
+}
+
+static json_t *describe_rank(const struct watched_rank *rank, const json_t *state)
+{
+    static const char *const activities[] = {"waiting", "polling", "quiet", "stuck"};
+    static const char *const copied[] = {"host", "pid",      "provider",  "libfabric",
+                                         "call", "unlisted", "unreported"};
+    json_t *entry = json_pack("{sisss[]}", "rank", rank->number, "state",
+                              rank->activity == ACTIVITY_NONE ? watched_status_names[rank->status]
+                                                              : activities[rank->activity],
+                              "outstanding");
+    for (size_t i = 0; i < COUNT_OF(copied); i++)
+        json_object_set(entry, copied[i], json_object_get(state, copied[i]));
+    json_object_set(entry, "completions", json_object_get(state, "progress"));
+    ARRAY_EACH(operation, rank->pending)
+        if (!operation->has_completed)
+            json_array_append_new(json_object_get(entry, "outstanding"),
+                                  describe_operation(operation));
+    return entry;
+}
+
+static json_t *describe_numbers(struct number_set set)
+{
+    json_t *list = json_array();
+    ARRAY_EACH(number, set.all)
+        json_array_append_new(list, json_integer(*number));
+    return list;
+}
+
+static json_t *describe_finding(const struct watch_finding *finding)
+{
+#define KIND_AS_NAME(kind, name) name,
+    static const char *const kinds[] = {WATCH_FINDING_KINDS(KIND_AS_NAME)};
+    return json_pack("{sssososo*so}", "kind", kinds[finding->kind], "ranks",
+                     describe_numbers(finding->ranks), "subjects",
+                     describe_numbers(finding->subjects), "tasks",
+                     finding->tasks.all.count ? describe_numbers(finding->tasks) : NULL, "message",
+                     json_text(finding->message));
+}
+
+struct watch_report watch_report_make(const json_t *table, uint32_t task_count,
+                                      struct stall_terms terms)
+{
+    static const char *const reasons[] = {[REASON_STALL] = "stall",
+                                          [REASON_CRASH] = "crash",
+                                          [REASON_SIGNAL] = "signal",
+                                          [REASON_END] = "end"};
+    struct watched_job job = read_job(table);
+    struct watch_findings findings = stall_analyse(&job, terms);
+    int64_t unreached = LARGER((int64_t)task_count - (int64_t)process_table_task_count(table), 0);
+    /* A program that has ended is no part of a stall, and cannot be making progress. */
+    struct watch_report report = {
+        .has_findings = findings.all.count > 0,
+        .is_complete = !unreached && (terms.reason == REASON_STALL || !job.unseen.count)};
+    json_t *ranks = json_array();
+    ARRAY_EACH(rank, job.ranks) {
+        json_array_append_new(
+            ranks, describe_rank(rank, json_object_get(process_table_states(table), rank->key)));
+        report.is_complete &= rank->status != PROCESS_SILENT;
+    }
+    json_t *list = json_array();
+    ARRAY_EACH(finding, findings.all)
+        json_array_append_new(list, describe_finding(finding));
+    report.document =
+        json_pack("{sssssfsbsIsoso}", "format", "fabdiag-watch/1", "reason", reasons[terms.reason],
+                  "stalled_s", (double)terms.stalled_ns / SECOND, "complete", report.is_complete,
+                  "unreached_tasks", (json_int_t)unreached, "findings", list, "ranks", ranks);
+    watch_findings_free(&findings);
+    watched_job_free(&job);
+    return report;
+}
+
+json_t *watch_empty_report(void)
+{
+    return watch_report_make(NULL, 1, (struct stall_terms){.reason = REASON_END}).document;
+}

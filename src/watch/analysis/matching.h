@@ -1,0 +1,25 @@
+/* matching.h - what each rank is doing, and which sends match which receives. */
+#ifndef FABDIAG_WATCH_ANALYSIS_MATCHING_H
+#define FABDIAG_WATCH_ANALYSIS_MATCHING_H
+
+#include "fabdiag/watch/analysis/job.h"
+
+/* Sorts ranks by number and their operations by age, adds the messages that were sent but not
+ * received, and matches as libfabric would. A rank is quiet or stuck after `threshold_ms`. */
+void job_match(struct watched_job *job, int64_t threshold_ms);
+
+static inline bool rank_is_calling(const struct watched_rank *rank)
+{
+    return rank->activity <= ACTIVITY_POLLING;
+}
+
+/* Whether all of its posted receives are listed. */
+bool rank_is_known(const struct watched_rank *rank);
+/* An untagged receive from any peer is often posted just in case, so it need not be a wait. */
+bool receive_is_standing(const struct pending_operation *operation);
+bool receive_allows_source(const struct pending_operation *receive,
+                           const struct pending_operation *send);
+bool receive_allows_tag(const struct pending_operation *receive,
+                        const struct pending_operation *send);
+
+#endif
