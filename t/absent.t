@@ -54,4 +54,8 @@ run_cases -p shm others.yaml
 results_are "a receive from any source names it, and so does a send" '[.cases[].message | sub(".*; "; "")]' \
     '["rank 1 is frozen","rank 1 is paused"]'
 
+printf 'steps: [kill: 0, recv: {rank: 1, id: in, size: 8}, wait: {for: in, within: 20ms}]\n' >silent.yaml
+run_cases -p shm silent.yaml
+results_are "even if no step has that rank send" '.cases[0].message | sub(".*; "; "")' "rank 0 is killed"
+
 done_testing

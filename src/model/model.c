@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_ABSENT_RANKS_NAMED = 4
-};
-
 struct model *model_create(uint32_t rank_count, struct finding *finding)
 {
     struct model *model = NEW(struct model);
@@ -62,26 +58,6 @@ uint32_t model_new_payloads(struct model *model, uint32_t count)
         model->log.next_payload = 1;
     model->log.next_payload += count;
     return PAYLOAD_MESSAGE | (model->log.next_payload - count);
-}
-
-static void add_absence(const struct model *model, int rank, struct phrase *text)
-{
-    unsigned states = model->ranks[rank].states & RANK_INACTIVE;
-    if (states)
-        text_append(text->text, sizeof text->text, "; rank %d is %s", rank,
-                    rank_state_name(states));
-}
-
-struct phrase model_absence_text(const struct model *model, int rank, int peer)
-{
-    struct phrase text = {""};
-    add_absence(model, rank, &text);
-    size_t named = 0;
-    ARRAY_EACH(other, model->ranks[rank].peers)
-        if ((int)*other != rank && (peer == ANY_PEER || (int)*other == peer) &&
-            model->ranks[*other].states & RANK_INACTIVE && named++ < MOST_ABSENT_RANKS_NAMED)
-            add_absence(model, (int)*other, &text);
-    return text;
 }
 
 struct phrase record_text(const struct record *record)
