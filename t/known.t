@@ -63,6 +63,13 @@ BROKEN_FAULT="link" run_cases -p broken --known any.yaml --set deadline.wait=50m
 results_are "nor is a link that dies after set-up" '.cases[0] | [.verdict, .kind, .stage, .control]' \
     '["fail","timeout","steps","fail"]'
 contains "which the message shows" "$(<stdout)" "; new endpoints then failed too: during set-up"
+echo 'steps: [recv: {rank: 1, size: 4KiB}, send: {rank: 0, to: 1, id: out, size: 4KiB}, wait: out]' >plain.yaml
+BROKEN_FAULT=mtu run_cases -p broken --known any.yaml --set deadline.wait=50ms --set deadline.setup=1s plain.yaml
+results_are "nor one that passes only small packets" '.cases[0] | [.verdict, .stage, .control]' '["fail","steps","fail"]'
+write_passing probed.yaml 'needs: [rendezvous]'
+BROKEN_FAULT=mtu run_cases -p broken --set deadline.wait=50ms probed.yaml
+results_are "a probe that fails on it fails its case" \
+    '.cases[0] | [.verdict, .stage, (.message | contains("threshold could not be measured"))]' '["fail","set-up",true]'
 unset FI_PROVIDER_PATH
 
 echo 'steps: [recv: {rank: 1, id: lonely, size: 8}, wait: {for: lonely, within: 10ms}]' >lonely.yaml

@@ -11,15 +11,24 @@
 #include "tuning.h"
 #include "wait.h"
 
+enum {
+    /* Many packets on any fabric, and a rendezvous on most. */
+    LARGE_MESSAGE_BYTES = 512 * 1024
+};
+
+static void post_message(struct branch *branch, enum operation_kind kind, uint32_t rank,
+                         int32_t peer, uint64_t size, struct watchlist *list)
+{
+    struct post_command post =
+        plain_post(kind, peer, SMALLER(size, branch->run->limits.max_msg_size));
+    post.tagged = (branch->run->survey.capabilities & CAPABILITY_TAGGED) != 0;
+    ARRAY_PUSH(list->batches, posting_start(branch, (int)rank, post, NULL, NULL));
+}
+
 static void greet(struct branch *branch, uint32_t from, uint32_t to, struct watchlist *list)
 {
-    bool tagged = branch->run->survey.capabilities & CAPABILITY_TAGGED;
-    struct post_command post = plain_post(OPERATION_RECV, ANY_PEER, sizeof(uint64_t));
-    post.tagged = tagged;
-    ARRAY_PUSH(list->batches, posting_start(branch, (int)to, post, NULL, NULL));
-    post.kind = OPERATION_SEND;
-    post.peer = (int32_t)to;
-    ARRAY_PUSH(list->batches, posting_start(branch, (int)from, post, NULL, NULL));
+    post_message(branch, OPERATION_RECV, to, ANY_PEER, sizeof(uint64_t), list);
+    post_message(branch, OPERATION_SEND, from, (int32_t)to, sizeof(uint64_t), list);
 }
 
 /* One direction at a time: two ranks that connect to each other at once is a test of its own. */
@@ -84,9 +93,59 @@ void course_run(struct branch *branch)
         outcome_pass(branch->run);
 }
 
+/* Starts a receive for the next peer of each rank, as far as no rank gets two transfers at once. */
+static void expect_large_messages(struct branch *branch, size_t *served, int32_t *targets,
+                                  struct watchlist *list)
+{
+    const struct model *model = branch->run->model;
+    bool *is_busy = allocate(model->rank_count, sizeof *is_busy);
+    for (uint32_t rank = 0; rank < model->rank_count; rank++) {
+        targets[rank] = NONE;
+        const uint32_t *peers = model->ranks[rank].peers.items;
+        size_t count = model->ranks[rank].peers.count;
+        served[rank] += served[rank] < count && peers[served[rank]] == rank;
+        if (is_busy[rank] || served[rank] == count)
+            continue;
+        uint32_t peer = peers[served[rank]];
+        if (is_busy[peer])
+            continue;
+        served[rank]++;
+        is_busy[rank] = is_busy[peer] = true;
+        targets[rank] = (int32_t)peer;
+        post_message(branch, OPERATION_RECV, peer, ANY_PEER, LARGE_MESSAGE_BYTES, list);
+    }
+    free(is_busy);
+}
+
+/* A link may pass greetings and lose full packets. Each message is expected and alone on its two
+ * ranks, since providers' defects lie in unexpected messages and in transfers that overlap. */
+static bool exchange_large_messages(struct branch *branch)
+{
+    struct case_run *run = branch->run;
+    size_t *served = allocate(run->model->rank_count, sizeof *served);
+    int32_t *targets = allocate(run->model->rank_count, sizeof *targets);
+    bool ok = true;
+    for (bool is_done = false; ok && !is_done;) {
+        struct watchlist list = {0};
+        expect_large_messages(branch, served, targets, &list);
+        is_done = !list.batches.count;
+        ok = branch_settle(branch);
+        for (uint32_t rank = 0; ok && rank < run->model->rank_count; rank++)
+            if (targets[rank] != NONE)
+                post_message(branch, OPERATION_SEND, rank, targets[rank], LARGE_MESSAGE_BYTES,
+                             &list);
+        ok = ok && branch_settle(branch) &&
+             wait_for_success(branch, &list, params_deadline_ns(run->params, PARAM_DEADLINE_SETUP));
+        free(list.batches.items);
+    }
+    free(targets);
+    free(served);
+    return ok;
+}
+
 void course_run_control(struct branch *branch)
 {
     branch->run->setup.lazy_connect = false;
-    if (set_up(branch))
+    if (set_up(branch) && exchange_large_messages(branch))
         outcome_pass(branch->run);
 }

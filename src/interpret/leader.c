@@ -13,7 +13,7 @@ struct assignment {
     struct scenario_file *file;
     struct execution main;
     /* A dead link looks like many a defect. So after a failure that a known defect might excuse,
-     * new endpoints must greet each other. */
+     * new endpoints must greet each other and exchange large messages. */
     struct execution control;
 };
 

@@ -32,6 +32,7 @@ static const struct {
 
 struct probe {
     struct list_link link;
+    enum probe_kind kind;
     json_t *key;
     struct dispatch dispatch;
     char reason[512];
@@ -86,6 +87,7 @@ static struct probe *start(struct probes *probes, enum probe_kind kind, struct d
     order.point = &point;
     order.overrides = NULL;
     struct probe *probe = NEW(struct probe);
+    probe->kind = kind;
     dispatch_start(&probe->dispatch, job, FIRST_PROBE_NUMBER + probes->count++,
                    json_pack("[O]", json_array_get(groups, 0)), &order);
     list_append(&probes->all, &probe->link);
@@ -109,11 +111,11 @@ static struct probe_result result_of(struct probe *probe, enum probe_kind kind)
 }
 
 /* Then it says nothing of the provider's features. */
-static bool could_not_start(const struct probe *probe)
+static bool has_failed(const struct probe *probe)
 {
     const json_t *outcome = json_array_get(probe->dispatch.outcomes, 0);
     return text_equal(json_get_text(outcome, "verdict"), "fatal") ||
-           text_equal(json_get_text(outcome, "stage"), stage_names[STAGE_SET_UP]);
+           text_equal(json_get_text(outcome, "verdict"), "fail");
 }
 
 bool probes_ask(struct probes *probes, enum probe_kind kind, struct dispatch_order order,
@@ -133,7 +135,7 @@ bool probes_ask(struct probes *probes, enum probe_kind kind, struct dispatch_ord
     json_decref(key);
     if (!dispatch_is_done(&found->dispatch))
         return false;
-    if (could_not_start(found))
+    if (has_failed(found))
         probes->failure = &found->dispatch;
     *result = result_of(found, kind);
     return true;
@@ -146,10 +148,28 @@ const struct dispatch *probes_take_failure(struct probes *probes)
     return failure;
 }
 
+/* To the case that needs it, all of a probe is set-up, which the case's defects do not excuse. */
+static void recast_as_set_up(struct probe *probe)
+{
+    json_t *outcome = json_array_get(probe->dispatch.outcomes, 0);
+    if (!text_equal(json_get_text(outcome, "verdict"), "fail") ||
+        text_equal(json_get_text(outcome, "stage"), stage_names[STAGE_SET_UP]))
+        return;
+    char *message = text_format("during set-up, %s: %s", specs[probe->kind].if_failed,
+                                json_get_text(outcome, "message"));
+    json_set_text(outcome, "message", message);
+    json_set_text(outcome, "stage", stage_names[STAGE_SET_UP]);
+    json_object_del(outcome, "step");
+    json_object_del(outcome, "operation");
+    free(message);
+}
+
 bool probes_take_outcome(struct probes *probes, const struct frame *frame)
 {
     LIST_EACH(struct probe, probe, probes->all)
-        if (probe->dispatch.number == frame->header.address.case_number)
+        if (probe->dispatch.number == frame->header.address.case_number) {
             dispatch_take_outcome(&probe->dispatch, frame);
+            recast_as_set_up(probe);
+        }
     return frame->header.address.case_number >= FIRST_PROBE_NUMBER;
 }

@@ -37,17 +37,31 @@ static ssize_t die_after_greetings(struct operation *operation)
     return status;
 }
 
+/* As when the two ends of a link disagree about its MTU. */
+static ssize_t lose_large_messages(struct operation *operation)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < operation->call.iov_count; i++)
+        size += operation->call.iov[i].iov_len;
+    bool is_lost = operation->call.direction != FI_RECV && size > 600;
+    return is_lost ? 0 : operation_forward(operation);
+}
+
 static const struct hooks *choose_hooks(void)
 {
     static const struct hooks crashing = {.admit_domain = crash};
     static const struct hooks dying = {.endpoint_state_size = sizeof(uint64_t),
                                        .post = die_after_greetings};
+    static const struct hooks narrow = {.post = lose_large_messages};
     const char *fault = getenv("BROKEN_FAULT");
     if (fault && strcmp(fault, "crash") == 0)
         return &crashing;
+    if (fault && strcmp(fault, "mtu") == 0)
+        return &narrow;
     if (fault && strcmp(fault, "link") == 0 && marker())
         return &dying;
-    fprintf(stderr, "broken: set BROKEN_FAULT to 'crash', or to 'link' with a BROKEN_MARKER\n");
+    fprintf(stderr,
+            "broken: set BROKEN_FAULT to 'crash' or 'mtu', or to 'link' with a BROKEN_MARKER\n");
     return NULL;
 }
 
