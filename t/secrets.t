@@ -88,4 +88,20 @@ FI_LOG_LEVEL=debug LOGGED_KEY=libfabric run_cases -p shm failing.yaml
 results_are "a provider's log does not quote a secret" \
     '[.cases[0].ranks[].log[]?] | [any(contains("(hidden)")), any(contains("libfabric"))]' '[true,false]'
 
+FI_LOG_LEVEL=info run_cases -p shm failing.yaml
+keeps_secret "nor does the log on standard error" stdout
+unset FI_PSM2_UUID FI_OPX_UUID FI_CXI_COLL_MCAST_TOKEN
+write_failing logged.yaml "env: {LOGGED_KEY: libfabric}"
+FI_LOG_LEVEL=info run_cases -p shm logged.yaml
+is "nor a scenario's secret" "$(grep -c -m1 '^(hidden):' stderr) $(grep -A1 -m1 '^(hidden):' stderr | grep -c '^libfabric:')" "1 0"
+
+write_failing indirect.yaml "matrix: {key: [${SECRET}a, ${SECRET}b]}
+env: {FI_PSM2_UUID: \$key, FI_OPX_UUID: &same ${SECRET}c, JOB: *same, COPY: ${SECRET}c}"
+run_cases -p shm --record indirect.jsonl indirect.yaml
+results_are "a secret of the matrix is numbered in ids" '[.cases[].id]' '["indirect[key=hidden-1]","indirect[key=hidden-2]"]'
+fabdiag report --out indirect --case 'indirect[key=hidden-2]' results.json
+keeps_secret "it stays hidden, and so do a secret's copies" stdout results.json indirect.jsonl indirect/*
+fabdiag lint indirect/scenario.yaml
+exits "in a scenario that is still valid" 0
+
 done_testing

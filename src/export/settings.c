@@ -191,7 +191,7 @@ static bool belongs_in_program(const char *name, const json_t *value)
     return expression_is_variable_name(name) && setup_variable_is_harmless(name) &&
            !text_ends_with(name, "_IFACE") && !text_equal(name, "FI_PROVIDER") &&
            !text_ends_with(name, "_NO_BACKTRACE") && json_is_string(value) &&
-           !secret_is_variable(name);
+           !secret_is_variable(name) && !text_equal(json_string_value(value), SECRET_PLACEHOLDER);
 }
 
 static void print_environment(FILE *stream, const struct bug *bug)

@@ -3,6 +3,7 @@
 #include "translation.h"
 
 #include "fabdiag/scenario/shown_source.h"
+#include "fabdiag/util/secrets.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -170,11 +171,15 @@ static char *run_command_of(const struct bug *bug)
             add_option(
                 &command, "--set",
                 text_format("%s=%s", param_specs[param].name, params_text(bug->params, param)));
+    bool *is_secret = scenario_secret_variables(point->scenario);
     for (size_t i = 0; i < point->scenario->variable_count; i++) {
         const char *name = point->bindings[i].name;
         const char *values = json_get_text(json_object_get(bug->run, "defines"), name);
-        add_option(&command, "-D", *values ? text_format("%s=%s", name, values) : NULL);
+        add_option(&command, "-D",
+                   *values ? text_format("%s=%s", name, is_secret[i] ? SECRET_PLACEHOLDER : values)
+                           : NULL);
     }
+    free(is_secret);
     add_option(&command, "--case", id_in_copy(bug));
     text_add_shell_word(&command, EXPORT_SCENARIO);
     return command;

@@ -33,7 +33,8 @@ void settings_attach_secrets(json_t *answer)
     json_t *value = NULL;
     json_object_foreach(plain, name, value)
         if (secret_is_variable(name) && json_string_length(value))
-            json_object_set(json_child_object(answer, "secrets"), name, value);
+            json_set_text(json_child_object(answer, "secrets"), name,
+                          phrase("%x", secret_digest(json_string_value(value))).text);
     json_decref(plain);
 }
 

@@ -2,6 +2,7 @@
 
 #include "fabdiag/params/settings.h"
 #include "fabdiag/util/memory.h"
+#include "fabdiag/util/secrets.h"
 #include "fabdiag/util/text.h"
 
 enum {
@@ -14,21 +15,13 @@ struct holder {
     json_t *value;
 };
 
-static json_t *digest_of(const char *secret)
-{
-    uint32_t digest = 0;
-    for (; *secret; secret++)
-        digest = digest * 257 + (unsigned char)*secret;
-    return json_integer(digest);
-}
-
 json_t *task_settings_describe(void)
 {
     json_t *settings = settings_of_environment();
     for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
         const char *actual = getenv(json_object_iter_key(at));
         if (actual && !text_equal(actual, json_string_value(json_object_iter_value(at))))
-            json_object_iter_set_new(settings, at, digest_of(actual));
+            json_object_iter_set_new(settings, at, json_integer(secret_digest(actual)));
     }
     return settings;
 }

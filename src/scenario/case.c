@@ -1,6 +1,8 @@
 /* The points of a scenario's matrix, and their ids. */
 #include "fabdiag/scenario/scenario.h"
 
+#include "fabdiag/scenario/shown_source.h"
+
 /* As written, less spaces, so that an id is the same on every provider. */
 static void print_value(FILE *stream, const struct node *value)
 {
@@ -22,6 +24,7 @@ void scenario_case_init(struct scenario_case *point, const struct scenario *scen
     size_t id_size = 0;
     FILE *id = memory_stream(&point->id, &id_size);
     fputs(scenario->name, id);
+    bool *is_secret = scenario_secret_variables(scenario);
     size_t stride = scenario->case_count; /* the last variable changes fastest */
     for (size_t i = 0; i < scenario->variable_count; i++) {
         const struct matrix_variable *variable = &scenario->variables[i];
@@ -30,8 +33,12 @@ void scenario_case_init(struct scenario_case *point, const struct scenario *scen
         point->bindings[i] =
             (struct binding){variable->name, node_item(variable->values, index / stride % choices)};
         fprintf(id, "%c%s=", i ? ',' : '[', variable->name);
-        print_value(id, point->bindings[i].value);
+        if (is_secret[i])
+            fprintf(id, "hidden-%zu", index / stride % choices + 1);
+        else
+            print_value(id, point->bindings[i].value);
     }
+    free(is_secret);
     if (scenario->variable_count)
         fputc(']', id);
     fclose(id);

@@ -79,7 +79,7 @@ struct fork_server *fork_server_start(const struct job_options *options, json_t 
     fork_server->socket = -1;
     fork_server->started_ns = clock_now_ns();
     char *program = file_of_own_program("fabdiag-worker");
-    int log = output_open(&fork_server->log, options->echoes_logs);
+    int log = output_open(&fork_server->log, options->echoes_logs, environment);
     fork_server->has_failed = !program || !spawn(fork_server, program, log);
     if (fork_server->has_failed)
         error_describe(&fork_server->failure, NULL, "cannot start fabdiag-worker: %s",

@@ -1,6 +1,7 @@
 #include "fabdiag/supervise/output.h"
 
 #include "fabdiag/params/settings.h"
+#include "fabdiag/util/secrets.h"
 #include "fabdiag/util/text.h"
 
 #include <errno.h>
@@ -13,35 +14,65 @@ enum {
     HANDLER_FRAMES = 2 /* the signal handler, and libc's return from it */
 };
 
-int output_open(struct output *output, bool echoes)
+int output_open(struct output *output, bool echoes, json_t *environment)
 {
     int ends[2] = {-1, -1};
     if (pipe2(ends, O_CLOEXEC) == 0)
         fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *output = (struct output){.descriptor = ends[0], .echoes = echoes};
+    *output = (struct output){
+        .descriptor = ends[0], .echoes = echoes, .environment = json_incref(environment)};
     return ends[1];
+}
+
+static void hide_secrets(const struct output *output, json_t *lines)
+{
+    settings_hide_in_log(lines);
+    secrets_hide_in_lines(lines, output->environment);
+}
+
+/* Only whole lines, unless `all`, since a read may end in the middle of a secret. */
+static void echo(struct output *output, bool all)
+{
+    json_t *lines = json_array();
+    while (output->unechoed) {
+        char *line = output->text + output->size - output->unechoed;
+        const char *end = memchr(line, '\n', output->unechoed);
+        if (!end && !all && output->unechoed < sizeof output->text / 2)
+            break;
+        size_t length = end ? (size_t)(end - line) : output->unechoed;
+        char *copy = text_format("%.*s", (int)length, line);
+        json_add_text(lines, copy);
+        free(copy);
+        output->unechoed -= length + (end != NULL);
+    }
+    if (json_array_size(lines))
+        hide_secrets(output, lines);
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        text_print_safely(stderr, json_item_text(lines, i));
+        fputc('\n', stderr);
+    }
+    json_decref(lines);
+}
+
+static void stop_reading(struct output *output)
+{
+    echo(output, true);
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    output->descriptor = -1;
 }
 
 void output_close(struct output *output)
 {
-    if (output->descriptor >= 0)
-        close(output->descriptor);
-    output->descriptor = -1;
+    stop_reading(output);
+    json_decref(output->environment);
+    output->environment = NULL;
 }
 
 void output_watch(struct output *output, struct poller *poller)
 {
     if (output->descriptor >= 0)
         poller_watch(poller, output->descriptor, POLLIN, &output->ready);
-}
-
-static void echo(char *text)
-{
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-        text_print_safely(stderr, line);
-        if (rest)
-            fputc('\n', stderr);
-    }
 }
 
 void output_read(struct output *output)
@@ -51,16 +82,16 @@ void output_read(struct output *output)
         char chunk[sizeof output->text / 2];
         ssize_t size = read(output->descriptor, chunk, sizeof chunk - 1);
         if (size == 0 || (size < 0 && errno != EAGAIN))
-            output_close(output);
+            stop_reading(output);
         if (size <= 0)
             return;
         size_t kept = SMALLER(output->size, sizeof output->text - 1 - size);
         memmove(output->text, output->text + output->size - kept, kept);
         memcpy(output->text + kept, chunk, size);
         output->size = kept + size;
-        output->text[output->size] = chunk[size] = '\0';
-        if (output->echoes)
-            echo(chunk);
+        output->text[output->size] = '\0';
+        output->unechoed += output->echoes ? size : 0;
+        echo(output, false);
     }
 }
 
@@ -75,7 +106,7 @@ json_t *output_lines(const struct output *output, size_t most)
             json_array_remove(lines, 0);
     }
     free(text);
-    settings_hide_in_log(lines);
+    hide_secrets(output, lines);
     return lines;
 }
 

@@ -39,8 +39,9 @@ static bool make_descriptors(struct worker_handle *worker, int *descriptors)
 {
     size_t size = worker->rank_count * sizeof *worker->pages;
     int ends[2] = {-1, -1};
-    descriptors[CHILD_LOG] = output_open(&worker->log, worker->fork_server->options->echoes_logs);
-    descriptors[CHILD_BACKTRACE] = output_open(&worker->backtrace, false);
+    descriptors[CHILD_LOG] = output_open(&worker->log, worker->fork_server->options->echoes_logs,
+                                         worker->fork_server->environment);
+    descriptors[CHILD_BACKTRACE] = output_open(&worker->backtrace, false, NULL);
     descriptors[CHILD_PAGES] = memfd_create("fabdiag-pages", MFD_CLOEXEC);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
         worker->channel = channel_open(ends[0]);

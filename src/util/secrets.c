@@ -8,7 +8,9 @@
 
 enum {
     /* A shorter value is in a line by chance, and replacing it there would give it away. */
-    SHORTEST_QUOTED_SECRET = 4
+    SHORTEST_QUOTED_SECRET = 4,
+    /* A shorter number may equal a size or a count by chance. */
+    SHORTEST_COPIED_NUMBER = 8,
 };
 
 bool secret_is_variable(const char *name)
@@ -27,6 +29,27 @@ const char *secret_shown_value(const char *name, const char *value)
     return *value && secret_is_variable(name) ? SECRET_PLACEHOLDER : value;
 }
 
+uint32_t secret_digest(const char *value)
+{
+    uint32_t digest = 2166136261U; /* FNV-1a */
+    for (; *value; value++)
+        digest = (digest ^ (unsigned char)*value) * 16777619U;
+    return digest;
+}
+
+static bool repeats_a_secret(const json_t *variables, const char *text)
+{
+    bool is_number = !text[strspn(text, "0123456789")];
+    if (strlen(text) < (is_number ? SHORTEST_COPIED_NUMBER : SHORTEST_QUOTED_SECRET))
+        return false;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach((json_t *)variables, name, value)
+        if (text_equal(json_string_value(value), text) && secret_is_variable(name))
+            return true;
+    return false;
+}
+
 json_t *secrets_hidden(const json_t *variables)
 {
     json_t *copy = json_copy((json_t *)variables);
@@ -34,7 +57,10 @@ json_t *secrets_hidden(const json_t *variables)
     json_t *value = NULL;
     json_object_foreach((json_t *)variables, name, value)
         if (json_is_string(value))
-            json_set_text(copy, name, secret_shown_value(name, json_string_value(value)));
+            json_set_text(copy, name,
+                          repeats_a_secret(variables, json_string_value(value))
+                              ? SECRET_PLACEHOLDER
+                              : secret_shown_value(name, json_string_value(value)));
     return copy;
 }
 

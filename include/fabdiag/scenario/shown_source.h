@@ -4,7 +4,9 @@
 
 #include "fabdiag/scenario/scenario.h"
 
-/* In UTF-8, with a placeholder for each secret that `env` spells out. The caller frees it. */
+/* For each variable of the matrix, whether `env` makes a secret of it. The caller frees them. */
+bool *scenario_secret_variables(const struct scenario *scenario);
+/* In UTF-8, with a placeholder for each secret in `env` or the matrix. The caller frees it. */
 char *scenario_shown_source(const struct scenario_file *file);
 
 #endif

@@ -8,13 +8,15 @@
 struct output {
     int descriptor; /* -1 after the end */
     bool ready;
-    bool echoes; /* to standard error, as it comes */
+    bool echoes;         /* to standard error, line by line */
+    json_t *environment; /* what the process has beyond ours; its secrets are hidden too */
+    size_t unechoed;     /* at the end of the text */
     size_t size;
     char text[8192];
 };
 
 /* Returns the end to write to, or -1. */
-int output_open(struct output *output, bool echoes);
+int output_open(struct output *output, bool echoes, json_t *environment);
 void output_close(struct output *output);
 void output_watch(struct output *output, struct poller *poller);
 /* Takes what is there, without blocking. */

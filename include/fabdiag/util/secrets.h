@@ -10,7 +10,10 @@
 bool secret_is_variable(const char *name);
 /* The value, or the placeholder for that of a secret variable. */
 const char *secret_shown_value(const char *name, const char *value);
-/* Variables are objects from name to text. This is a copy with placeholders. */
+/* Enough to tell whether two tasks have the same value. */
+uint32_t secret_digest(const char *value);
+/* Variables are objects from name to text. This is a copy with placeholders, also where another
+ * variable has a secret one's value. */
 json_t *secrets_hidden(const json_t *variables);
 /* Replaces their secret values wherever an array of lines quotes them, as providers' logs do. */
 void secrets_hide_in_lines(json_t *lines, const json_t *variables);
