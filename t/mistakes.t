@@ -71,6 +71,8 @@ refuses "a provider in capitals" 1 "did you mean 'shm'?" 'providers: SHM' "$idle
 refuses "a provider that is not built in" 1 "did you mean 'gni'?" 'providers: gin' "$idle"
 refuses "a layer" 1 "did you mean 'ofi_rxm'?" 'providers: tcp;ofi_rmx' "$idle"
 refuses "a layer without its prefix" 1 "did you mean 'ofi_rxm'?" 'providers: tcp;rxm' "$idle"
+refuses "layers in the wrong order" 1 "did you mean 'tcp;ofi_rxm'?" 'providers: ofi_rxm;tcp' "$idle"
+refuses "two providers joined as layers" 1 "list several as" 'providers: tcp;shm' "$idle"
 refuses "a provider in the matrix" 1 "did you mean 'verbs'?" 'matrix: {p: [tcp, [verb]]}' 'providers: $p' "$idle"
 refuses "providers from no variable" 1 "no matrix variable" 'providers: $p' "$idle"
 refuses "providers without brackets" 1 "list several as" 'providers: tcp, shm' "$idle"

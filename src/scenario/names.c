@@ -43,6 +43,33 @@ static bool check_provider(const struct node *node, struct error *error)
                     text);
 }
 
+/* lnx, which joins other providers, is the one layer without the prefix. */
+static bool is_core(const char *layer)
+{
+    return text_index(released_providers, layer) >= 0 && !text_starts_with(layer, "ofi_") &&
+           !text_equal(layer, "lnx");
+}
+
+/* A full name has one core provider, and starts with it. */
+static bool check_layer_order(const struct node *node, struct error *error)
+{
+    const char *text = node->text;
+    for (const char *at = text; (at = strchr(at, ';')); at++) {
+        struct phrase layer = phrase("%.*s", (int)strcspn(at + 1, ";"), at + 1);
+        if (!is_core(layer.text))
+            continue;
+        if (!text_starts_with(text, "ofi_"))
+            return error_at(error, node->position,
+                            "no provider can be called '%s', since %s is no layer over another; "
+                            "list several as [tcp, shm]",
+                            text, layer.text);
+        return error_at(error, node->position,
+                        "no provider can be called '%s'; did you mean '%s;%.*s%s'?", text,
+                        layer.text, (int)(at - text), text, at + 1 + strlen(layer.text));
+    }
+    return true;
+}
+
 static void note_environment(const struct scenario *scenario, struct names *unfamiliar)
 {
     const struct node *map = node_get(scenario->root, "env");
@@ -64,7 +91,8 @@ bool names_collect(const struct scenario *scenario, struct names *unfamiliar, st
     struct leaves providers = scenario_leaves(scenario, node_get(scenario->root, "providers"));
     bool ok = true;
     for (size_t i = 0; ok && i < providers.all.count; i++) {
-        ok = check_provider(providers.all.items[i], error);
+        ok = check_provider(providers.all.items[i], error) &&
+             check_layer_order(providers.all.items[i], error);
         if (ok)
             note_layers(unfamiliar, providers.all.items[i], ";");
     }
