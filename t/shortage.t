@@ -35,6 +35,14 @@ else
     skip "memory that runs out" "a sanitizer needs more address space than any limit gives"
 fi
 
+if unshare -rm true 2>/dev/null; then
+    # shellcheck disable=SC2016 # for the other shell
+    capture unshare -rm sh -c 'mount -t tmpfs -o ro none /dev/shm && exec "$@"' sh "$FABDIAG" run -p shm one.yaml
+    exits "a read-only /dev/shm is the node's fault" 3 "cannot write to /dev/shm"
+else
+    skip "a read-only /dev/shm" "it needs user namespaces"
+fi
+
 # Each case needs new descriptors for its workers.
 cat >later.yaml <<END
 matrix: {n: [$(seq -s, 5000)]}

@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -36,6 +37,26 @@ static bool write_privately(const char *path, const json_t *description)
     return close(file) == 0 && written;
 }
 
+/* Running out of memory ends the process with quick_exit, whose handlers take no argument. */
+static struct {
+    pid_t owner;
+    char path[PATH_MAX];
+} published;
+
+static void remove_published(void)
+{
+    if (published.owner == getpid())
+        unlink(published.path);
+}
+
+static void remove_at_quick_exit(const char *path)
+{
+    if (!published.owner)
+        at_quick_exit(remove_published);
+    published.owner = getpid();
+    TEXT_SET(published.path, path);
+}
+
 char *run_file_publish(const struct params *params, json_t *description, struct error *error)
 {
     char *folder = run_file_folder(params);
@@ -47,6 +68,7 @@ char *run_file_publish(const struct params *params, json_t *description, struct 
     json_set_text(description, "host", host_name().text);
     json_set_text(description, "build", BUILD_IDENTITY);
     char *path = text_format("%s/%s-%d" RUN_FILE_SUFFIX, folder, host_name().text, (int)getpid());
+    remove_at_quick_exit(path);
     if (!file_make_folder(folder, 0700) || !write_privately(path, description)) {
         error_describe(error, NULL, "cannot write %s: %s", path, strerror(errno));
         unlink(path);

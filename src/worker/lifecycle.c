@@ -8,6 +8,7 @@
 #include "endpoint/type.h"
 #include "memory/gpu.h"
 #include "operation/posting.h"
+#include "shortage.h"
 #include "traffic/traffic.h"
 
 static bool close_rank(struct rank *rank, struct trouble *trouble)
@@ -60,13 +61,15 @@ void lifecycle_open(struct rank *rank, const struct command *command)
     rank->completion = completion_method_of(rank->settings.options.completion);
     rank->provider = provider_traits(rank->settings.provider);
     rank->recorder->allowance_ns = rank->settings.setup_allowance_ns;
-    if (ok && prepare_process(rank, &trouble) && endpoint_open(rank, &trouble))
+    if (ok && prepare_process(rank, &trouble) && endpoint_open(rank, &trouble)) {
         report_answer(rank, command->ticket,
                       (struct answer){.address = rank->address,
                                       .limits = discovery_limits(rank->domain->info)},
                       describe(rank));
-    else
-        report_done(rank, command->ticket, &trouble);
+        return;
+    }
+    shortage_explain(rank, &trouble);
+    report_done(rank, command->ticket, &trouble);
 }
 
 void lifecycle_close(struct rank *rank, const struct command *command)
