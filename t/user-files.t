@@ -66,6 +66,12 @@ ln scenario.txt hard
 for option in --json --junit --html --record; do
     spares scenario.txt "$option would overwrite" run -p shm $option ./scenario.txt scenario.txt
 done
+echo 'exit 0' | tee switch >'my switch'
+# shellcheck disable=SC2016 # for the shell that runs the command
+for command in ./switch 'sh switch;true' 'x --rules=$PWD/switch'; do
+    spares switch "would overwrite" run -p shm --set "fault.link-command=$command" --json switch passing.yaml
+done
+spares 'my switch' "would overwrite" run -p shm --set "fault.link-command='./my switch' -q" --json 'my switch' passing.yaml
 spares scenario.txt "would overwrite" lint --json soft scenario.txt
 spares scenario.txt "would overwrite" list --json hard soft
 spares defects "would overwrite" lint --known defects --json defects passing.yaml

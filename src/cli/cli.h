@@ -72,6 +72,7 @@ struct arguments {
     ARRAY(const char *) operands;
     char *like_folder;    /* of the libfabric that --like has found */
     struct params params; /* with --set and --time-scale applied */
+    struct job *job;      /* once it is joined, so that long work can keep it alive */
 };
 
 struct cli_command {

@@ -3,6 +3,7 @@
 
 #include "fabdiag/report/report.h"
 #include "fabdiag/run/catalogue.h"
+#include "fabdiag/run/keep_alive.h"
 #include "outputs.h"
 
 #include <signal.h>
@@ -123,6 +124,12 @@ static void say_progress(const char *text)
     sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
+static void keep_alive(void *job)
+{
+    if (job)
+        job_keep_alive(job);
+}
+
 bool load_selection(const struct arguments *arguments, bool whole_library,
                     struct selection *selection, json_t **overrides)
 {
@@ -132,7 +139,9 @@ bool load_selection(const struct arguments *arguments, bool whole_library,
                                         json_array(),
                                         json_object(),
                                         whole_library,
-                                        say_progress};
+                                        say_progress,
+                                        keep_alive,
+                                        arguments->job};
     ARRAY_EACH(id, arguments->values[OPTION_CASE])
         json_add_text(request.case_ids, *id);
     struct error error;

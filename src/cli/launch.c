@@ -2,6 +2,8 @@
  */
 #include "cli.h"
 
+#include "outputs.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -51,6 +53,14 @@ static void describe_launch(const struct launch *launch)
     free(line);
 }
 
+static enum exit_code coordinate_job(struct launch launch)
+{
+    struct arguments arguments = *launch.arguments;
+    arguments.job = launch.job;
+    launch.arguments = &arguments;
+    return launch.coordinate(&launch);
+}
+
 static enum exit_code take_part(struct launch *launch)
 {
     const struct arguments *arguments = launch->arguments;
@@ -70,10 +80,11 @@ static enum exit_code take_part(struct launch *launch)
         code = launch_complain(launch, RUN_BROKEN, &error);
     else if (!job_is_coordinator(launch->job))
         job_serve(launch->job);
-    else if (!check_view(launch, &error) || !check_recording(arguments, &error))
+    else if (!outputs_check(arguments, &error) || !check_view(launch, &error) ||
+             !check_recording(arguments, &error))
         code = complain(EXIT_BAD_INPUT, &error);
     else
-        code = launch->coordinate(launch);
+        code = coordinate_job(*launch);
     job_leave(launch->job);
     free((char *)options.libfabric);
     return code;

@@ -211,14 +211,15 @@ bool arguments_parse(const struct cli_command *command, int count, char **words,
         return error_set(error, "%s takes no argument such as '%s'", command->name,
                          arguments->operands.items[0]);
     return option_value(arguments, OPTION_HELP) ||
-           (outputs_check(arguments, error) && apply_parameters(arguments, error) &&
+           (apply_parameters(arguments, error) &&
+            (outputs_are_checked_by_job(command) || outputs_check(arguments, error)) &&
             apply_likeness(arguments, error));
 }
 
 struct arguments arguments_copy(const struct arguments *arguments)
 {
     struct arguments copy = {arguments->program, text_copy(arguments->command_line),
-                             .params = arguments->params};
+                             .params = arguments->params, .job = arguments->job};
     for (int id = 0; id < OPTION_COUNT; id++)
         ARRAY_EACH(value, arguments->values[id])
             ARRAY_PUSH(copy.values[id], *value);

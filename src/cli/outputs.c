@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <wordexp.h>
 
 static const enum option_id outputs[] = {OPTION_JSON, OPTION_JUNIT, OPTION_CSV, OPTION_HTML,
                                          OPTION_RECORD};
@@ -28,6 +29,42 @@ bool outputs_spare_program(const struct arguments *arguments, const char *name, 
         free(path);
     }
     free(folders);
+    return ok;
+}
+
+/* Up to the first blank or operator of the shell that is not quoted. */
+static size_t shell_word_length(const char *text)
+{
+    size_t length = 0;
+    for (char quote = 0; text[length] && (quote || !strchr(" \t\n;&|<>()`=", text[length]));
+         length++) {
+        if (text[length] == '\\' && quote != '\'' && text[length + 1])
+            length++;
+        else if (text[length] == quote)
+            quote = 0;
+        else if (!quote && strchr("'\"", text[length]))
+            quote = text[length];
+    }
+    return length;
+}
+
+/* Any word of it may be the site's script, or a file that the script reads. */
+static bool spare_link_command(const struct arguments *arguments, struct error *error)
+{
+    bool ok = true;
+    for (const char *at = params_text(&arguments->params, PARAM_FAULT_LINK_COMMAND); ok && *at;) {
+        size_t length = shell_word_length(at);
+        char *word = text_format("%.*s", (int)length, at);
+        wordexp_t paths;
+        if (wordexp(word, &paths, WRDE_NOCMD) == 0) {
+            for (size_t i = 0; ok && i < paths.we_wordc; i++)
+                ok = outputs_spare(arguments, paths.we_wordv[i], error) &&
+                     outputs_spare_program(arguments, paths.we_wordv[i], error);
+            wordfree(&paths);
+        }
+        free(word);
+        at += LARGER(length, 1);
+    }
     return ok;
 }
 
@@ -65,6 +102,12 @@ static bool check_name(const char *path, enum option_id option, struct error *er
     return ok;
 }
 
+bool outputs_are_checked_by_job(const struct cli_command *command)
+{
+    return command == &run_command || command == &doctor_command || command == &links_command ||
+           command == &triage_command || command == &explore_command;
+}
+
 bool outputs_check(const struct arguments *arguments, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
@@ -76,5 +119,5 @@ bool outputs_check(const struct arguments *arguments, struct error *error)
                 return error_set(
                     error, "each output needs a file of its own, but '%s' is named twice", path);
     }
-    return spare_named_inputs(arguments, error);
+    return spare_named_inputs(arguments, error) && spare_link_command(arguments, error);
 }

@@ -6,6 +6,8 @@
 
 /* Against each other, and the inputs that the command line and the environment name. */
 bool outputs_check(const struct arguments *arguments, struct error *error);
+/* Whether the command always joins a job, in which task 0 alone writes and checks the outputs. */
+bool outputs_are_checked_by_job(const struct cli_command *command);
 /* Against an input that is found later. */
 bool outputs_spare(const struct arguments *arguments, const char *input, struct error *error);
 /* Against every file that PATH has of that name. */

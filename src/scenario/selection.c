@@ -133,6 +133,8 @@ static bool add_scenario(struct loader *loader, const struct scenario *scenario,
         ok = !is_wanted_case(loader, &point) || add_case(loader, &point, target, error);
         scenario_case_clear(&point);
         report_progress(loader, scenario, i + 1);
+        if (loader->request->after_case)
+            loader->request->after_case(loader->request->context);
     }
     if (!ok || loader->selection->cases.count == cases_before)
         return ok;

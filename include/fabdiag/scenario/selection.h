@@ -12,6 +12,8 @@ struct selection_request {
     json_t *overrides;             /* as scenario_file_parse takes them */
     bool whole_library;            /* with no targets, include perf/ and what is tagged slow */
     void (*say)(const char *text); /* hears of progress, if checking takes long; may be NULL */
+    void (*after_case)(void *context); /* may be NULL */
+    void *context;
 };
 
 struct selected_case {
