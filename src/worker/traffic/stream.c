@@ -206,7 +206,8 @@ static bool advance_sink(struct lane *lane, struct stream *self, bool *finished)
 {
     enum stream_transport via = lane->command->via;
     const struct statement *heard = &self->flow_control.heard;
-    if (!self->start_ns)
+    /* A duration runs from the first piece, however late the source starts. */
+    if (!self->done)
         self->start_ns = clock_now_ns();
     grant(lane, self);
     bool moved = via != VIA_SEND && flow_control_listen(lane, &self->flow_control);
