@@ -90,6 +90,14 @@ struct mapped_key {
     uint64_t key;
 };
 
+/* An operation to post the moment that another's success is read, before any bookkeeping. */
+struct prompt_answer {
+    const void *context; /* of that other; NULL while there is none */
+    struct operation *operation;
+    bool was_tried;
+    ssize_t result; /* of its call */
+};
+
 struct rank {
     int32_t number;
     struct process *process;
@@ -108,6 +116,7 @@ struct rank {
     struct fid_cq *receive_queue; /* the same one, unless they are separate */
     struct fabric_address address;
     ARRAY(struct peer) peers;
+    struct prompt_answer prompt_answer;
     _Atomic bool transmit_paused;
     _Atomic bool receive_paused;
     _Atomic bool has_injected; /* any thread */

@@ -81,6 +81,12 @@ static void deliver(struct rank *rank, struct page_thread *recorder, struct oper
 void entry_accept(struct rank *rank, struct page_thread *recorder, const void *context,
                   const struct outcome *outcome)
 {
+    struct prompt_answer *answer = &rank->prompt_answer;
+    if (recorder == rank->recorder && context && context == answer->context && !outcome->status) {
+        answer->result = operation_post(rank, recorder, answer->operation);
+        answer->was_tried = true;
+        answer->context = NULL;
+    }
     struct operation *operation = operation_from_context(rank, context);
     if (operation)
         deliver(rank, recorder, operation, *outcome);

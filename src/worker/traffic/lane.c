@@ -142,7 +142,11 @@ bool lane_post(struct lane *lane, struct operation *operation)
     /* An inject is over when its call returns, unless it is refused. */
     if (!operation->transfer.form.inject || operation->was_refused)
         operation_list(lane->recorder, operation);
-    ssize_t result = operation_post(lane->rank, lane->recorder, operation);
+    return lane_count_post(lane, operation, operation_post(lane->rank, lane->recorder, operation));
+}
+
+bool lane_count_post(struct lane *lane, struct operation *operation, ssize_t result)
+{
     if (result == -FI_EAGAIN)
         return false;
     operation_count_start(lane->recorder, operation);

@@ -96,6 +96,8 @@ void lane_prepare(struct lane *lane, struct operation *operation, enum operation
                   int channel, const struct ring *ring, size_t slot, size_t size);
 /* False for FI_EAGAIN. An error from the call ends the operation with it. */
 bool lane_post(struct lane *lane, struct operation *operation);
+/* The second half of that, for an inject that operation_post has returned `result` for. */
+bool lane_count_post(struct lane *lane, struct operation *operation, ssize_t result);
 
 static inline bool operation_has_ended(const struct operation *operation)
 {

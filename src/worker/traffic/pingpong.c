@@ -114,14 +114,31 @@ static bool post_receive(struct lane *lane, struct pingpong *self)
     return accepted;
 }
 
-/* Waiting any longer would hold up a peer that lives in the same process. */
-static bool await_completion(struct lane *lane)
+/* Whether the next message to arrive is to be answered by an inject that is ready. Any other send
+ * takes long enough for the bookkeeping not to show. */
+static bool has_answer_ready(const struct lane *lane, const struct pingpong *self)
 {
-    int polls = lane->rank->process->rank_count == 1 ? POLLS_PER_WAIT : 1;
-    while (polls--)
-        if (completion_poll(lane->rank, lane->recorder))
-            return true;
-    return false;
+    return self->send->transfer.form.inject && !prefix_size(lane->rank) &&
+           self->send->state == OPERATION_IDLE &&
+           self->sent == self->received + lane->command->is_source && self->sent < self->rounds;
+}
+
+static bool await_completion(struct lane *lane, struct pingpong *self)
+{
+    struct rank *rank = lane->rank;
+    struct prompt_answer *answer = &rank->prompt_answer;
+    if (has_answer_ready(lane, self))
+        *answer = (struct prompt_answer){&self->receives[self->received % RECEIVE_SLOTS]->context,
+                                         .operation = self->send};
+    /* Waiting any longer would hold up a peer that lives in the same process. */
+    bool has_completed = false;
+    for (int polls = rank->process->rank_count == 1 ? POLLS_PER_WAIT : 1; polls && !has_completed;
+         polls--)
+        has_completed = completion_poll(rank, lane->recorder);
+    if (answer->was_tried)
+        self->sent += lane_count_post(lane, self->send, answer->result);
+    *answer = (struct prompt_answer){0};
+    return has_completed;
 }
 
 static enum lane_progress advance(struct lane *lane)
@@ -141,7 +158,7 @@ static enum lane_progress advance(struct lane *lane)
             self->send->state == OPERATION_IDLE)
             return LANE_FINISHED;
         busy |= moved;
-        if (!moved && !await_completion(lane))
+        if (!moved && !await_completion(lane, self))
             break;
     }
     return busy ? LANE_BUSY : LANE_IDLE;
