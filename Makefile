@@ -65,7 +65,7 @@ $(BUILD)/src/tui/terminal.o: src/tui/terminal.c src/tui/terminal_absent.c | $(AF
 	@$(COMPILE) $(CURSES_CFLAGS) $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c)
 
 # The headers have the structs that travel between programs, and these sources write the JSON.
-PROTOCOL_FILES := $(filter include/% $(addprefix src/,$(addsuffix /%,protocol control launch run interpret \
+PROTOCOL_FILES := $(filter include/% $(addprefix src/,$(addsuffix /%,results protocol control launch run interpret \
 	supervise watch worker)),$(C_FILES))
 
 $(BUILD)/identity.c: $(PROTOCOL_FILES)

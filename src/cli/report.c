@@ -3,6 +3,7 @@
 #include "fabdiag/export/export.h"
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/report/report.h"
+#include "fabdiag/results/results.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -30,20 +31,13 @@ static void session_clear(struct session *session)
     json_decref(session->entries);
 }
 
-static bool is_failure(const json_t *result)
-{
-    const char *verdict = json_get_text(result, "verdict");
-    return text_equal(verdict, "fail") || text_equal(verdict, "known");
-}
-
 /* The only failure gets the folder itself. The caller frees the path. */
-static char *choose_folder(struct session *session, const json_t *result)
+static char *choose_folder(struct session *session, const struct result *result)
 {
     const char *out = option_value(session->arguments, OPTION_OUT);
     if (json_array_size(session->failures) == 1)
         return text_copy(out);
-    struct phrase words =
-        phrase("%.150s %.50s", json_get_text(result, "id"), json_get_text(result, "provider"));
+    struct phrase words = phrase("%.150s %.50s", result->id, result->provider);
     struct phrase stem = {""};
     for (const char *at = words.text; *at; at++)
         if (isalnum((unsigned char)*at) || (*stem.text && !text_ends_with(stem.text, "-")))
@@ -62,17 +56,15 @@ static void print_line(char *text)
     free(text);
 }
 
-static void print_entry(const json_t *entry)
+static void print_entry(const struct result *result, const json_t *entry)
 {
-    const char *defect = json_get_text(entry, "defect");
     char *files = json_join(json_object_get(entry, "files"), ", ");
     char *change = text_copy("cd");
     text_add_shell_word(&change, json_get_text(entry, "folder"));
-    print_line(text_format("%s on %s: %s: %s", json_get_text(entry, "id"),
-                           json_get_text(entry, "provider"), json_get_text(entry, "kind"),
-                           json_get_text(entry, "message")));
-    if (*defect)
-        print_line(text_format("  known    %s", defect));
+    print_line(text_format("%s on %s: %s: %s", result->id, result->provider, result->kind_name,
+                           result->message));
+    if (*result->defect)
+        print_line(text_format("  known    %s", result->defect));
     print_line(text_format("  wrote    %s in %s", files, json_get_text(entry, "folder")));
     if (json_object_get(entry, "command"))
         print_line(text_format("  try it   %s && %s", change, json_get_text(entry, "command")));
@@ -101,10 +93,11 @@ static json_t *make_entry(const struct bug *bug, const char *folder,
     return entry;
 }
 
-static const struct scenario_case *find_case(const struct session *session, const json_t *result)
+static const struct scenario_case *find_case(const struct session *session,
+                                             const struct result *result)
 {
     ARRAY_EACH(selected, session->selection.cases)
-        if (text_equal(selected->point.id, json_get_text(result, "id")))
+        if (text_equal(selected->point.id, result->id))
             return &selected->point;
     return NULL;
 }
@@ -127,9 +120,9 @@ static bool check_folders(struct session *session)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(session->failures); i++) {
-        const json_t *result = json_array_get(session->failures, i);
-        const struct scenario_case *point = find_case(session, result);
-        char *folder = choose_folder(session, result);
+        struct result result = result_decode(json_array_get(session->failures, i));
+        const struct scenario_case *point = find_case(session, &result);
+        char *folder = choose_folder(session, &result);
         ok = !point || (export_check_folder(&session->selection, point, folder, &session->error) &&
                         check_json_is_apart(session, folder));
         free(folder);
@@ -138,13 +131,13 @@ static bool check_folders(struct session *session)
     return ok;
 }
 
-static enum exit_code write_report(struct session *session, const json_t *result)
+static enum exit_code write_report(struct session *session, const struct result *result)
 {
-    struct bug bug = {find_case(session, result), session->results, result, &session->params,
+    struct bug bug = {find_case(session, result), session->results, result->json, &session->params,
                       session->system};
     if (!bug.point) {
         error_describe(&session->error, NULL, "none of the scenarios has the case '%s'",
-                       json_get_text(result, "id"));
+                       result->id);
         return complain(EXIT_BAD_INPUT, &session->error);
     }
     char *folder = choose_folder(session, result);
@@ -153,7 +146,7 @@ static enum exit_code write_report(struct session *session, const json_t *result
     if (export_write(&bug, folder, &refusals, &session->error)) {
         json_t *entry = make_entry(&bug, folder, &refusals);
         if (prints_text(session->arguments))
-            print_entry(entry);
+            print_entry(result, entry);
         json_array_append_new(session->entries, entry);
         ARRAY_EACH(refusal, refusals.all)
             code = complain(EXIT_BAD_INPUT, refusal);
@@ -173,7 +166,8 @@ static enum exit_code write_reports(struct session *session)
     if (!check_folders(session))
         return complain(EXIT_BAD_INPUT, &session->error);
     for (size_t i = 0; i < json_array_size(session->failures) && worst != EXIT_COULD_NOT_RUN; i++) {
-        enum exit_code code = write_report(session, json_array_get(session->failures, i));
+        struct result result = result_decode(json_array_get(session->failures, i));
+        enum exit_code code = write_report(session, &result);
         worst = LARGER(worst, code);
     }
     enum exit_code code =
@@ -182,43 +176,40 @@ static enum exit_code write_reports(struct session *session)
     return LARGER(worst, code);
 }
 
-static bool is_chosen(const struct arguments *arguments, const json_t *result)
+static bool is_chosen(const struct arguments *arguments, const struct result *result)
 {
     json_t *providers = option_list(arguments, OPTION_PROVIDER);
     bool has_provider = !json_array_size(providers) || json_has_text(providers, "all");
     for (size_t i = 0; i < json_array_size(providers); i++)
-        has_provider |=
-            provider_has_layers(json_get_text(result, "provider"), json_item_text(providers, i));
+        has_provider |= provider_has_layers(result->provider, json_item_text(providers, i));
     json_decref(providers);
     bool has_id = !option_value(arguments, OPTION_CASE);
     ARRAY_EACH(id, arguments->values[OPTION_CASE])
-        has_id |= text_equal(*id, json_get_text(result, "id")) ||
-                  text_equal(*id, json_get_text(result, "scenario"));
+        has_id |= text_equal(*id, result->id) || text_equal(*id, result->scenario);
     return has_provider && has_id;
 }
 
 static bool find_failures(struct session *session)
 {
     const json_t *cases = json_object_get(session->results, "cases");
-    const json_t *skip = NULL;
+    const char *skip = NULL;
     size_t chosen = 0;
     session->failures = json_array();
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        json_t *result = json_array_get(cases, i);
-        if (!is_chosen(session->arguments, result))
+    RESULT_EACH(result, cases) {
+        if (!is_chosen(session->arguments, &result))
             continue;
         chosen++;
-        if (is_failure(result))
-            json_array_append(session->failures, result);
-        else if (text_equal(json_get_text(result, "verdict"), "skip"))
-            skip = result;
+        if (result_has_failed(&result))
+            json_array_append(session->failures, result.json);
+        else if (result.verdict == VERDICT_SKIP)
+            skip = result.message;
     }
     if (!chosen && json_array_size(cases))
         return error_set(&session->error, "those results have no case that -p and --case select");
     return json_array_size(session->failures) ||
            error_set(&session->error, "no case has failed, so there is nothing to report%s%s",
                      skip ? "; a skip says: " : "; for a rare failure, run with --repeat",
-                     json_get_text(skip, "message"));
+                     skip ? skip : "");
 }
 
 /* One case on one provider can only get the folder itself, so a long run need not be wasted. */

@@ -2,26 +2,26 @@
 #include "cli.h"
 
 #include "fabdiag/report/report.h"
+#include "fabdiag/results/results.h"
 
 /* A library scenario is found by its name, wherever the library is now. */
-static const char *target_of(const json_t *result)
+static const char *target_of(const struct result *result)
 {
-    const char *file = json_get_text(result, "file");
-    const char *name = json_get_text(result, "scenario");
+    const char *file = result->file;
+    const char *name = result->scenario;
     char *library = file_shipped(phrase("scenarios/%s.yaml", name).text);
     bool is_of_library = library && text_ends_with(file, phrase("/scenarios/%s.yaml", name).text);
     free(library);
     return is_of_library ? name : file;
 }
 
-static void add_case(struct rerun *rerun, struct arguments *arguments, const json_t *result,
+static void add_case(struct rerun *rerun, struct arguments *arguments, const struct result *result,
                      json_t *targets)
 {
-    const char *requested = json_get_text(result, "requested_provider");
-    json_t *ids =
-        json_child_object(rerun->only, *requested ? requested : json_get_text(result, "provider"));
-    json_object_set_new(ids, json_get_text(result, "id"), json_true());
-    ARRAY_PUSH(arguments->values[OPTION_CASE], json_get_text(result, "id"));
+    const char *requested = result->requested_provider;
+    json_t *ids = json_child_object(rerun->only, *requested ? requested : result->provider);
+    json_object_set_new(ids, result->id, json_true());
+    ARRAY_PUSH(arguments->values[OPTION_CASE], result->id);
     const char *target = target_of(result);
     if (targets && !json_has_text(targets, target)) {
         json_add_text(targets, target);
@@ -52,8 +52,8 @@ void rerun_select(struct rerun *rerun, struct arguments *arguments, const json_t
     rerun->only = json_object();
     json_t *targets = arguments->operands.count ? NULL : json_array();
     json_t *providers = json_array();
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        add_case(rerun, arguments, json_array_get(cases, i), targets);
+    RESULT_EACH(result, cases)
+        add_case(rerun, arguments, &result, targets);
     add_definitions(rerun, arguments);
     for (void *at = json_object_iter(rerun->only); at; at = json_object_iter_next(rerun->only, at))
         json_add_text(providers, json_object_iter_key(at));
@@ -75,25 +75,22 @@ bool rerun_prepare(struct rerun *rerun, struct arguments *arguments, struct erro
     return rerun->cases != NULL;
 }
 
-static bool had_failed(const struct rerun *rerun, const json_t *result)
+static bool had_failed(const struct rerun *rerun, const struct result *result)
 {
-    const json_t *old = NULL;
-    for (size_t i = 0; (old = json_array_get(rerun->cases, i)); i++)
-        if (json_object_get(old, "verdict") &&
-            text_equal(json_get_text(old, "id"), json_get_text(result, "id")) &&
-            text_equal(json_get_text(old, "requested_provider"),
-                       json_get_text(result, "requested_provider")))
+    RESULT_EACH(old, rerun->cases)
+        if (old.verdict == VERDICT_FAIL && text_equal(old.id, result->id) &&
+            text_equal(old.requested_provider, result->requested_provider))
             return true;
     return false;
 }
 
 const json_t *rerun_find_skipped(const struct rerun *rerun, const json_t *results)
 {
-    const json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++)
-        if (text_equal(json_get_text(result, "verdict"), "skip") && had_failed(rerun, result))
-            break;
-    return result;
+    const json_t *cases = results_decode(results).cases;
+    RESULT_EACH(result, cases)
+        if (result.verdict == VERDICT_SKIP && had_failed(rerun, &result))
+            return result.json;
+    return NULL;
 }
 
 void rerun_clear(struct rerun *rerun)

@@ -3,6 +3,7 @@
 #include "fabdiag/compare/compare.h"
 #include "fabdiag/report/comparison.h"
 #include "fabdiag/report/report.h"
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/proc.h"
 
 #include <unistd.h>
@@ -111,20 +112,20 @@ static enum exit_code code_against_baseline(const struct session *session)
 
 static enum exit_code code_of_results(const struct session *session)
 {
-    const json_t *summary = json_object_get(reports_results(session->reports), "summary");
+    struct verdict_counts summary = results_decode(reports_results(session->reports)).summary;
     if (session->baseline)
         return code_against_baseline(session);
-    if (json_get_integer(summary, "fail"))
+    if (summary.of[VERDICT_FAIL])
         return EXIT_FAILED;
     const json_t *skipped = rerun_find_skipped(session->rerun, reports_results(session->reports));
     if (skipped) {
         say_now(phrase("%.200s had failed and is now skipped, so it may still be broken",
-                       json_get_text(skipped, "id"))
+                       result_decode(skipped).id)
                     .text);
         return EXIT_COULD_NOT_RUN;
     }
-    return session->request.strict && !json_get_integer(summary, "pass") ? EXIT_COULD_NOT_RUN
-                                                                         : EXIT_ALL_WELL;
+    return session->request.strict && !summary.of[VERDICT_PASS] ? EXIT_COULD_NOT_RUN
+                                                                : EXIT_ALL_WELL;
 }
 
 static enum exit_code run_cases(struct session *session)

@@ -54,12 +54,11 @@ static json_t *select_as_rerun(const char *path, struct search search)
 static json_t *index_results(const json_t *results)
 {
     json_t *index = json_object();
-    const json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++) {
-        json_t *entry = json_child_object(index, json_get_text(result, "provider"));
-        json_object_set(entry, "requested", json_object_get(result, "requested_provider"));
-        json_object_set_new(json_child_object(entry, "ended"), json_get_text(result, "id"),
-                            json_true());
+    const json_t *cases = results_decode(results).cases;
+    RESULT_EACH(result, cases) {
+        json_t *entry = json_child_object(index, result.provider);
+        json_object_set(entry, "requested", json_object_get(result.json, "requested_provider"));
+        json_object_set_new(json_child_object(entry, "ended"), result.id, json_true());
     }
     return index;
 }
@@ -115,10 +114,10 @@ static bool add_unreached(const json_t *results, struct search search, json_t *c
 static json_t *list_unfinished(const json_t *results, struct search search)
 {
     json_t *cases = json_array();
-    json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++)
-        if (text_equal(json_get_text(result, "verdict"), "fail"))
-            json_array_append(cases, result);
+    const json_t *ended = results_decode(results).cases;
+    RESULT_EACH(result, ended)
+        if (result.verdict == VERDICT_FAIL)
+            json_array_append(cases, result.json);
     if (!results_count_unreached(results) || add_unreached(results, search, cases))
         return cases;
     json_decref(cases);

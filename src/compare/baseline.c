@@ -40,15 +40,18 @@ void baseline_mark(struct baseline *baseline, const json_t *providers, json_t *r
         baseline->pairs = pairing_make(baseline->index, index);
         json_decref(index);
     }
-    const json_t *partner = json_object_get(
-        baseline->index, json_get_text(baseline->pairs, json_get_text(result, "provider")));
-    const json_t *old =
-        json_object_get(json_object_get(partner, "cases"), json_get_text(result, "id"));
-    json_object_set(result, "baseline", json_object_get(old, "verdict"));
+    struct result new = result_decode(result);
+    const json_t *partner =
+        json_object_get(baseline->index, json_get_text(baseline->pairs, new.provider));
+    struct result old = result_decode(json_object_get(json_object_get(partner, "cases"), new.id));
     enum judgement judgement = changes_judge(
-        &(struct compare_request){baseline->results, .old_is_baseline = true}, old, result);
-    if (judgement == JUDGED_WORSE || text_equal(json_get_text(result, "verdict"), "fail"))
-        json_object_set_new(result, "excused", json_boolean(judgement == JUDGED_NO_WORSE));
+        &(struct compare_request){baseline->results, .old_is_baseline = true}, &old, &new);
+    new.baseline = old.verdict;
+    new.excused = (struct optional_flag){judgement == JUDGED_WORSE || new.verdict == VERDICT_FAIL,
+                                         judgement == JUDGED_NO_WORSE};
+    json_t *marked = result_encode(&new);
+    json_object_update(result, marked);
+    json_decref(marked);
 }
 
 json_t *baseline_compare(const struct baseline *baseline, const json_t *results, double tolerance)

@@ -3,6 +3,7 @@
 #define FABDIAG_COMPARE_CHANGES_H
 
 #include "fabdiag/compare/compare.h"
+#include "fabdiag/results/results.h"
 
 enum judgement {
     JUDGED_NO_WORSE,
@@ -24,11 +25,11 @@ struct comparison {
 json_t *changes_add(struct comparison *self, const char *kind, const json_t *result,
                     enum judgement judgement, const char *old, const char *new);
 
-/* `old` may be NULL. */
-enum judgement changes_judge(const struct compare_request *request, const json_t *old,
-                             const json_t *new);
-void changes_of_missing_case(struct comparison *self, const json_t *old);
-void changes_of_case(struct comparison *self, const json_t *old, const json_t *new);
+/* `old` is result_decode(NULL) if that run lacks the case. */
+enum judgement changes_judge(const struct compare_request *request, const struct result *old,
+                             const struct result *new);
+void changes_of_missing_case(struct comparison *self, struct result old);
+void changes_of_case(struct comparison *self, struct result old, struct result new);
 /* For two maps from names to texts. */
 void changes_of_settings(struct comparison *self, const json_t *result, json_t *old, json_t *new);
 
@@ -43,7 +44,7 @@ void triages_compare(struct comparison *self, const json_t *old, const json_t *n
  */
 double speeds_least_noise(const json_t *results);
 /* For the measures of one step. */
-void speeds_compare(struct comparison *self, const json_t *result, const char *id,
-                    const json_t *old, const json_t *new);
+void speeds_compare(struct comparison *self, const struct result *result, const char *id,
+                    const struct measures *old, const struct measures *new);
 
 #endif

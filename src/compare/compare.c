@@ -1,7 +1,6 @@
 /* Goes through two runs provider by provider, and adds what differs between them as wholes. */
 #include "changes.h"
 
-#include "fabdiag/results/results.h"
 #include "fabdiag/util/hostlist.h"
 #include "fabdiag/util/memory.h"
 #include "pairing.h"
@@ -55,7 +54,7 @@ static void list_missing(struct comparison *self, json_t *old_cases, const json_
     json_t *result = NULL;
     json_object_foreach(old_cases, id, result)
         if (!json_object_get(new_cases, id))
-            changes_of_missing_case(self, result);
+            changes_of_missing_case(self, result_decode(result));
 }
 
 static json_t *compare_provider(struct comparison *self, const char *old_name, json_t *old_cases,
@@ -66,7 +65,7 @@ static json_t *compare_provider(struct comparison *self, const char *old_name, j
     size_t paired = 0;
     json_object_foreach(new_cases, id, result) {
         paired += json_object_get(old_cases, id) != NULL;
-        changes_of_case(self, json_object_get(old_cases, id), result);
+        changes_of_case(self, result_decode(json_object_get(old_cases, id)), result_decode(result));
     }
     if (new_name && !self->request.omissions.of_cases)
         list_missing(self, old_cases, new_cases);
@@ -84,7 +83,7 @@ static json_t *cases_of(const json_t *index, const char *name)
 
 static bool is_cut_short(const json_t *results)
 {
-    return json_object_get(results, "stopped") || results_count_unreached(results);
+    return *results_decode(results).stopped || results_count_unreached(results);
 }
 
 /* A run that was cut short may just not have reached it. */

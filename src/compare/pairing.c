@@ -1,5 +1,6 @@
 #include "pairing.h"
 
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/text.h"
 
 #include <string.h>
@@ -7,11 +8,11 @@
 json_t *pairing_index(const json_t *results)
 {
     json_t *index = json_object();
-    json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++) {
-        json_t *entry = json_child_object(index, json_get_text(result, "provider"));
-        json_object_set(entry, "requested", json_object_get(result, "requested_provider"));
-        json_object_set(json_child_object(entry, "cases"), json_get_text(result, "id"), result);
+    const json_t *cases = results_decode(results).cases;
+    RESULT_EACH(result, cases) {
+        json_t *entry = json_child_object(index, result.provider);
+        json_set_text(entry, "requested", result.requested_provider);
+        json_object_set(json_child_object(entry, "cases"), result.id, result.json);
     }
     return index;
 }

@@ -17,13 +17,13 @@ static int by_value(const void *left, const void *right)
 double speeds_least_noise(const json_t *results)
 {
     ARRAY(double) noises = {0};
-    const json_t *result = NULL;
     const char *id = NULL;
-    json_t *measures = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++)
-        json_object_foreach(json_object_get(result, "measures"), id, measures)
-            if (json_object_get(measures, "noise"))
-                ARRAY_PUSH(noises, json_get_real(measures, "noise"));
+    json_t *json = NULL;
+    const json_t *cases = results_decode(results).cases;
+    RESULT_EACH(result, cases)
+        json_object_foreach(result.measures, id, json)
+            if (measures_decode(json).noise.is_given)
+                ARRAY_PUSH(noises, measures_decode(json).noise.value);
     if (!noises.count)
         return 0;
     qsort(noises.items, noises.count, sizeof *noises.items, by_value);
@@ -32,31 +32,30 @@ double speeds_least_noise(const json_t *results)
     return ninth_decile;
 }
 
-static double noise_of(const json_t *measures, double least)
+static double noise_of(const struct measures *measures, double least)
 {
-    if (json_is_number(json_object_get(measures, "noise")))
-        return LARGER(json_get_real(measures, "noise"), least);
-    bool is_brief =
-        json_object_get(measures, "seconds") && json_get_real(measures, "seconds") < BRIEF_S;
+    if (measures->noise.is_given)
+        return LARGER(measures->noise.value, least);
+    bool is_brief = measures->seconds.is_given && measures->seconds.value < BRIEF_S;
     return is_brief ? ASSUMED_NOISE_IF_BRIEF : ASSUMED_NOISE;
 }
 
 /* How much further apart the ranks' CPUs may have been in one measurement than in another. */
-static double machine_factor(const json_t *slower, const json_t *faster)
+static double machine_factor(const struct measures *slower, const struct measures *faster)
 {
-    double least = json_get_real(faster, "crossing_min_ns");
-    return least > 0 ? LARGER(json_get_real(slower, "crossing_max_ns") / least, 1) : 1;
+    double least = faster->crossing_min_ns.value;
+    return least > 0 ? LARGER(slower->crossing_max_ns.value / least, 1) : 1;
 }
 
-void speeds_compare(struct comparison *self, const json_t *result, const char *id,
-                    const json_t *old, const json_t *new)
+void speeds_compare(struct comparison *self, const struct result *result, const char *id,
+                    const struct measures *old, const struct measures *new)
 {
     struct speed before = speed_of(old);
     struct speed after = speed_of(new);
-    if (!text_equal(before.key, after.key))
+    if (!before.kind || before.kind != after.kind)
         return;
     self->speeds_compared++;
-    self->speeds_without_noise += !json_object_get(old, "noise") || !json_object_get(new, "noise");
+    self->speeds_without_noise += !old->noise.is_given || !new->noise.is_given;
     double slowdown = after.cost / before.cost;
     double noise = noise_of(old, self->old_least_noise) + noise_of(new, self->new_least_noise);
     double limit = (1 + self->request.tolerance + 2 * noise) *
@@ -64,11 +63,11 @@ void speeds_compare(struct comparison *self, const json_t *result, const char *i
     if (slowdown <= limit && 1 / slowdown <= limit)
         return;
     /* Ranks that were short of CPUs have measured the machine's load. */
-    bool was_starved = json_get_flag(result, "oversubscribed");
-    json_t *change = changes_add(self, slowdown > 1 ? "slower" : "faster", result,
+    bool was_starved = result->oversubscribed.is_true;
+    json_t *change = changes_add(self, slowdown > 1 ? "slower" : "faster", result->json,
                                  slowdown > 1 && !was_starved ? JUDGED_WORSE : JUDGED_NO_WORSE,
-                                 speed_text(before.key, before.value).text,
-                                 speed_text(after.key, after.value).text);
+                                 speed_text(before.kind, before.value).text,
+                                 speed_text(after.kind, after.value).text);
     json_set_text(change, "name", id);
     json_set_real(change, "factor", LARGER(slowdown, 1 / slowdown));
     json_set_real(change, "limit", limit);

@@ -1,5 +1,7 @@
 #include "account.h"
 
+#include "fabdiag/results/result.h"
+
 enum {
     MOST_RANKS_SHOWN = 4
 };
@@ -69,67 +71,52 @@ static char *message_of(const struct case_run *run)
                : text_copy(finding->message);
 }
 
-static json_t *start_account(enum verdict verdict, const char *message)
-{
-    return json_pack("{ssso}", "verdict", verdict_names[verdict], "message", json_text(message));
-}
-
-static void set_if_given(json_t *account, const char *key, const char *text)
-{
-    if (text)
-        json_set_text(account, key, text);
-}
-
-static void add_failure(const struct case_run *run, json_t *account)
+static void add_failure(const struct case_run *run, struct result *account)
 {
     const struct finding *finding = run->finding;
     const struct position *position = finding->position.line ? &finding->position : run->position;
     const struct step *step = find_step(&run->point.scenario->steps, position);
-    json_set_text(account, "kind", failure_kind_names[finding->kind]);
-    json_set_integer(account, "line", position->line);
-    json_set_text(account, "stage", stage_names[run->stage]);
-    if (step && run->stage == STAGE_STEPS)
-        json_set_text(account, "step", step_specs[step->kind].name);
-    if (finding->rank != NONE)
-        json_set_integer(account, "rank", finding->rank);
-    set_if_given(account, "expected", finding->expected);
-    set_if_given(account, "got", finding->got);
-    set_if_given(account, "operation", finding->operation);
-    json_object_update_missing(account, run->notes.fault);
-    json_object_set_new(account, "ranks", ranks_to_show(run));
-    json_object_set_new(account, "variables", built_in_values(run));
+    *account = result_decode(run->notes.fault); /* a crash or hang brings its call and backtrace */
+    account->kind = finding->kind;
+    account->line = position->line;
+    account->stage = run->stage;
+    account->step = step && run->stage == STAGE_STEPS ? step_specs[step->kind].name : NULL;
+    account->rank = finding->rank != NONE ? finding->rank : account->rank;
+    account->expected = finding->expected ? finding->expected : account->expected;
+    account->got = finding->got ? finding->got : account->got;
+    account->operation = finding->operation;
+    account->ranks = ranks_to_show(run);
+    account->variables = built_in_values(run);
 }
 
-static void add_control(const struct case_run *control, const char *message, json_t *account)
+static void replace(char **text, char *new)
 {
-    json_set_text(account, "control", verdict_names[control->finding->verdict]);
-    if (control->finding->verdict != VERDICT_FAIL)
-        return;
-    char *sequel = message_of(control);
-    char *whole = text_format("%s; new endpoints then failed too: %s", message, sequel);
-    json_set_text(account, "message", whole);
-    free(whole);
-    free(sequel);
+    free(*text);
+    *text = new;
 }
 
-static json_t *account_of_finding(const struct case_run *run, const struct case_run *control,
-                                  const char *message)
+/* It may put another message in place of that one. */
+static void add_finding(const struct case_run *run, const struct case_run *control, char **message,
+                        struct result *account)
 {
     const struct finding *finding = run->finding;
     if (finding->verdict == VERDICT_INVALID && run->notes.by_hand) {
-        char *reason = text_format("it cannot go on after what was done by hand: %.900s", message);
-        json_t *account = start_account(VERDICT_SKIP, reason);
-        free(reason);
-        return account;
+        replace(message,
+                text_format("it cannot go on after what was done by hand: %.900s", *message));
+        account->verdict = VERDICT_SKIP;
+        return;
     }
-    json_t *account = start_account(finding->verdict, message);
-    if (finding->rank != NONE)
-        json_set_integer(account, "task", case_run_process_of(run, finding->rank)->task);
     if (finding->verdict == VERDICT_FAIL)
         add_failure(run, account);
-    if (control)
-        add_control(control, message, account);
-    return account;
+    account->verdict = finding->verdict;
+    if (finding->rank != NONE)
+        account->task = case_run_process_of(run, finding->rank)->task;
+    account->control = control ? control->finding->verdict : VERDICT_NONE;
+    if (control && account->control == VERDICT_FAIL) {
+        char *sequel = message_of(control);
+        replace(message, text_format("%s; new endpoints then failed too: %s", *message, sequel));
+        free(sequel);
+    }
 }
 
 static bool names_an_error(const char *got)
@@ -162,35 +149,34 @@ static const char *answer_of(const struct case_run *run)
                : by_kind[finding->kind];
 }
 
-static json_t *account_of_answer(const struct case_run *run, const char *answer,
-                                 const char *message)
-{
-    json_t *account = start_account(VERDICT_PASS, message);
-    json_set_text(account, "answer", answer);
-    json_object_set(account, "backtrace", json_object_get(run->notes.fault, "backtrace"));
-    json_add_text(json_child_array(run->notes.observed, "answer"), answer);
-    return account;
-}
-
 json_t *account_make(const struct case_run *run, const struct case_run *control)
 {
     static const char *const facts[] = {"domain", "domain_values", "gpu", "rendezvous_threshold",
                                         "cpus",   "oversubscribed"};
     const char *answer = run->setup.is_question ? answer_of(run) : NULL;
     char *message = message_of(run);
-    /* After a link command has failed, no later case could be trusted. */
-    json_t *account = run->cuts.has_failed ? start_account(VERDICT_FATAL, run->cuts.failure.text)
-                      : answer             ? account_of_answer(run, answer, message)
-                                           : account_of_finding(run, control, message);
-    free(message);
-    if (run->cuts.has_failed)
-        json_set_integer(account, "task", tree_task(run->tree));
-    if (run->notes.is_unlucky)
-        json_object_set_new(account, "flaky", json_true());
-    json_object_set(account, "observed", run->notes.observed);
-    json_object_set(account, "measures", run->notes.measures);
-    json_object_set(account, "disturbed", run->notes.by_hand);
+    struct result account = result_decode(NULL);
+    if (run->cuts.has_failed) { /* after which no later case could be trusted */
+        account.verdict = VERDICT_FATAL;
+        account.task = tree_task(run->tree);
+    } else if (answer) {
+        account.verdict = VERDICT_PASS;
+        account.answer = answer;
+        account.backtrace = result_decode(run->notes.fault).backtrace;
+        json_add_text(json_child_array(run->notes.observed, "answer"), answer);
+    } else {
+        add_finding(run, control, &message, &account);
+    }
+    account.message = run->cuts.has_failed ? run->cuts.failure.text : message;
+    account.flaky = (struct optional_flag){run->notes.is_unlucky, true};
+    account.observed = run->notes.observed;
+    account.measures = run->notes.measures;
+    account.disturbed = run->notes.by_hand;
+    json_t *json = result_encode(&account);
     for (size_t i = 0; i < COUNT_OF(facts); i++)
-        json_object_set(account, facts[i], json_object_get(run->notes.facts, facts[i]));
-    return account;
+        json_object_set(json, facts[i], json_object_get(run->notes.facts, facts[i]));
+    json_decref(account.ranks);
+    json_decref(account.variables);
+    free(message);
+    return json;
 }

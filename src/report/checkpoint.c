@@ -18,8 +18,8 @@ enum {
 /* What the end of the run would add to the results. */
 static json_t *ending_of(const struct checkpoint *self, const struct event *event)
 {
-    return json_pack("{sOsfss}", "summary", self->summary, "seconds", event->seconds, "stopped",
-                     "the run was killed, or is still going on");
+    return json_pack("{sosfss}", "summary", verdict_counts_encode(&self->summary), "seconds",
+                     event->seconds, "stopped", "the run was killed, or is still going on");
 }
 
 static void write_whole(struct checkpoint *self, report_form *form, const char *path,
@@ -100,7 +100,6 @@ static void begin(struct checkpoint *self, const struct reporter *reporter, cons
 {
     self->has_begun = true;
     self->is_over = !can_be_rewritten(path);
-    self->summary = json_pack("{sisisisi}", "pass", 0, "fail", 0, "skip", 0, "known", 0);
     if (!self->is_over && reporter == &json_reporter)
         begin_json(self, path, results, event);
     else if (!self->is_over)
@@ -118,7 +117,7 @@ void checkpoint_take(struct checkpoint *self, const struct reporter *reporter, c
         begin(self, reporter, path, results, event);
     if (self->is_over || event->kind != EVENT_CASE_ENDED)
         return;
-    json_add_integer(self->summary, json_get_text(event->data, "verdict"), 1);
+    self->summary.of[result_decode(event->data).verdict]++;
     if (self->stream)
         add_to_json(self, results, event);
     else if (clock_now_ns() >= self->next_ns)
@@ -130,6 +129,5 @@ void checkpoint_clear(struct checkpoint *self)
     if (self->stream)
         fclose(self->stream);
     free(self->closing);
-    json_decref(self->summary);
     *self = (struct checkpoint){.is_over = true};
 }

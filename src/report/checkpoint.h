@@ -8,7 +8,7 @@
 struct checkpoint {
     bool has_begun;
     bool is_over;
-    json_t *summary;
+    struct verdict_counts summary;
     FILE *stream;    /* JSON: the file, */
     off_t end;       /* where its last case ends, */
     char *closing;   /* and what follows that */

@@ -69,7 +69,7 @@ static void print_grid(FILE *stream, const struct sweep *sweep, struct axes axes
         double y = y_of(axes, pow(10, power));
         fprintf(stream, "<path class=\"grid\" d=\"M%d %.1fH%d\"/>\n", LEFT, y, RIGHT);
         print_label(stream, LEFT - 6, y + 4, "text-anchor=\"end\"",
-                    speed_text(sweep->key, pow(10, power)).text);
+                    speed_text(sweep->kind, pow(10, power)).text);
     }
     double last_x = -INFINITY;
     ARRAY_EACH(size, sweep->sizes) {
@@ -106,10 +106,10 @@ static void print_series(FILE *stream, const struct sweep *sweep, size_t index, 
     ARRAY_EACH(point, series->points) {
         fprintf(stream, "<circle r=\"3\" cx=\"%.1f\" cy=\"%.1f\">", x_of(axes, point->size),
                 y_of(axes, point->value));
-        html_element(
-            stream, "title",
-            phrase("%s: %s", text_size(point->size).text, speed_text(sweep->key, point->value).text)
-                .text);
+        html_element(stream, "title",
+                     phrase("%s: %s", text_size(point->size).text,
+                            speed_text(sweep->kind, point->value).text)
+                         .text);
         fputs("</circle>\n", stream);
     }
     print_label(stream, LEFT, BOTTOM + ((double)index + 2.5) * LINE_HEIGHT, "font-weight=\"600\"",

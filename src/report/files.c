@@ -41,24 +41,22 @@ bool report_write_json(const json_t *document, const char *path, struct error *e
 }
 
 /* It would otherwise pass for a measure that is unknown. NULL if there is none. */
-static const char *find_quoted_measure(const json_t *result)
+static const char *find_quoted_measure(const struct result *result)
 {
     const char *step = NULL;
     const char *name = NULL;
     json_t *measures = NULL;
     json_t *value = NULL;
-    json_object_foreach(json_object_get(result, "measures"), step, measures)
+    json_object_foreach(result->measures, step, measures)
         json_object_foreach(measures, name, value)
             if (json_is_string(value))
                 return name;
     return NULL;
 }
 
-static bool check_results(const json_t *results, const char *path, struct error *error)
+static bool check_results(struct results results, const char *path, struct error *error)
 {
-    static const char *const verdicts[] = {"pass", "fail", "skip", "known", NULL};
-    const char *format = json_get_text(results, "format");
-    const json_t *cases = json_object_get(results, "cases");
+    const char *format = results.format;
     if (text_starts_with(format, "fabdiag-explore/"))
         return error_set(error, "%s: it is from 'explore'; name a finding's own file instead",
                          path);
@@ -67,19 +65,17 @@ static bool check_results(const json_t *results, const char *path, struct error 
                          text_starts_with(format, "fabdiag-results/")
                              ? phrase("its format, %.50s, needs a newer fabdiag", format).text
                              : "it is not what 'fabdiag run --json' writes");
-    if (!json_is_array(cases))
+    if (!json_is_array(results.cases))
         return error_set(error, "%s: it has no list of cases", path);
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        const json_t *result = json_array_get(cases, i);
-        if (!*json_get_text(result, "id") || !*json_get_text(result, "provider") ||
-            text_index(verdicts, json_get_text(result, "verdict")) < 0)
+    RESULT_EACH(result, results.cases) {
+        if (!*result.id || !*result.provider || !verdict_parse(result.verdict_name))
             return error_set(
                 error,
                 "%s: case %zu needs an id, a provider, and the verdict pass, fail, skip or known",
-                path, i + 1);
-        if (find_quoted_measure(result))
+                path, result_index + 1);
+        if (find_quoted_measure(&result))
             return error_set(error, "%s: in case %zu, the measure '%s' is text; remove its quotes",
-                             path, i + 1, find_quoted_measure(result));
+                             path, result_index + 1, find_quoted_measure(&result));
     }
     return true;
 }
@@ -100,7 +96,7 @@ json_t *results_load_whole(const char *path, struct error *error)
                        "the results are damaged, or are not JSON: %s", cause.text);
     json_t *run = results_of_cases(results);
     redact_results(run);
-    if (results && (!run || check_results(run, path, error)))
+    if (results && (!run || check_results(results_decode(run), path, error)))
         return results;
     json_decref(results);
     return NULL;

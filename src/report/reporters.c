@@ -60,7 +60,8 @@ static void add_to_results(struct reports *reports, const struct event *event)
 static struct report_context context_of(const struct reports *reports,
                                         const struct active_report *report)
 {
-    return (struct report_context){reports->options, report->path, reports->results, report->state};
+    return (struct report_context){reports->options, report->path, results_decode(reports->results),
+                                   report->state};
 }
 
 static bool consume(void *context, const struct event *event)

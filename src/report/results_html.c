@@ -25,10 +25,6 @@ static const char style[] =
     "figcaption { font-weight: 600 } svg { font-size: 12px; max-width: 100% }\n"
     ".grid { stroke: #e0e0e0 } .threshold { stroke: #444; stroke-dasharray: 4 3 }\n";
 
-#define EACH_CASE(result, results)                                                                \
-    for (size_t index = 0; ((result) = json_array_get(json_object_get(results, "cases"), index)); \
-         index++)
-
 static void print_fact(FILE *stream, const char *name, const char *value)
 {
     fputs("<tr>", stream);
@@ -36,15 +32,17 @@ static void print_fact(FILE *stream, const char *name, const char *value)
     html_element(stream, "td", value);
 }
 
-static void print_origin(FILE *stream, const json_t *results)
+static void print_origin(FILE *stream, const struct results *results)
 {
-    static const char *const plain[] = {"libfabric", "library", "started", "command", "fabdiag"};
-    static const char *const maps[] = {"libfabric_parameters", "parameters"};
+    json_t *maps[] = {results->libfabric_parameters, results->parameters};
     fputs("<table>\n", stream);
-    print_fact(stream, "hosts", hostlist_phrase(json_object_get(results, "hosts")).text);
-    for (size_t i = 0; i < COUNT_OF(plain); i++)
-        print_fact(stream, plain[i], json_get_text(results, plain[i]));
-    const json_t *differences = json_object_get(results, "differences");
+    print_fact(stream, "hosts", hostlist_phrase(results->hosts).text);
+    print_fact(stream, "libfabric", results->libfabric);
+    print_fact(stream, "library", results->library);
+    print_fact(stream, "started", results->started);
+    print_fact(stream, "command", results->command);
+    print_fact(stream, "fabdiag", results->fabdiag);
+    const json_t *differences = results->differences;
     for (size_t i = 0; i < json_array_size(differences); i++)
         print_fact(stream,
                    json_object_get(json_array_get(differences, i), "tasks") ? "tasks differ"
@@ -54,7 +52,7 @@ static void print_origin(FILE *stream, const json_t *results)
     const char *name = NULL;
     json_t *value = NULL;
     for (size_t i = 0; i < COUNT_OF(maps); i++)
-        json_object_foreach(json_object_get(results, maps[i]), name, value)
+        json_object_foreach(maps[i], name, value)
             print_fact(stream, name, json_string_value(value));
     fputs("</table></details>\n", stream);
 }
@@ -66,47 +64,44 @@ static void print_detail(void *stream, const char *label, const char *text)
     fputc('\n', stream);
 }
 
-/* Folded, unless it is an unexplained failure. */
-static void print_explanations(FILE *stream, const json_t *results, const char *verdict,
-                               const char *defect)
+/* The failures of that defect, folded; or with NULL the unexplained ones, open. */
+static void print_explanations(FILE *stream, const struct results *results, const char *defect)
 {
-    const json_t *result = NULL;
-    EACH_CASE(result, results)
-    {
-        if (!text_equal(json_get_text(result, "verdict"), verdict) ||
-            (defect && !text_equal(json_get_text(result, "defect"), defect)))
+    RESULT_EACH(result, results->cases) {
+        if (result.verdict != (defect ? VERDICT_KNOWN : VERDICT_FAIL) ||
+            (defect && !text_equal(result.defect, defect)))
             continue;
-        fprintf(stream, "<details id=\"case-%zu\"%s>", index, defect ? "" : " open");
+        fprintf(stream, "<details id=\"case-%zu\"%s>", result_index, defect ? "" : " open");
         html_element(stream, "summary",
-                     phrase("%.200s on %.60s  %s", json_get_text(result, "id"),
-                            json_get_text(result, "provider"), summary_failure_rate(result).text)
+                     phrase("%.200s on %.60s  %s", result.id, result.provider,
+                            summary_failure_rate(&result).text)
                          .text);
-        html_element(stream, "p", json_get_text(result, "about"));
+        html_element(stream, "p", result.about);
         fputs("<pre>", stream);
-        explain_failure(result, (struct explanation_sink){print_detail, stream, MOST_FRAMES});
+        explain_failure(&result, (struct explanation_sink){print_detail, stream, MOST_FRAMES});
         fputs("</pre></details>\n", stream);
     }
 }
 
-static void print_defects(FILE *stream, const json_t *results)
+static void print_defects(FILE *stream, const struct results *results)
 {
-    const json_t *defect = NULL;
     bool has_heading = false;
-    for (size_t i = 0; (defect = json_array_get(json_object_get(results, "defects"), i)); i++) {
-        if (!json_array_size(json_object_get(defect, "failed")))
+    for (size_t i = 0; i < json_array_size(results->defects); i++) {
+        struct defect_tally defect = defect_tally_decode(json_array_get(results->defects, i));
+        if (!json_array_size(defect.failed))
             continue;
         fputs(has_heading ? "" : "<h2>Known defects</h2>\n", stream);
         has_heading = true;
-        html_element(stream, "h3", json_get_text(defect, "id"));
-        html_element(stream, "p", json_get_text(defect, "summary"));
-        html_element(stream, "small", json_get_text(defect, "evidence"));
-        print_explanations(stream, results, "known", json_get_text(defect, "id"));
+        html_element(stream, "h3", defect.id);
+        html_element(stream, "p", defect.summary);
+        html_element(stream, "small", defect.evidence);
+        print_explanations(stream, results, defect.id);
     }
 }
 
-static void print_curves(FILE *stream, const json_t *results)
+static void print_curves(FILE *stream, const struct results *results)
 {
-    struct sweeps sweeps = sweeps_find(results);
+    struct sweeps sweeps = sweeps_find(results->cases);
     fputs(sweeps.all.count ? "<h2>Latency and bandwidth</h2>\n" : "", stream);
     ARRAY_EACH(sweep, sweeps.all) {
         fputs("<figure>", stream);
@@ -120,41 +115,40 @@ static void print_curves(FILE *stream, const json_t *results)
     sweeps_free(&sweeps);
 }
 
-static void print_remarks(FILE *stream, const json_t *result)
+static void print_remarks(FILE *stream, const struct result *result)
 {
     const char *key = NULL;
     json_t *value = NULL;
-    if (!json_object_get(result, "kind") && *json_get_text(result, "message"))
-        html_element(stream, "small", json_get_text(result, "message"));
-    json_object_foreach(json_object_get(result, "measures"), key, value)
+    if (!*result->kind_name && *result->message)
+        html_element(stream, "small", result->message);
+    json_object_foreach(result->measures, key, value)
         if (*explain_measures(value).text)
             html_element(stream, "small", phrase("%s: %s", key, explain_measures(value).text).text);
-    json_object_foreach(json_object_get(result, "observed"), key, value)
+    json_object_foreach(result->observed, key, value)
         html_element(stream, "small", phrase("%s: %s", key, json_string_value(value)).text);
 }
 
-static void print_cell(FILE *stream, const json_t *results, const json_t *place)
+static void print_cell(FILE *stream, const struct results *results, const json_t *place)
 {
-    const json_t *result =
-        place ? json_array_get(json_object_get(results, "cases"), json_integer_value(place)) : NULL;
-    const char *verdict = json_get_text(result, "verdict");
+    struct result result =
+        result_decode(place ? json_array_get(results->cases, json_integer_value(place)) : NULL);
+    const char *verdict = verdict_names[result.verdict];
     fputs("<td>", stream);
-    if (json_object_get(result, "kind"))
+    if (*result.kind_name)
         fprintf(stream, "<a class=\"%s\" href=\"#case-%lld\">%s: %s</a>\n", verdict,
-                (long long)json_integer_value(place), verdict, json_get_text(result, "kind"));
+                (long long)json_integer_value(place), verdict, result.kind_name);
     else
         fprintf(stream, "<span class=\"%s\">%s</span>\n", verdict, verdict);
-    print_remarks(stream, result);
+    print_remarks(stream, &result);
 }
 
-static void print_cases(FILE *stream, const json_t *results)
+static void print_cases(FILE *stream, const struct results *results)
 {
-    const json_t *providers = json_object_get(results, "providers");
+    const json_t *providers = results->providers;
     json_t *places = json_object(); /* by id and provider */
-    const json_t *result = NULL;
-    EACH_CASE(result, results)
-    json_set_integer(json_child_object(places, json_get_text(result, "id")),
-                     json_get_text(result, "provider"), (int64_t)index);
+    RESULT_EACH(result, results->cases)
+        json_set_integer(json_child_object(places, result.id), result.provider,
+                         (int64_t)result_index);
     fputs("<h2>Cases</h2>\n<table class=\"cases\">\n<tr><th>case", stream);
     for (size_t i = 0; i < json_array_size(providers); i++)
         html_element(stream, "th", json_item_text(providers, i));
@@ -170,23 +164,23 @@ static void print_cases(FILE *stream, const json_t *results)
     json_decref(places);
 }
 
-static void print(FILE *stream, const json_t *results)
+static void print(FILE *stream, const json_t *document)
 {
-    const json_t *summary = json_object_get(results, "summary");
-    const char *stopped = json_get_text(results, "stopped");
+    struct results results = results_decode(document);
+    const char *stopped = results.stopped;
     html_open(stream, "fabdiag results", style);
-    html_element(
-        stream,
-        json_get_integer(summary, "fail") || *stopped ? "p class=\"verdict bad\""
-                                                      : "p class=\"verdict\"",
-        phrase("%s%s%.200s", summary_counts(summary).text, *stopped ? "; cut short: " : "", stopped)
-            .text);
-    print_origin(stream, results);
-    fputs(json_get_integer(summary, "fail") ? "<h2>Failures</h2>\n" : "", stream);
-    print_explanations(stream, results, "fail", NULL);
-    print_curves(stream, results);
-    print_defects(stream, results);
-    print_cases(stream, results);
+    html_element(stream,
+                 results.summary.of[VERDICT_FAIL] || *stopped ? "p class=\"verdict bad\""
+                                                              : "p class=\"verdict\"",
+                 phrase("%s%s%.200s", summary_counts(&results.summary).text,
+                        *stopped ? "; cut short: " : "", stopped)
+                     .text);
+    print_origin(stream, &results);
+    fputs(results.summary.of[VERDICT_FAIL] ? "<h2>Failures</h2>\n" : "", stream);
+    print_explanations(stream, &results, NULL);
+    print_curves(stream, &results);
+    print_defects(stream, &results);
+    print_cases(stream, &results);
     html_close(stream);
 }
 

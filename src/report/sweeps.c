@@ -1,7 +1,5 @@
 #include "sweeps.h"
 
-#include "fabdiag/results/speed.h"
-
 #include <string.h>
 
 enum {
@@ -10,10 +8,10 @@ enum {
 };
 
 /* "rate, verify=no", from the step's id and the case's "name[verify=no,size=8]". */
-static char *label_of(const char *step, const json_t *result)
+static char *label_of(const char *step, const struct result *result)
 {
-    const char *id = json_get_text(result, "id");
-    size_t skipped = SMALLER(strlen(json_get_text(result, "scenario")) + 1, strlen(id));
+    const char *id = result->id;
+    size_t skipped = SMALLER(strlen(result->scenario) + 1, strlen(id));
     char *assignments = text_format("%.*s", (int)LARGER(strlen(id + skipped), 1) - 1, id + skipped);
     struct phrase label = phrase("%s", step);
     for (char *rest = assignments, *each; (each = strsep(&rest, ","));)
@@ -23,14 +21,14 @@ static char *label_of(const char *step, const json_t *result)
     return text_copy(label.text);
 }
 
-static struct sweep *sweep_for(struct sweeps *sweeps, const json_t *result, const char *key)
+static struct sweep *sweep_for(struct sweeps *sweeps, const struct result *result,
+                               enum speed_kind kind)
 {
-    struct sweep wanted = {json_get_text(result, "scenario"), json_get_text(result, "provider"),
-                           key,
-                           .threshold = (uint64_t)json_get_integer(result, "rendezvous_threshold")};
+    struct sweep wanted = {result->scenario, result->provider, kind,
+                           .threshold = (uint64_t)result->rendezvous_threshold};
     ARRAY_EACH(sweep, sweeps->all) {
         if (text_equal(sweep->scenario, wanted.scenario) &&
-            text_equal(sweep->provider, wanted.provider) && text_equal(sweep->key, key)) {
+            text_equal(sweep->provider, wanted.provider) && sweep->kind == kind) {
             sweep->threshold = sweep->threshold == wanted.threshold ? wanted.threshold : 0;
             return sweep;
         }
@@ -52,18 +50,19 @@ static struct sweep_series *series_for(struct sweep *sweep, char *label)
     return &sweep->series.items[sweep->series.count - 1];
 }
 
-static void add_case(struct sweeps *sweeps, const json_t *result)
+static void add_case(struct sweeps *sweeps, const struct result *result)
 {
     const char *step = NULL;
-    json_t *measures = NULL;
-    json_object_foreach(json_object_get(result, "measures"), step, measures) {
-        struct speed speed = speed_of(measures);
-        uint64_t size = (uint64_t)json_get_integer(measures, "message_size");
-        if (!speed.key || !json_object_get(measures, "message_size"))
+    json_t *json = NULL;
+    json_object_foreach(result->measures, step, json) {
+        struct measures measures = measures_decode(json);
+        struct speed speed = speed_of(&measures);
+        uint64_t size = (uint64_t)measures.message_size;
+        if (!speed.kind || measures.message_size < 0)
             continue;
-        struct sweep *sweep = sweep_for(sweeps, result, speed.key);
+        struct sweep *sweep = sweep_for(sweeps, result, speed.kind);
         struct sweep_series *series = series_for(sweep, label_of(step, result));
-        sweep->was_starved |= json_get_flag(result, "oversubscribed");
+        sweep->was_starved |= result->oversubscribed.is_true;
         ARRAY_PUSH(series->points, (struct sweep_point){size, speed.value});
         bool is_new = true;
         ARRAY_EACH(other, sweep->sizes)
@@ -89,14 +88,12 @@ static void free_sweep(struct sweep *sweep)
     free(sweep->sizes.items);
 }
 
-struct sweeps sweeps_find(const json_t *results)
+struct sweeps sweeps_find(const json_t *cases)
 {
     struct sweeps sweeps = {0};
-    const json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++)
-        if (text_equal(json_get_text(result, "verdict"), "pass") &&
-            strstr(json_get_text(result, "id"), "size="))
-            add_case(&sweeps, result);
+    RESULT_EACH(result, cases)
+        if (result.verdict == VERDICT_PASS && strstr(result.id, "size="))
+            add_case(&sweeps, &result);
     size_t kept = 0;
     ARRAY_EACH(sweep, sweeps.all) {
         qsort(sweep->sizes.items, sweep->sizes.count, sizeof *sweep->sizes.items, by_size);
@@ -134,7 +131,7 @@ static void print_row(const struct sweep *sweep, uint64_t size, const char *pref
     ARRAY_EACH(series, sweep->series) {
         struct phrase cell = phrase("-");
         ARRAY_EACH(point, series->points)
-            cell = point->size == size ? speed_text(sweep->key, point->value) : cell;
+            cell = point->size == size ? speed_text(sweep->kind, point->value) : cell;
         print_cell(series, cell.text);
     }
     putchar('\n');
@@ -144,7 +141,7 @@ static void print_table(const struct sweep *sweep, const char *prefix)
 {
     fputs(prefix, stdout);
     text_print_safely(stdout, phrase("%.150s on %.80s%s%s", sweep->scenario, sweep->provider,
-                                     text_equal(sweep->key, "p50_us") ? ": median latency" : "",
+                                     sweep->kind == SPEED_LATENCY ? ": median latency" : "",
                                      sweep->was_starved ? " (short of CPUs)" : "")
                                   .text);
     printf("\n%s%*s", prefix, COLUMN_WIDTH, "size");
@@ -162,9 +159,9 @@ static void print_table(const struct sweep *sweep, const char *prefix)
     printf("%.1s\n", prefix);
 }
 
-void sweeps_print_tables(const json_t *results, const char *prefix)
+void sweeps_print_tables(const json_t *cases, const char *prefix)
 {
-    struct sweeps sweeps = sweeps_find(results);
+    struct sweeps sweeps = sweeps_find(cases);
     ARRAY_EACH(sweep, sweeps.all)
         print_table(sweep, prefix);
     sweeps_free(&sweeps);

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_REPORT_SWEEPS_H
 #define FABDIAG_REPORT_SWEEPS_H
 
-#include "fabdiag/util/json.h"
+#include "fabdiag/results/speed.h"
 #include "fabdiag/util/memory.h"
 
 #include <stdio.h>
@@ -21,8 +21,8 @@ struct sweep_series {
 struct sweep {
     const char *scenario;
     const char *provider;
-    const char *key;    /* of every series, as results/speed.h has it */
-    uint64_t threshold; /* of rendezvous; 0 if there is none, or several */
+    enum speed_kind kind; /* of every series */
+    uint64_t threshold;   /* of rendezvous; 0 if there is none, or several */
     bool was_starved;
     ARRAY(struct sweep_series) series;
     ARRAY(uint64_t) sizes; /* of them all, ascending */
@@ -32,12 +32,12 @@ struct sweeps {
     ARRAY(struct sweep) all;
 };
 
-/* They borrow from the results. */
-struct sweeps sweeps_find(const json_t *results);
+/* They borrow from that list of results. */
+struct sweeps sweeps_find(const json_t *cases);
 void sweeps_free(struct sweeps *sweeps);
 
 /* On standard output, with each line after `prefix`. */
-void sweeps_print_tables(const json_t *results, const char *prefix);
+void sweeps_print_tables(const json_t *cases, const char *prefix);
 /* curves.c: an SVG element. */
 void sweep_print_curves(FILE *stream, const struct sweep *sweep);
 

@@ -110,42 +110,42 @@ static void print_diagnostics(json_t *result, bool failed)
     puts("  ...");
 }
 
-static void print_case(json_t *result, size_t number)
+static void print_case(struct result result, size_t number)
 {
-    const char *verdict = json_get_text(result, "verdict");
-    bool is_known = text_equal(verdict, "known");
-    bool failed = is_known || text_equal(verdict, "fail");
+    bool is_known = result.verdict == VERDICT_KNOWN;
+    bool failed = result_has_failed(&result);
     printf("%s %zu - ", failed ? "not ok" : "ok", number);
-    print_description(json_get_text(result, "id"));
+    print_description(result.id);
     fputs(" on ", stdout);
-    print_description(json_get_text(result, "provider"));
-    if (is_known || text_equal(verdict, "skip")) {
+    print_description(result.provider);
+    if (is_known || result.verdict == VERDICT_SKIP) {
         fputs(is_known ? " # TODO known defect " : " # SKIP ", stdout);
-        text_print_safely(stdout, json_get_text(result, is_known ? "defect" : "message"));
-    } else if (json_get_flag(result, "excused")) {
+        text_print_safely(stdout, is_known ? result.defect : result.message);
+    } else if (result.excused.is_true) {
         fputs(" # TODO no worse than in the baseline", stdout);
     }
     putchar('\n');
-    print_diagnostics(result, failed);
+    print_diagnostics(result.json, failed);
 }
 
 /* The plan comes last, since a run may stop early. */
 static void print(struct report_context *context, const struct event *event)
 {
-    size_t count = json_array_size(json_object_get(context->results, "cases"));
+    const struct results *results = &context->results;
+    size_t count = json_array_size(results->cases);
     if (event->kind == EVENT_RUN_STARTED) {
         fputs("TAP version 13\n# libfabric ", stdout);
-        text_print_safely(stdout, json_get_text(event->data, "libfabric"));
+        text_print_safely(stdout, results->libfabric);
         putchar('\n');
-        summary_print_differences(event->data, "# ");
+        summary_print_differences(results, "# ");
     } else if (event->kind == EVENT_CASE_ENDED) {
-        print_case(event->data, count);
+        print_case(result_decode(event->data), count);
     } else if (event->kind == EVENT_RUN_ENDED) {
         printf("1..%zu\n", count);
-        summary_print(context->results, "# ");
-        if (*json_get_text(event->data, "stopped")) {
+        summary_print(results, "# ");
+        if (*results->stopped) {
             fputs("Bail out! ", stdout);
-            text_print_safely(stdout, json_get_text(event->data, "stopped"));
+            text_print_safely(stdout, results->stopped);
             putchar('\n');
         }
     }

@@ -2,20 +2,21 @@
 
 #include "fabdiag/util/memory.h"
 
-struct speed speed_of(const json_t *measures)
+struct speed speed_of(const struct measures *measures)
 {
-    static const char *const keys[] = {"p50_us", "bytes_per_s", "messages_per_s"};
-    for (size_t i = 0; i < COUNT_OF(keys) && !json_object_get(measures, "recovery_ms"); i++) {
-        double value = json_get_real(measures, keys[i]);
-        if (value > 0)
-            return (struct speed){keys[i], value, i == 0 ? value : 1 / value};
-    }
+    double values[] = {[SPEED_LATENCY] = measures->p50_us.value,
+                       [SPEED_BANDWIDTH] = measures->bytes_per_s.value,
+                       [SPEED_MESSAGE_RATE] = measures->messages_per_s.value};
+    for (size_t kind = 0; kind < COUNT_OF(values) && !measures->recovery_ms.is_given; kind++)
+        if (values[kind] > 0)
+            return (struct speed){(enum speed_kind)kind, values[kind],
+                                  kind == SPEED_LATENCY ? values[kind] : 1 / values[kind]};
     return (struct speed){0};
 }
 
-struct phrase speed_text(const char *key, double value)
+struct phrase speed_text(enum speed_kind kind, double value)
 {
-    if (text_equal(key, "p50_us"))
+    if (kind == SPEED_LATENCY)
         return phrase("%.*f us", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
-    return text_rate(value, text_equal(key, "bytes_per_s") ? "B/s" : "msg/s");
+    return text_rate(value, kind == SPEED_BANDWIDTH ? "B/s" : "msg/s");
 }

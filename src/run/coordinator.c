@@ -234,12 +234,12 @@ static bool start_next_round(struct coordinator *self, struct entry *entry)
     if (json_array_size(entry->results) + 1 >= self->request->repeats ||
         verdict_find_obstacle(&entry->dispatch))
         return false;
-    json_t *result = judge_round(self, entry);
-    if (!repetition_is_worth_another(result, self->request->fails_fast)) {
-        json_decref(result);
+    struct result result = result_decode(judge_round(self, entry));
+    if (!repetition_is_worth_another(&result, self->request->fails_fast)) {
+        json_decref(result.json);
         return false;
     }
-    json_array_append_new(entry->results, result);
+    json_array_append_new(entry->results, result.json);
     dispatch_clear(&entry->dispatch);
     entry->preparation.order.round++;
     dispatch_start(&entry->dispatch, self->job, entry->number,
@@ -266,17 +266,15 @@ static void take_outcomes(struct coordinator *self)
     }
 }
 
-static void give_up(struct coordinator *self, const struct entry *entry, const json_t *obstacle)
+static void give_up(struct coordinator *self, const struct entry *entry, struct result obstacle)
 {
-    bool is_invalid = text_equal(json_get_text(obstacle, "verdict"), "invalid");
-    uint64_t task = (uint64_t)json_get_integer(obstacle, "task") % self->job->bootstrap.task_count;
+    bool is_invalid = obstacle.verdict == VERDICT_INVALID;
+    uint64_t task = (uint64_t)LARGER(obstacle.task, 0) % self->job->bootstrap.task_count;
     if (is_invalid)
-        error_describe(self->error, NULL, "%s (in the case %s on %s)",
-                       json_get_text(obstacle, "message"), entry->selected->point.id,
-                       json_get_text(entry->provider, "provider"));
+        error_describe(self->error, NULL, "%s (in the case %s on %s)", obstacle.message,
+                       entry->selected->point.id, json_get_text(entry->provider, "provider"));
     else
-        error_describe(self->error, NULL, "on %s: %s", self->job->hosts[task],
-                       json_get_text(obstacle, "message"));
+        error_describe(self->error, NULL, "on %s: %s", self->job->hosts[task], obstacle.message);
     self->error->located = is_invalid;
     stop(self, is_invalid ? RUN_BAD_SCENARIO : RUN_BROKEN);
 }
@@ -286,13 +284,13 @@ static void report(struct coordinator *self, struct entry *entry)
     json_array_append_new(entry->results, judge_round(self, entry));
     json_t *result = repetition_merge(entry->results);
     json_array_clear(entry->results);
-    const char *verdict = json_get_text(result, "verdict");
-    json_add_integer(self->summary, verdict, 1);
+    enum verdict verdict = result_decode(result).verdict;
+    self->summary.of[verdict]++;
     verdict_tally_defect(self->request->known, result, self->defects);
     run_emit(self, EVENT_CASE_ENDED, entry->number, json_incref(result));
     /* A consumer may have found it in a baseline. */
-    bool stops = self->request->fails_fast && text_equal(verdict, "fail") &&
-                 !json_get_flag(result, "excused");
+    bool stops = self->request->fails_fast && verdict == VERDICT_FAIL &&
+                 !result_decode(result).excused.is_true;
     json_decref(result);
     preparation_clear(&entry->preparation);
     dispatch_clear(&entry->dispatch);
@@ -307,7 +305,7 @@ static void report_in_order(struct coordinator *self)
         struct entry *entry = self->queue.items[self->reported];
         const json_t *obstacle = verdict_find_obstacle(&entry->dispatch);
         if (obstacle) {
-            give_up(self, entry, obstacle);
+            give_up(self, entry, result_decode(obstacle));
             return;
         }
         self->reported++;

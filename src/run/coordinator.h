@@ -5,6 +5,8 @@
 
 #include "preparation.h"
 
+#include "fabdiag/results/results.h"
+
 /* A case on a provider. */
 struct entry {
     uint32_t number;
@@ -47,7 +49,7 @@ struct coordinator {
     double memory_bytes;
     struct steering steering;
     const struct scenario_file *last_source; /* that an event has carried */
-    json_t *summary;
+    struct verdict_counts summary;
     json_t *defects;
     enum run_end end;
     bool is_over;

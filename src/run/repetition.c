@@ -10,26 +10,21 @@ enum {
     FEWEST_ROUNDS_FOR_NOISE = 3
 };
 
-/* From the least to the most telling. */
-static const char *const verdicts[] = {"skip", "pass", "known", "fail", NULL};
+/* The round whose verdict weighs most speaks for the case. */
+static const int weights[VERDICT_FATAL + 1] = {
+    [VERDICT_PASS] = 1, [VERDICT_KNOWN] = 2, [VERDICT_FAIL] = 3};
 
-static int weight_of(const json_t *result)
+bool repetition_is_worth_another(const struct result *result, bool fails_fast)
 {
-    return text_index(verdicts, json_get_text(result, "verdict"));
+    return !result->disturbed && !(fails_fast && result->verdict == VERDICT_FAIL) &&
+           (result->verdict != VERDICT_SKIP || result->flaky.is_true);
 }
 
-bool repetition_is_worth_another(const json_t *result, bool fails_fast)
-{
-    const char *verdict = json_get_text(result, "verdict");
-    return !json_object_get(result, "disturbed") && !(fails_fast && text_equal(verdict, "fail")) &&
-           (!text_equal(verdict, "skip") || json_get_flag(result, "flaky"));
-}
-
-static void add_observed(json_t *all, const json_t *result)
+static void add_observed(json_t *all, const struct result *result)
 {
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(json_object_get(result, "observed"), key, value) {
+    json_object_foreach(result->observed, key, value) {
         char *words = text_copy(json_string_value(value));
         for (char *rest = words, *word; (word = strsep(&rest, ","));)
             json_add_text(json_child_array(all, key), word);
@@ -49,14 +44,14 @@ static int by_cost(const void *left, const void *right)
 
 /* The step's measures become those of its median round. Its noise is half the distance between the
  * fastest and the slowest, less a fifth of the rounds at each end, as a share of that median. */
-static void merge_speed(json_t *merged, const char *id, const json_t *rounds)
+static void merge_speed(json_t *by_step, const char *id, const json_t *rounds)
 {
     ARRAY(struct sample) samples = {0};
-    for (size_t i = 0; i < json_array_size(rounds); i++) {
-        json_t *measures =
-            json_object_get(json_object_get(json_array_get(rounds, i), "measures"), id);
-        if (speed_of(measures).cost > 0)
-            ARRAY_PUSH(samples, (struct sample){speed_of(measures).cost, measures});
+    RESULT_EACH(round, rounds) {
+        json_t *json = json_object_get(round.measures, id);
+        struct measures measures = measures_decode(json);
+        if (speed_of(&measures).cost > 0)
+            ARRAY_PUSH(samples, (struct sample){speed_of(&measures).cost, json});
     }
     if (samples.count) {
         qsort(samples.items, samples.count, sizeof *samples.items, by_cost);
@@ -67,53 +62,48 @@ static void merge_speed(json_t *merged, const char *id, const json_t *rounds)
         json_t *measures = json_copy(median.measures);
         if (samples.count >= FEWEST_ROUNDS_FOR_NOISE)
             json_set_real(measures, "noise", range / 2 / median.cost);
-        json_object_set_new(json_object_get(merged, "measures"), id, measures);
+        json_object_set_new(by_step, id, measures);
     }
     free(samples.items);
 }
 
-static void add_totals(json_t *merged, const json_t *rounds)
+static void add_totals(struct result *merged, const json_t *rounds)
 {
     json_t *observed = json_object();
-    const json_t *round = NULL;
-    int64_t failures = 0;
-    size_t starved = 0;
-    double seconds = 0;
-    for (size_t i = 0; (round = json_array_get(rounds, i)); i++) {
-        failures += weight_of(round) >= text_index(verdicts, "known");
-        starved += json_get_flag(round, "oversubscribed");
-        seconds += json_get_real(round, "seconds");
-        add_observed(observed, round);
+    int64_t starved = 0;
+    merged->runs = (int64_t)json_array_size(rounds);
+    merged->failures = 0;
+    merged->seconds.value = 0;
+    RESULT_EACH(round, rounds) {
+        merged->failures += result_has_failed(&round);
+        merged->seconds.value += round.seconds.value;
+        merged->disturbed = round.disturbed ? round.disturbed : merged->disturbed;
+        starved += round.oversubscribed.is_true;
+        add_observed(observed, &round);
     }
-    json_set_integer(merged, "runs", (int64_t)json_array_size(rounds));
-    json_set_integer(merged, "failures", failures);
-    json_set_real(merged, "seconds", seconds);
-    if (json_object_get(merged, "oversubscribed"))
-        json_object_set_new(merged, "oversubscribed",
-                            json_boolean(2 * starved >= json_array_size(rounds)));
+    merged->oversubscribed.is_true = 2 * starved >= merged->runs;
     const char *key = NULL;
     json_t *words = NULL;
     json_object_foreach(observed, key, words)
-        json_object_set_new(json_object_get(merged, "observed"), key, json_join_sorted(words));
+        json_object_set_new(merged->observed, key, json_join_sorted(words));
     json_decref(observed);
 }
 
 json_t *repetition_merge(const json_t *rounds)
 {
-    json_t *deciding = json_array_get(rounds, 0);
+    struct result deciding = result_decode(json_array_get(rounds, 0));
     if (json_array_size(rounds) == 1)
-        return json_incref(deciding);
-    for (size_t i = 1; i < json_array_size(rounds); i++)
-        if (weight_of(json_array_get(rounds, i)) > weight_of(deciding))
-            deciding = json_array_get(rounds, i);
-    json_t *merged = json_deep_copy(deciding);
-    json_object_set(
-        merged, "disturbed",
-        json_object_get(json_array_get(rounds, json_array_size(rounds) - 1), "disturbed"));
-    add_totals(merged, rounds);
+        return json_incref(deciding.json);
+    RESULT_EACH(round, rounds)
+        if (weights[round.verdict] > weights[deciding.verdict])
+            deciding = round;
+    struct result merged = result_decode(json_deep_copy(deciding.json));
+    add_totals(&merged, rounds);
     const char *id = NULL;
     json_t *unused = NULL;
-    json_object_foreach(json_object_get(deciding, "measures"), id, unused)
-        merge_speed(merged, id, rounds);
-    return merged;
+    json_object_foreach(deciding.measures, id, unused)
+        merge_speed(merged.measures, id, rounds);
+    json_t *json = result_encode(&merged);
+    json_decref(merged.json);
+    return json;
 }

@@ -77,7 +77,6 @@ struct coordinator *run_open(struct job *job, const struct run_request *request,
         .sink = sink,
         .start_ns = clock_now_ns(),
         .memory_bytes = available > 0 ? (double)available / 2 : 1,
-        .summary = json_pack("{sisisisi}", "pass", 0, "fail", 0, "skip", 0, "known", 0),
         .defects = json_array(),
         .error = error,
     };
@@ -120,7 +119,7 @@ static void finish(struct coordinator *self)
     run_drain(self);
     steering_sample_now(self);
     json_t *ending =
-        json_pack("{sosfsosI}", "summary", json_deep_copy(self->summary), "seconds",
+        json_pack("{sosfsosI}", "summary", verdict_counts_encode(&self->summary), "seconds",
                   (double)(clock_now_ns() - self->start_ns) / SECOND, "defects",
                   json_deep_copy(self->defects), "total", (json_int_t)self->entries.count);
     if (self->end != RUN_FINISHED)
@@ -160,7 +159,6 @@ enum run_end run_close(struct coordinator *self)
     }
     probes_free(self->preparer.probes);
     json_decref(self->profiles);
-    json_decref(self->summary);
     json_decref(self->defects);
     free(self->entries.items);
     free(self->queue.items);

@@ -39,10 +39,11 @@ void verdict_mark_listed(const struct known_list *known, const json_t *provider,
 static const struct known_defect *find_defect(const struct verdict_request *request,
                                               const json_t *outcome)
 {
+    struct result failure = result_decode(outcome);
     ARRAY_EACH(defect, request->run->known->defects) {
         if (known_covers(defect, json_get_text(request->provider, "provider"), request->version,
                          request->selected->point.id) &&
-            (outcome ? known_explains(defect, outcome) : !defect->flaky))
+            (outcome ? known_explains(defect, &failure) : !defect->flaky))
             return defect;
     }
     return NULL;

@@ -13,7 +13,8 @@ enum {
     VERSION_PART_MAX = (1 << VERSION_PART_BITS) - 1,
 };
 
-/* Each is a key of an entry, and the field of a failure that it must match. */
+/* Each is a key of an entry, and the field of a failure that it must match: see meets_conditions.
+ */
 static const char *const conditions[] = {"stage",    "step", "operation", "call",
                                          "expected", "got",  NULL};
 /* What a condition sees of a field that the failure lacks. */
@@ -247,28 +248,27 @@ static bool has_frame(const struct node *patterns, const json_t *backtrace)
     return false;
 }
 
-static bool meets_conditions(const struct node *entry, const json_t *failure)
+static bool meets_conditions(const struct node *entry, const struct result *failure)
 {
-    for (const char *const *key = conditions; *key; key++) {
-        const char *value = json_get_text(failure, *key);
-        const struct node *patterns = node_get(entry, *key);
-        if (patterns && !any_matches(patterns, *value ? value : NO_VALUE, text_matches))
+    const char *const values[COUNT_OF(conditions)] = {failure->stage_name, failure->step,
+                                                      failure->operation,  failure->call,
+                                                      failure->expected,   failure->got};
+    for (size_t i = 0; conditions[i]; i++) {
+        const struct node *patterns = node_get(entry, conditions[i]);
+        if (patterns && !any_matches(patterns, *values[i] ? values[i] : NO_VALUE, text_matches))
             return false;
     }
     const struct node *messages = node_get(entry, "message");
     const struct node *frames = node_get(entry, "backtrace");
-    return (!messages || any_matches(messages, json_get_text(failure, "message"), contains)) &&
-           (!frames || has_frame(frames, json_object_get(failure, "backtrace")));
+    return (!messages || any_matches(messages, failure->message, contains)) &&
+           (!frames || has_frame(frames, failure->backtrace));
 }
 
-bool known_explains(const struct known_defect *defect, const json_t *failure)
+bool known_explains(const struct known_defect *defect, const struct result *failure)
 {
-    int kind = text_index(failure_kind_names, json_get_text(failure, "kind"));
     /* Until set-up is over every case does much the same, so naming the case says nothing. */
-    if (text_equal(json_get_text(failure, "stage"), stage_names[STAGE_SET_UP]) &&
-        !node_get(defect->entry, "stage"))
+    if (failure->stage == STAGE_SET_UP && !node_get(defect->entry, "stage"))
         return false;
-    return kind >= 0 && defect->kinds & 1U << kind &&
-           !text_equal(json_get_text(failure, "control"), "fail") &&
-           meets_conditions(defect->entry, failure);
+    return failure->kind != FAILURE_NONE && defect->kinds & 1U << failure->kind &&
+           failure->control != VERDICT_FAIL && meets_conditions(defect->entry, failure);
 }

@@ -36,11 +36,10 @@ static void draw_overview(struct view *view, struct sheet *sheet)
 static void print_failures(const struct snapshot *snapshot)
 {
     ARRAY_EACH(entry, snapshot->cases) {
-        if (snapshot_verdict(entry) != VERDICT_FAIL)
+        if (entry->verdict != VERDICT_FAIL)
             continue;
-        char *line = text_format("FAIL  %s on %s: %s", json_get_text(entry->plan, "id"),
-                                 json_get_text(entry->plan, "provider"),
-                                 json_get_text(entry->result, "message"));
+        char *line = text_format("FAIL  %s on %s: %s", entry->id, entry->provider,
+                                 result_decode(entry->result).message);
         text_print_safely(stdout, line);
         putchar('\n');
         free(line);

@@ -11,7 +11,8 @@ enum {
 static const char *progress_text(const struct snapshot *snapshot, const struct snapshot_case *entry)
 {
     if (entry->stage == CASE_ENDED)
-        return json_get_text(entry->result, "verdict");
+        return entry->verdict ? verdict_names[entry->verdict]
+                              : result_decode(entry->result).verdict_name;
     return snapshot->ending               ? "not run"
            : entry->stage == CASE_RUNNING ? "running"
            : entry->stage == CASE_STOPPED ? "done"
@@ -24,8 +25,7 @@ static bool passes_filter(const struct snapshot *snapshot, const struct pane *pa
     if (text_equal(pane->filter, progress_text(snapshot, entry)))
         return true;
     return !verdict_parse(pane->filter) &&
-           (view_filter_admits(pane, json_get_text(entry->plan, "id")) ||
-            view_filter_admits(pane, json_get_text(entry->plan, "provider")));
+           (view_filter_admits(pane, entry->id) || view_filter_admits(pane, entry->provider));
 }
 
 void cases_arrange(struct view *view)
@@ -64,7 +64,7 @@ static void draw_entry(const struct view *view, struct pen pen, const struct ent
     pen_write(&pen, style, " ");
     pen_field(&pen, status_style, -STATUS_WIDTH, text->status.text);
     pen_write(&pen, style, phrase("%5s ", text->time.text).text);
-    if (json_array_size(json_object_get(view->snapshot.run, "providers")) > 1)
+    if (json_array_size(results_decode(view->snapshot.run).providers) > 1)
         pen_write(&pen, style, phrase("%-11s ", text->provider).text);
     pen_field(&pen, style, -LARGER(canvas_measure(pen.canvas, text->id), 1), text->id);
     pen_write(&pen, style, "  ");
@@ -74,17 +74,18 @@ static void draw_entry(const struct view *view, struct pen pen, const struct ent
 static struct entry_text describe(const struct snapshot *snapshot, int64_t number)
 {
     const struct snapshot_case *entry = snapshot_case(snapshot, number);
+    struct result result = result_decode(entry->result);
     double seconds = entry->stage == CASE_RUNNING ? snapshot->seconds - entry->started_seconds
-                                                  : json_get_real(entry->result, "seconds");
+                                                  : result.seconds.value;
     return (struct entry_text){
         phrase("%" PRId64, number + 1),
         phrase("%s%s", progress_text(snapshot, entry),
-               json_array_size(json_object_get(entry->result, "disturbed")) ? "*" : ""),
+               json_array_size(result.disturbed) ? "*" : ""),
         entry->start && entry->stage != CASE_STOPPED ? figure_age(seconds * 1000)
                                                      : (struct phrase){""},
-        json_get_text(entry->plan, "provider"),
-        json_get_text(entry->plan, "id"),
-        json_get_text(entry->result, "message"),
+        entry->provider,
+        entry->id,
+        result.message,
     };
 }
 
@@ -104,7 +105,7 @@ void cases_draw(struct view *view, struct sheet *sheet)
         draw_entry(view, sheet_pen(sheet), &text, i == pane->cursor ? STYLE_SELECTED : STYLE_PLAIN,
                    i == pane->cursor
                        ? STYLE_SELECTED
-                       : verdict_style(snapshot_verdict(snapshot_case(&view->snapshot, number))));
+                       : verdict_style(snapshot_case(&view->snapshot, number)->verdict));
     }
     if (!pane->length && *pane->filter)
         sheet_line(sheet, STYLE_FAINT, " no case matches the filter");

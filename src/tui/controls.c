@@ -43,9 +43,7 @@ void act_on_case(struct view *view, int key)
     const struct snapshot_case *entry = snapshot_case(&view->snapshot, number);
     if (!entry || (is_picked && !view->cases.count) || !can_steer(view))
         return;
-    view_say(view, phrase("%s %s", key == 'n' ? "skipping" : "rerunning",
-                          json_get_text(entry->plan, "id"))
-                       .text);
+    view_say(view, phrase("%s %s", key == 'n' ? "skipping" : "rerunning", entry->id).text);
     ask(view, key == 'n' ? INTERVENTION_SKIP : INTERVENTION_RERUN,
         (struct rank_key){.case_number = number});
 }

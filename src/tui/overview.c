@@ -32,7 +32,7 @@ static struct status status_of_run(const struct view *view)
 {
     const struct snapshot *snapshot = &view->snapshot;
     const struct feed *feed = view->feed;
-    if (snapshot->ending && *json_get_text(snapshot->ending, "stopped"))
+    if (snapshot->ending && *results_decode(snapshot->ending).stopped)
         return (struct status){STYLE_ALARM, {"STOPPED"}};
     if (snapshot->ending)
         return (struct status){snapshot->tallies[VERDICT_FAIL] ? STYLE_BAD : STYLE_GOOD,
@@ -62,15 +62,15 @@ static void draw_title(const struct view *view, struct pen pen)
 {
     const struct snapshot *snapshot = &view->snapshot;
     const struct snapshot_case *current = snapshot_case(snapshot, view_current_case(view));
-    const json_t *hosts = json_object_get(snapshot->run, "hosts");
+    const json_t *hosts = results_decode(snapshot->run).hosts;
     struct status status = status_of_run(view);
     pen_write_last(&pen, STYLE_BOLD, clock_text(view).text);
     pen_write_last(&pen, status.style, status.text.text);
     pen_write(&pen, STYLE_BOLD, "fabdiag ");
     if (current)
         pen_field(&pen, STYLE_PLAIN, -pen.limit,
-                  phrase("%s, libfabric %s, on %s", json_get_text(current->plan, "provider"),
-                         json_get_text(snapshot->run, "libfabric"),
+                  phrase("%s, libfabric %s, on %s", current->provider,
+                         results_decode(snapshot->run).libfabric,
                          json_array_size(hosts) == 1
                              ? json_item_text(hosts, 0)
                              : phrase("%zu hosts", json_array_size(hosts)).text)
@@ -126,7 +126,7 @@ static struct phrase place_in_case(const struct snapshot *snapshot, int64_t numb
     const json_t *line = json_array_get(json_object_get(state, "lines"), 0);
     const json_t *next = json_array_get(json_object_get(state, "next_lines"), 0);
     if (entry->stage != CASE_RUNNING)
-        return phrase("%s", json_get_text(entry->result, "verdict"));
+        return phrase("%s", result_decode(entry->result).verdict_name);
     struct phrase text = next   ? phrase("before line %d", (int)json_integer_value(next))
                          : line ? phrase("line %d", (int)json_integer_value(line))
                                 : phrase("%s", json_item_text(json_object_get(state, "stages"), 0));
@@ -139,13 +139,13 @@ static void draw_case(const struct view *view, struct pen pen)
 {
     int64_t number = view_current_case(view);
     const struct snapshot_case *entry = snapshot_case(&view->snapshot, number);
-    const char *stopped = json_get_text(view->snapshot.ending, "stopped");
+    const char *stopped = results_decode(view->snapshot.ending).stopped;
     pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH, *stopped ? "Why" : "Case");
     if (entry && !*stopped)
-        pen_write_last(&pen, verdict_style(snapshot_verdict(entry)),
+        pen_write_last(&pen, verdict_style(entry->verdict),
                        place_in_case(&view->snapshot, number).text);
     pen_field(&pen, *stopped ? STYLE_BAD : STYLE_BOLD, -pen.limit,
-              *stopped || !entry ? stopped : json_get_text(entry->plan, "id"));
+              *stopped || !entry ? stopped : entry->id);
 }
 
 /* One row of a bar chart, of which the last sample is on the right. */

@@ -78,7 +78,7 @@ static bool passes_filter(const struct view *view, const json_t *row)
     return view_filter_admits(pane, row_text(row, ROW_HOST)) ||
            view_filter_admits(pane, row_text(row, ROW_STATE)) ||
            view_filter_admits(pane, row_text(row, ROW_CALL)) ||
-           (entry && view_filter_admits(pane, json_get_text(entry->plan, "id")));
+           (entry && view_filter_admits(pane, entry->id));
 }
 
 /* Figures sort with the largest first, and states with the worst. */
@@ -258,7 +258,7 @@ void ranks_draw(struct view *view, struct sheet *sheet)
     if (unlisted > 0)
         sheet_line(sheet, STYLE_FAINT,
                    phrase(" and %.0f more, beyond the parameter view.ranks", unlisted).text);
-    else if (pane->length && *json_get_text(view->snapshot.ending, "stopped"))
+    else if (pane->length && *results_decode(view->snapshot.ending).stopped)
         sheet_line(sheet, STYLE_FAINT, " as they were last seen, before the run stopped");
     else if (!pane->length)
         sheet_line(sheet, STYLE_FAINT,

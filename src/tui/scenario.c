@@ -21,9 +21,10 @@ static bool has_line(const json_t *state, const char *key, int line)
     return false;
 }
 
-static struct mark mark_of(const struct snapshot_case *entry, const json_t *state, int line)
+static struct mark mark_of(const struct snapshot_case *entry, const json_t *state,
+                           int64_t failed_line, int line)
 {
-    if (json_get_integer(entry->result, "line") == line)
+    if (line == failed_line)
         return (struct mark){"FAIL>", STYLE_ALARM};
     if (entry->stage == CASE_RUNNING && has_line(state, "next_lines", line))
         return (struct mark){"next>", STYLE_SELECTED};
@@ -52,18 +53,17 @@ void scenario_draw(struct view *view, struct sheet *sheet)
         return;
     }
     struct pen title = canvas_pen(sheet->canvas, sheet_cut_top(sheet, 1).top, 0);
-    pen_field(
-        &title, STYLE_HEADING, -title.limit,
-        phrase(" %s, in %s", json_get_text(entry->plan, "id"), json_get_text(entry->start, "file"))
-            .text);
+    pen_field(&title, STYLE_HEADING, -title.limit,
+              phrase(" %s, in %s", entry->id, json_get_text(entry->start, "file")).text);
     const json_t *state = snapshot_sampled_now(&view->snapshot, number);
     char *copy = text_copy(json_string_value(entry->source));
+    int64_t failed_line = result_decode(entry->result).line;
     int line = 1;
     int first_marked = (int)SMALLER(LARGER(json_get_integer(entry->start, "line"), 1), INT32_MAX);
     int first_row = -1;
     bool has_mark = false;
     for (char *rest = copy, *text; (text = strsep(&rest, "\n")) && (rest || *text); line++) {
-        struct mark mark = mark_of(entry, state, line);
+        struct mark mark = mark_of(entry, state, failed_line, line);
         if (!has_mark && (*mark.word || line == first_marked)) {
             first_marked = line;
             first_row = sheet->lines;

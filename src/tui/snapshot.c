@@ -21,11 +21,6 @@ const struct snapshot_case *snapshot_case(const struct snapshot *snapshot, int64
     return (uint64_t)number < snapshot->cases.count ? &snapshot->cases.items[number] : NULL;
 }
 
-enum verdict snapshot_verdict(const struct snapshot_case *entry)
-{
-    return verdict_parse(json_get_text(entry->result, "verdict"));
-}
-
 const json_t *snapshot_sampled_now(const struct snapshot *snapshot, int64_t number)
 {
     return json_object_get(json_object_get(snapshot->sample, "cases"),
@@ -82,9 +77,10 @@ static void take_links(struct snapshot *snapshot, json_t *news)
 
 static void plan_cases(struct snapshot *snapshot, const json_t *plans)
 {
-    for (size_t i = 0; i < json_array_size(plans); i++)
-        ARRAY_PUSH(snapshot->cases,
-                   (struct snapshot_case){.plan = json_incref(json_array_get(plans, i))});
+    RESULT_EACH(plan, plans)
+        ARRAY_PUSH(snapshot->cases, (struct snapshot_case){.id = plan.id,
+                                                           .provider = plan.provider,
+                                                           .plan = json_incref(plan.json)});
     keep(&snapshot->ending, NULL);
 }
 
@@ -124,8 +120,8 @@ static void apply_to_case(struct snapshot *snapshot, struct snapshot_case *entry
     entry->stage = CASE_ENDED;
     snapshot->ended++;
     snapshot->last_end_seconds = event->seconds;
-    if (snapshot_verdict(entry) != VERDICT_NONE)
-        snapshot->tallies[snapshot_verdict(entry)]++;
+    entry->verdict = verdict_parse(result_decode(entry->result).verdict_name);
+    snapshot->tallies[entry->verdict] += entry->verdict != VERDICT_NONE;
 }
 
 void snapshot_apply(struct snapshot *snapshot, const struct event *event)

@@ -4,7 +4,7 @@
 #define FABDIAG_TUI_SNAPSHOT_H
 
 #include "fabdiag/results/event.h"
-#include "fabdiag/results/verdict.h"
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/memory.h"
 
 enum case_stage {
@@ -18,6 +18,8 @@ enum case_stage {
 struct snapshot_case {
     enum case_stage stage;
     double started_seconds;
+    const char *id, *provider; /* borrowed from the plan */
+    enum verdict verdict;
     json_t *plan;
     json_t *start;
     json_t *source;
@@ -52,7 +54,7 @@ void snapshot_clear(struct snapshot *snapshot);
 
 /* NULL if there is no such case. */
 const struct snapshot_case *snapshot_case(const struct snapshot *snapshot, int64_t number);
-enum verdict snapshot_verdict(const struct snapshot_case *entry);
+
 /* What the latest sample says of the case as a whole, or NULL. */
 const json_t *snapshot_sampled_now(const struct snapshot *snapshot, int64_t number);
 const json_t *snapshot_rows(const struct snapshot *snapshot);

@@ -87,9 +87,8 @@ bool view_is_silent(const struct view *view)
 {
     struct quantity interval = {0};
     struct error none;
-    quantity_parse(
-        json_get_text(json_object_get(view->snapshot.run, "parameters"), "view.interval"),
-        &interval, &none);
+    quantity_parse(json_get_text(results_decode(view->snapshot.run).parameters, "view.interval"),
+                   &interval, &none);
     return feed_is_live(view->feed) && !view->snapshot.ending &&
            clock_now_ns() - view->feed->heard_ns > QUIET_NS + interval.integer;
 }

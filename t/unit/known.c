@@ -93,8 +93,9 @@ static void test_failure(const struct failure *test)
     json_object_set_new(failure, "backtrace",
                         json_pack("[ss]", "worker(+0x10)", "libc.so.6(munmap+0x9)"));
     json_set_text(failure, test->field, test->value);
+    struct result result = result_decode(failure);
     tap_ok(load(&list, "all", "a", test->conditions, &error) &&
-               known_explains(list.defects.items, failure) == test->is_explained,
+               known_explains(list.defects.items, &result) == test->is_explained,
            phrase("{%s} %s the %s '%s'", test->conditions,
                   test->is_explained ? "explains" : "leaves out", test->field, test->value)
                .text);

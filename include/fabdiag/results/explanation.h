@@ -3,7 +3,7 @@
 #ifndef FABDIAG_RESULTS_EXPLANATION_H
 #define FABDIAG_RESULTS_EXPLANATION_H
 
-#include "fabdiag/util/json.h"
+#include "fabdiag/results/result.h"
 #include "fabdiag/util/text.h"
 
 struct explanation_sink {
@@ -13,10 +13,10 @@ struct explanation_sink {
     size_t most_frames; /* of a backtrace */
 };
 
-void explain_failure(const json_t *result, struct explanation_sink sink);
+void explain_failure(const struct result *result, struct explanation_sink sink);
 /* A step's measures: "p50 5.1 us, p99 9 us"; "" if none is of a kind that people would read. */
 struct phrase explain_measures(const json_t *measures);
 /* "disturbed by hand: held, rank 1 killed", or "". */
-struct phrase explain_disturbance(const json_t *result);
+struct phrase explain_disturbance(const struct result *result);
 
 #endif

@@ -2,18 +2,25 @@
 #ifndef FABDIAG_RESULTS_SPEED_H
 #define FABDIAG_RESULTS_SPEED_H
 
-#include "fabdiag/util/json.h"
+#include "fabdiag/results/result.h"
 #include "fabdiag/util/text.h"
 
+enum speed_kind {
+    SPEED_NONE,
+    SPEED_LATENCY, /* the median, in microseconds */
+    SPEED_BANDWIDTH,
+    SPEED_MESSAGE_RATE,
+};
+
 struct speed {
-    const char *key; /* "p50_us", "bytes_per_s" or "messages_per_s"; NULL if the step has none */
+    enum speed_kind kind;
     double value;
     double cost; /* grows as it gets slower; 0 if there is none */
 };
 
 /* A stream that recovers has none, since its time is that of its outages. */
-struct speed speed_of(const json_t *measures);
+struct speed speed_of(const struct measures *measures);
 /* "5.1 us", "1.25 GB/s" */
-struct phrase speed_text(const char *key, double value);
+struct phrase speed_text(enum speed_kind kind, double value);
 
 #endif

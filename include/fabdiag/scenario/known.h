@@ -2,9 +2,8 @@
 #ifndef FABDIAG_SCENARIO_KNOWN_H
 #define FABDIAG_SCENARIO_KNOWN_H
 
-#include "fabdiag/protocol/status.h"
+#include "fabdiag/results/result.h"
 #include "fabdiag/util/document.h"
-#include "fabdiag/util/json.h"
 
 struct known_defect {
     const char *id;
@@ -36,6 +35,6 @@ bool known_covers(const struct known_defect *defect, const char *provider, const
                   const char *case_id);
 /* Whether a covered case has failed in the way that the entry describes. `failure` is the
  * case's result, or the outcome of one of its groups. */
-bool known_explains(const struct known_defect *defect, const json_t *failure);
+bool known_explains(const struct known_defect *defect, const struct result *failure);
 
 #endif
