@@ -43,6 +43,17 @@ echo '{"complete": true}' >results.json
 fabdiag watch --json results.json -- ./absent
 results_are "replaces an earlier report" "$ending" \
     '["end",false,"unknown",[0],"exited with code 127, and was never seen to open libfabric"]'
+echo '{"complete": true}' >results.json
+fabdiag watch --json results.json -- sh -c 'cp results.json meanwhile.json'
+results_are "which is gone before a job could be killed" .complete false meanwhile.json
+echo data >in.dat
+for word in --input=in.dat if=./in.dat -iin.dat @in.dat; do
+    fabdiag watch --json in.dat -- true "$word"
+    is "an input named as $word is spared" "$status $(<in.dat)" "2 data"
+done
+# shellcheck disable=SC2094 # that is the mistake
+fabdiag watch --record in.dat -- cat <in.dat
+is "and so is standard input" "$status $(<in.dat)" "2 data"
 for wrong in '--stall soon' '--on-stall quit' '--json -' '--record absent/x'; do
     # shellcheck disable=SC2086 # an option and its value
     fabdiag watch $wrong -- touch ran

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "fabdiag/launch/launcher.h"
 #include "fabdiag/report/watch.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/watch/agent/watch.h"
@@ -38,6 +39,29 @@ static bool parse_options(const struct arguments *arguments, struct watch_reques
            error_set(error, "watch needs a program: fabdiag watch -- ./app");
 }
 
+/* A word may name a file as in --input=FILE, if=FILE, @FILE or -iFILE. */
+static bool spare_files_in_word(const struct arguments *arguments, const char *word,
+                                struct error *error)
+{
+    for (const char *mark = word; (mark = strpbrk(mark, "=@"));)
+        if (!outputs_spare(arguments, ++mark, error))
+            return false;
+    return word[0] != '-' || !word[1] || outputs_spare(arguments, word + 2, error);
+}
+
+/* An earlier job's report must not pass for this one's, even if this job is killed outright or runs
+ * unwatched. */
+static void replace_earlier_report(const struct arguments *arguments)
+{
+    const char *path = option_value(arguments, OPTION_JSON);
+    if (launcher_task(launcher_find()) != 0 || !file_is_same_regular(path, path))
+        return;
+    json_t *earlier = json_load_file(path, 0, NULL);
+    if (json_object_get(earlier, "complete"))
+        write_json(arguments, watch_empty_report());
+    json_decref(earlier);
+}
+
 static bool prepare_outputs(const struct session *session, struct error *error)
 {
     const char *json = option_value(session->arguments, OPTION_JSON);
@@ -47,10 +71,15 @@ static bool prepare_outputs(const struct session *session, struct error *error)
                          "standard output is the program's, so --json and --record need files");
     /* After a launcher or a wrapper, any of the words may be the program. */
     ARRAY_EACH(word, session->arguments->operands)
-        if (!outputs_spare_program(session->arguments, *word, error))
+        if (!outputs_spare_program(session->arguments, *word, error) ||
+            !spare_files_in_word(session->arguments, *word, error))
             return false;
-    return check_json_writable(session->arguments, error) &&
-           (!recording || reports_add(session->recording, "recording", recording, error));
+    if (!outputs_spare(session->arguments, "/dev/stdin", error) ||
+        !check_json_writable(session->arguments, error) ||
+        (recording && !reports_add(session->recording, "recording", recording, error)))
+        return false;
+    replace_earlier_report(session->arguments);
+    return true;
 }
 
 static bool record(void *context, const struct event *event)
