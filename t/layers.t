@@ -22,7 +22,7 @@ with_includes src/model/a.c fabdiag/interpret/leader.h
 exits "a layer above" 1 "model may not include interpret"
 with_includes src/util/a.c fabdiag/protocol/frame.h
 exits "a base layer above" 1 "util may not include protocol"
-with_includes src/run/a.c ../control/pulse.h
+with_includes src/run/a.c ../control/heartbeat.h
 exits "a private header" 1 "is private to control"
 with_includes src/new/a.c fabdiag/util/text.h
 exits "a layer that the table lacks" 1 "new may not include util"

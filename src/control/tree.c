@@ -3,8 +3,8 @@
 #include "fabdiag/params/task_settings.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/sockets.h"
-#include "introduction.h"
-#include "pulse.h"
+#include "heartbeat.h"
+#include "wireup.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -26,8 +26,8 @@ struct tree {
     uint32_t task;
     uint32_t task_count;
     uint32_t fanout;
-    struct introduction introduction; /* whose gate stays until every child has joined */
-    struct pulse pulse;
+    struct wireup wireup; /* whose acceptor stays until every child has joined */
+    struct heartbeat heartbeat;
     struct neighbour parent;
     struct neighbour *children;
     uint32_t child_count;
@@ -64,7 +64,7 @@ static struct channel *next_hop(const struct tree *tree, uint32_t target)
 static void route(struct tree *tree, const struct frame *frame)
 {
     uint32_t target = frame->header.address.to_task;
-    /* The first order to stop counts, and it has a body if it comes from an orphan. */
+    /* Only the first order to stop counts. It has a body if its sender has lost its parent. */
     if (frame->header.type == FRAME_STOP && !tree->was_told_to_stop)
         tree->has_lost_root = frame->header.size > 0;
     tree->was_told_to_stop |= frame->header.type == FRAME_STOP;
@@ -131,8 +131,8 @@ struct tree_place tree_place(const struct tree *tree)
 
 void tree_stop_admitting(struct tree *tree)
 {
-    gate_close(tree->introduction.gate);
-    tree->introduction.gate = NULL;
+    acceptor_close(tree->wireup.acceptor);
+    tree->wireup.acceptor = NULL;
 }
 
 struct tree *tree_open(struct bootstrap *bootstrap, const struct job_options *options, int signals,
@@ -145,15 +145,15 @@ struct tree *tree_open(struct bootstrap *bootstrap, const struct job_options *op
     if (first_child(tree) < tree->task_count)
         tree->child_count = SMALLER(tree->fanout, tree->task_count - first_child(tree));
     tree->children = allocate(tree->child_count, sizeof *tree->children);
-    struct introduction_request request = {bootstrap, options, signals, parent_of(tree, tree->task),
-                                           tree->child_count > 0};
-    if (!introduction_make(&tree->introduction, &request, error)) {
+    struct wireup_request request = {bootstrap, options, signals, parent_of(tree, tree->task),
+                                     tree->child_count > 0};
+    if (!wireup_make(&tree->wireup, &request, error)) {
         tree_stop_admitting(tree);
         tree_close(tree);
         return NULL;
     }
-    tree->parent.channel = tree->introduction.parent;
-    tree->pulse = pulse_start(options->params);
+    tree->parent.channel = tree->wireup.parent;
+    tree->heartbeat = heartbeat_start(options->params);
     tree_send_json(tree, FRAME_HELLO, (struct frame_address){0},
                    json_pack("{soso}", "host", json_text(host_name().text), "settings",
                              task_settings_describe()));
@@ -169,9 +169,9 @@ void tree_watch(struct tree *tree, struct poller *poller)
     for (uint32_t i = 0; i < tree->child_count; i++)
         if (tree->children[i].channel)
             channel_watch(tree->children[i].channel, poller);
-    gate_watch(tree->introduction.gate, poller);
+    acceptor_watch(tree->wireup.acceptor, poller);
     if (tree->task_count > 1)
-        pulse_watch(&tree->pulse, poller);
+        heartbeat_watch(&tree->heartbeat, poller);
 }
 
 static void raise_alarm(struct tree *tree, uint64_t task, const char *what, bool is_stopped)
@@ -183,7 +183,7 @@ static void raise_alarm(struct tree *tree, uint64_t task, const char *what, bool
 
 static void admit_children(struct tree *tree)
 {
-    for (struct arrival arrival; gate_admit(tree->introduction.gate, &arrival);) {
+    for (struct arrival arrival; acceptor_admit(tree->wireup.acceptor, &arrival);) {
         uint64_t slot = arrival.task - first_child(tree);
         if (slot >= tree->child_count || tree->children[slot].channel) {
             channel_close(arrival.channel);
@@ -215,36 +215,35 @@ static void tend_child(struct tree *tree, uint32_t index, int64_t silence_ns)
     listen_to(tree, child);
     if (child->channel->broken) {
         raise_alarm(tree, first_child(tree) + index, "is lost", false);
-    } else if (silence_ns && child->silence_ns >= tree->pulse.limit_ns) {
-        bool is_stopped = pulse_reaches_node(&tree->pulse, child->channel);
+    } else if (silence_ns && child->silence_ns >= tree->heartbeat.limit_ns) {
+        bool is_stopped = heartbeat_reaches_node(&tree->heartbeat, child->channel);
         raise_alarm(tree, first_child(tree) + index,
                     is_stopped ? "has stopped answering, though its node still does"
                                : phrase("cannot be reached from %s", host_name().text).text,
                     is_stopped);
         child->channel->broken = true;
     } else if (silence_ns) {
-        pulse_send(child->channel);
+        heartbeat_send(child->channel);
     }
 }
 
-/* The coordinator reports the loss of any other task, so only its own is left to say. */
+/* The coordinator reports every lost task but itself, so only that loss is reported here. */
 static void report_parent(const struct tree *tree, const char *what)
 {
     if (tree->task == 1 && !tree->was_told_to_stop)
-        tree->options->warn(
-            phrase("task 0 on %.100s %s", tree->introduction.parent_host, what).text);
+        tree->options->warn(phrase("task 0 on %.100s %s", tree->wireup.parent_host, what).text);
 }
 
 static void tend_parent(struct tree *tree, int64_t silence_ns)
 {
     struct neighbour *parent = &tree->parent;
-    int64_t limit = tree->pulse.limit_ns;
+    int64_t limit = tree->heartbeat.limit_ns;
     parent->silence_ns += silence_ns;
     listen_to(tree, parent);
     bool is_overdue = silence_ns && parent->silence_ns >= limit;
     if (parent->channel->broken) {
         report_parent(tree, "is lost");
-    } else if (is_overdue && !pulse_reaches_node(&tree->pulse, parent->channel)) {
+    } else if (is_overdue && !heartbeat_reaches_node(&tree->heartbeat, parent->channel)) {
         report_parent(tree, phrase("cannot be reached from %s", host_name().text).text);
         parent->channel->broken = true;
     } else if (is_overdue && parent->silence_ns >= LIMITS_FOR_A_PARENT * limit) {
@@ -257,12 +256,12 @@ static void tend_parent(struct tree *tree, int64_t silence_ns)
         tree_send(tree, FRAME_STOP, (struct frame_address){.to_task = TO_ALL_TASKS}, &(bool){true},
                   sizeof(bool));
     else if (silence_ns)
-        pulse_send(parent->channel);
+        heartbeat_send(parent->channel);
 }
 
 void tree_pump(struct tree *tree)
 {
-    int64_t silence_ns = pulse_tick(&tree->pulse);
+    int64_t silence_ns = heartbeat_tick(&tree->heartbeat);
     admit_children(tree);
     if (is_connected(&tree->parent))
         tend_parent(tree, silence_ns);
@@ -286,7 +285,7 @@ static bool has_children_left(const struct tree *tree)
     for (uint32_t i = 0; i < tree->child_count; i++)
         if (is_connected(&tree->children[i]))
             return true;
-    return tree->introduction.gate != NULL;
+    return tree->wireup.acceptor != NULL;
 }
 
 /* A launcher may kill the other tasks once one has exited, before they have cleaned up. Children

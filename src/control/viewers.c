@@ -1,6 +1,6 @@
 #include "fabdiag/control/viewers.h"
 
-#include "fabdiag/control/gate.h"
+#include "fabdiag/control/acceptor.h"
 #include "fabdiag/protocol/run_file.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/list.h"
@@ -29,7 +29,7 @@ struct viewer {
 struct viewers {
     const struct params *params;
     struct phrase token;
-    struct gate *gate;
+    struct acceptor *acceptor;
     char *run_file;
     struct list viewers;
     ARRAY(struct event) history; /* all but the samples */
@@ -41,7 +41,7 @@ struct viewers {
     size_t requests_taken;
 };
 
-static void seat(struct viewers *viewers, struct channel *channel, bool is_own)
+static void add_viewer(struct viewers *viewers, struct channel *channel, bool is_own)
 {
     struct viewer *viewer = NEW(struct viewer);
     *viewer = (struct viewer){.channel = channel, .is_own = is_own};
@@ -79,7 +79,7 @@ struct viewers *viewers_create(const struct job_options *options)
     viewers->params = options->params;
     viewers->lean_data = json_object();
     if (options->has_own_viewer)
-        seat(viewers, channel_open(fcntl(options->viewer_socket, F_DUPFD_CLOEXEC, 0)), true);
+        add_viewer(viewers, channel_open(fcntl(options->viewer_socket, F_DUPFD_CLOEXEC, 0)), true);
     return viewers;
 }
 
@@ -89,9 +89,9 @@ bool viewers_invite(struct viewers *viewers, bool across_nodes, const char *comm
     const char *interface = params_text(viewers->params, PARAM_CONTROL_INTERFACE);
     bool is_private = !across_nodes && !*interface;
     struct phrase address;
-    if (!gate_make_token(&viewers->token, error) ||
-        !(viewers->gate =
-              gate_open(is_private ? "lo" : interface, viewers->token.text, &address, error)))
+    if (!acceptor_make_token(&viewers->token, error) ||
+        !(viewers->acceptor =
+              acceptor_open(is_private ? "lo" : interface, viewers->token.text, &address, error)))
         return false;
     json_t *description = json_pack("{sIsosi}", "started", (json_int_t)time(NULL), "command",
                                     json_text(command), "pid", (int)process);
@@ -103,8 +103,8 @@ bool viewers_invite(struct viewers *viewers, bool across_nodes, const char *comm
     json_decref(description);
     if (viewers->run_file)
         return true;
-    gate_close(viewers->gate);
-    viewers->gate = NULL;
+    acceptor_close(viewers->acceptor);
+    viewers->acceptor = NULL;
     return false;
 }
 
@@ -173,7 +173,7 @@ static void feed(struct viewers *viewers, struct viewer *viewer)
 
 void viewers_watch(struct viewers *viewers, struct poller *poller)
 {
-    gate_watch(viewers->gate, poller);
+    acceptor_watch(viewers->acceptor, poller);
     LIST_EACH(struct viewer, viewer, viewers->viewers) {
         feed(viewers, viewer);
         channel_watch(viewer->channel, poller);
@@ -199,8 +199,8 @@ static void listen_to(struct viewers *viewers, struct viewer *viewer)
 
 void viewers_pump(struct viewers *viewers)
 {
-    for (struct arrival arrival; gate_admit(viewers->gate, &arrival);)
-        seat(viewers, arrival.channel, false);
+    for (struct arrival arrival; acceptor_admit(viewers->acceptor, &arrival);)
+        add_viewer(viewers, arrival.channel, false);
     LIST_EACH(struct viewer, viewer, viewers->viewers) {
         listen_to(viewers, viewer);
         if (viewer->channel->broken)
@@ -236,7 +236,7 @@ void viewers_free(struct viewers *viewers)
     if (viewers->run_file)
         unlink(viewers->run_file);
     send_the_rest(viewers);
-    gate_close(viewers->gate);
+    acceptor_close(viewers->acceptor);
     LIST_EACH(struct viewer, viewer, viewers->viewers)
         unseat(viewers, viewer);
     ARRAY_EACH(event, viewers->history)

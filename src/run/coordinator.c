@@ -130,7 +130,7 @@ static double load_of(const struct coordinator *self, const struct entry *entry)
     return LARGER(of_machine, of_shared_memory);
 }
 
-/* As the groups take turns, each bears its share of the load that all together would be. */
+/* The groups take turns, so the case's load is that of one group. */
 static void keep_one_group(struct entry *entry)
 {
     json_t *groups = entry->preparation.groups;
@@ -140,7 +140,7 @@ static void keep_one_group(struct entry *entry)
     json_decref(groups);
 }
 
-/* Set-up is the same for the case, which must not be skipped for want of the probe's answer. */
+/* The case would fail in set-up as its probe did, so it must not be skipped. */
 static void fail_with_probe(struct entry *entry, const struct dispatch *probe)
 {
     entry->dispatch = *probe;
@@ -178,7 +178,7 @@ static void start_case(struct coordinator *self, struct entry *entry)
     entry->is_running = true;
     self->running++;
     self->load += entry->load;
-    self->steering.may_start_one = false;
+    self->view_control.may_start_one = false;
     verdict_mark_listed(self->request->known, entry->provider,
                         json_get_text(self->preparer.inventory, "libfabric"), entry->selected,
                         entry->preparation.groups);
@@ -203,7 +203,7 @@ static void start_cases(struct coordinator *self)
     for (; !self->is_over && self->started < self->queue.count; self->started++) {
         struct entry *entry = self->queue.items[self->started];
         bool must_wait = (self->running && self->load > 0.999) ||
-                         (self->steering.is_held && !self->steering.may_start_one);
+                         (self->view_control.is_held && !self->view_control.may_start_one);
         if (!entry->is_done && (must_wait || (!entry->is_prepared && !prepare(self, entry))))
             return;
         if (entry->is_done)
@@ -328,7 +328,7 @@ bool run_drain(struct coordinator *self)
 {
     for (bool has_news = true;
          !self->is_over && !self->job->is_stopping && self->reported < self->queue.count;) {
-        steering_sample(self);
+        view_control_sample(self);
         if (has_news) {
             take_outcomes(self);
             report_in_order(self);
@@ -337,7 +337,7 @@ bool run_drain(struct coordinator *self)
         }
         if (self->reported < self->queue.count && !self->is_over)
             job_turn(self->job);
-        has_news = steering_obey(self) || frame_queue_size(&self->job->outcomes) > 0;
+        has_news = view_control_obey(self) || frame_queue_size(&self->job->outcomes) > 0;
     }
     if (self->job->is_stopping && !self->is_over)
         stop_with_job(self);

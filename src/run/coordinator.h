@@ -1,5 +1,5 @@
 /* coordinator.h - the state of a run, which run.c opens and closes, coordinator.c drives and
- * steering.c lets viewers change. */
+ * view_control.c lets viewers change. */
 #ifndef FABDIAG_RUN_COORDINATOR_H
 #define FABDIAG_RUN_COORDINATOR_H
 
@@ -24,7 +24,7 @@ struct entry {
     double load;             /* its share of what the busiest node can bear */
 };
 
-struct steering {
+struct view_control {
     bool is_held;
     bool may_start_one; /* although held */
     bool is_polling;
@@ -47,7 +47,7 @@ struct coordinator {
     size_t running;
     double load;
     double memory_bytes;
-    struct steering steering;
+    struct view_control view_control;
     const struct scenario_file *last_source; /* that an event has carried */
     struct verdict_counts summary;
     json_t *defects;
@@ -63,17 +63,17 @@ void coordinator_announce(struct coordinator *self, size_t first);
 /* Queues the case once more, to start next. */
 struct entry *coordinator_repeat(struct coordinator *self, struct entry *original);
 
-/* steering.c */
+/* view_control.c */
 
 /* Lets `top` find the run, and holds it if it is to start held. */
-void steering_start(struct coordinator *self);
+void view_control_start(struct coordinator *self);
 /* Does what viewers have asked for, and passes on the leaders' notes. True if there was anything.
  */
-bool steering_obey(struct coordinator *self);
+bool view_control_obey(struct coordinator *self);
 /* Before each turn of the job: emits the sample that has come, and asks for the next when it is
  * due. */
-void steering_sample(struct coordinator *self);
+void view_control_sample(struct coordinator *self);
 /* Emits a sample of this moment, if anybody watches. */
-void steering_sample_now(struct coordinator *self);
+void view_control_sample_now(struct coordinator *self);
 
 #endif

@@ -62,7 +62,7 @@ static bool is_tuned_to(const struct work *work, enum setting setting, const cha
     return text_equal(json_get_text(work->setup.tune, setting_names[setting]), value);
 }
 
-/* Wrong bytes are wrong anywhere, so the steps run even where there is no cache to test. */
+/* The steps run even where there is no cache to test, since they can still find wrong data. */
 static enum readiness prove_cache(struct work *work)
 {
     if (is_tuned_to(work, SETTING_MR_CACHE, "off") ||

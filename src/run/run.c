@@ -84,7 +84,7 @@ struct coordinator *run_open(struct job *job, const struct run_request *request,
         queue_cases(self, json_array_get(request->providers, i));
     run_emit(self, EVENT_RUN_STARTED, NO_CASE, describe_run(self));
     coordinator_announce(self, 0);
-    steering_start(self);
+    view_control_start(self);
     return self;
 }
 
@@ -117,7 +117,7 @@ bool run_forget(struct coordinator *self, int64_t case_number)
 static void finish(struct coordinator *self)
 {
     run_drain(self);
-    steering_sample_now(self);
+    view_control_sample_now(self);
     json_t *ending =
         json_pack("{sosfsosI}", "summary", verdict_counts_encode(&self->summary), "seconds",
                   (double)(clock_now_ns() - self->start_ns) / SECOND, "defects",
@@ -138,7 +138,7 @@ static bool await_more(struct coordinator *self)
            job_turn(self->job)) {
         self->start_ns += clock_now_ns() - since; /* this is no part of the run's time */
         since = clock_now_ns();
-        steering_obey(self);
+        view_control_obey(self);
     }
     self->is_over = self->queue.count == count;
     return !self->is_over;

@@ -3,7 +3,7 @@
 #include "fabdiag/protocol/sample.h"
 #include "fabdiag/util/clock.h"
 
-/* For each level below, so that an agent outwaits its children. */
+/* For each level below, so that an agent waits longer than its children. */
 #define PATIENCE_NS (400 * MILLISECOND)
 
 struct child {

@@ -59,7 +59,7 @@ static bool describe_call(const struct observer *observer, const struct page *pa
     return is_stuck;
 }
 
-/* An operation that is old is no stall while its like succeed with the same peer: a queue is
+/* An old operation is no stall while others of its kind succeed with the same peer: the queue is
  * moving. */
 static int64_t waited_ms(const struct page *page, const struct outstanding *operation,
                          uint32_t now_ms)
@@ -184,7 +184,7 @@ static void describe_rates(struct observer *observer, const struct page *page,
     uint64_t bytes = growth(&observer->bytes_seen, sent + page_total(page, COUNTER_BYTES_RECEIVED));
     totals->operations += operations;
     totals->bytes += growth(&observer->bytes_moved, sent + page_total(page, COUNTER_BYTES_READ));
-    /* Averaged over for ever, a rank that has ended has no rate. */
+    /* A rank that has ended must show no rate, so the interval is made endless. */
     int64_t span_ns = terms.state == STATE_ENDED
                           ? INT64_MAX
                           : page_age_ms(terms.now_ms, observer->described_ms) * MILLISECOND;

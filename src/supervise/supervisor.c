@@ -1,7 +1,7 @@
 #include "fabdiag/supervise/supervisor.h"
 
-#include "census.h"
 #include "fabdiag/util/clock.h"
+#include "local_sample.h"
 
 #define TICK_NS (20 * MILLISECOND)
 /* Set-up has only long deadlines, and needs all the CPU that it can get. */
@@ -22,7 +22,7 @@ struct supervisor {
     uint32_t next_number;
     int64_t last_tick_ns;
     bool is_held;
-    struct census census;
+    struct local_sample local_sample;
 };
 
 static struct fork_server *fork_server_for(struct supervisor *supervisor, json_t *environment)
@@ -72,7 +72,7 @@ void supervisor_free(struct supervisor *supervisor)
         fork_server_stop(fork_server);
     LIST_EACH(struct worker_handle, worker, supervisor->workers)
         worker_handle_free(worker);
-    census_clear(&supervisor->census);
+    local_sample_clear(&supervisor->local_sample);
     free(supervisor);
 }
 
@@ -125,7 +125,8 @@ void supervisor_hold(struct supervisor *supervisor, bool is_held)
 
 json_t *supervisor_sample(struct supervisor *supervisor)
 {
-    return census_take(&supervisor->census, supervisor->options->params, &supervisor->workers);
+    return local_sample_take(&supervisor->local_sample, supervisor->options->params,
+                             &supervisor->workers);
 }
 
 static int64_t tick_ns(const struct supervisor *supervisor)
@@ -173,7 +174,7 @@ void supervisor_pump(struct supervisor *supervisor)
                             (struct fork_server_packet){FORK_SERVER_RELEASE, worker->number, 0, 0},
                             NULL);
         list_remove(&supervisor->workers, &worker->link);
-        census_retire(&supervisor->census, supervisor->options->params, worker);
+        local_sample_retire(&supervisor->local_sample, supervisor->options->params, worker);
         worker_handle_free(worker);
     }
 }

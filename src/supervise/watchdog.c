@@ -47,7 +47,7 @@ bool watchdog_check(struct watchdog *watchdog, const struct page *page, pid_t pr
         watched->call = call;
         *stuck = (struct stuck_call){page_call_name(call), id,
                                      limit_for(page, thread, limit_ns, params)};
-        /* The allowance that was read is only this call's if the call has not ended meanwhile. */
+        /* If the call has ended meanwhile, the allowance that was read may be another call's. */
         if (watched->inside_ns > stuck->limit_ns && atomic_load(&thread->call) == call)
             return true;
     }

@@ -62,9 +62,9 @@ static void draw_message(const struct view *view, struct sheet *sheet)
     }
     if (!*text.text)
         return;
-    struct sheet trial = {.canvas = sheet->canvas};
-    sheet_paragraph(&trial, 0, "", style, text.text);
-    struct sheet lines = sheet_cut_bottom(sheet, trial.lines);
+    struct sheet dry_run = {.canvas = sheet->canvas};
+    sheet_paragraph(&dry_run, 0, "", style, text.text);
+    struct sheet lines = sheet_cut_bottom(sheet, dry_run.lines);
     sheet_paragraph(&lines, 0, "", style, text.text);
 }
 
@@ -74,10 +74,10 @@ static void draw_panel(struct view *view, struct sheet room)
     struct pane *pane = &view->panes[view->screen];
     if (!spec->is_list) {
         /* Once without a window, to learn how far it can scroll. */
-        struct sheet trial = room;
-        trial.scroll = INT32_MAX;
-        spec->draw(view, &trial);
-        pane->scroll = LARGER(SMALLER(pane->scroll, trial.lines - trial.height), 0);
+        struct sheet dry_run = room;
+        dry_run.scroll = INT32_MAX;
+        spec->draw(view, &dry_run);
+        pane->scroll = LARGER(SMALLER(pane->scroll, dry_run.lines - dry_run.height), 0);
     }
     room.scroll = pane->scroll;
     spec->draw(view, &room);

@@ -120,13 +120,13 @@ void trouble_draw(const struct view *view, struct sheet *sheet)
         return;
     qsort(troubled.items, troubled.count, sizeof *troubled.items, by_gravity);
     int spare = sheet->height - (int)view->ranks.count - 2;
-    struct sheet trial = {.canvas = sheet->canvas};
+    struct sheet dry_run = {.canvas = sheet->canvas};
     size_t shown =
-        write_sentences(&view->snapshot, troubled.items, troubled.count, &trial,
+        write_sentences(&view->snapshot, troubled.items, troubled.count, &dry_run,
                         view->is_plain ? MOST_PRINTED : LARGER(spare, sheet->height / 3));
     double more =
         LARGER(snapshot_total(&view->snapshot, "troubled"), (double)troubled.count) - (double)shown;
-    int height = trial.lines + (more > 0);
+    int height = dry_run.lines + (more > 0);
     /* Right below the table, where that is short. */
     sheet->height = SMALLER(sheet->height, (int)view->ranks.count + 1 + height);
     struct sheet section = sheet_cut_bottom(sheet, height);

@@ -23,7 +23,7 @@ uint32_t tree_task(const struct tree *tree);
 
 /* Whether the task stops because it has no way to task 0 any more. */
 bool tree_has_lost_root(const struct tree *tree);
-/* Tells the person directly, from any task. */
+/* Prints a message for the user, from any task. */
 void tree_warn(const struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
 
 struct tree_place {
@@ -46,8 +46,8 @@ void tree_send_json(struct tree *tree, enum frame_type type, struct frame_addres
 void tree_flush(struct tree *tree);
 
 void tree_watch(struct tree *tree, struct poller *poller);
-/* Reads the sockets and passes on what is for others. A child that is lost or silent becomes a
- * FRAME_ALARM to the root, and such a parent a FRAME_STOP. */
+/* Reads the sockets and passes on what is for others. A lost or silent child causes a FRAME_ALARM
+ * to the root. A lost or silent parent causes a FRAME_STOP. */
 void tree_pump(struct tree *tree);
 /* The next frame for this task, which lasts until the next call. */
 bool tree_receive(struct tree *tree, struct frame *frame);

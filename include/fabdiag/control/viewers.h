@@ -10,7 +10,7 @@
 
 struct viewers;
 
-/* Seats the job's own viewer, if it has one. */
+/* Adds the job's own viewer, if it has one. */
 struct viewers *viewers_create(const struct job_options *options);
 /* Gives the viewers a moment to take the last events, and removes the run file. Accepts NULL. */
 void viewers_free(struct viewers *viewers);

@@ -8,12 +8,12 @@
 struct job;
 
 /* From here until job_leave, SIGINT, SIGTERM and SIGHUP end the job in good order. After a failure
- * the error is empty if another task speaks for this one; the job is still to be left. */
+ * the error is empty if another task reports it; job_leave must still be called. */
 bool job_join(struct job **joined, const struct job_options *options, struct error *error);
 /* Ends the other tasks and every worker, and lets the viewers go. */
 void job_dismiss(struct job *job);
-/* Dismisses, if that is still to do. If some task would never end by itself, it has the launcher
- * kill them all, so everything must have been written by now. Accepts NULL. */
+/* Calls job_dismiss, unless that has been done. If some task would never end by itself, it has the
+ * launcher kill them all, so everything must have been written by now. Accepts NULL. */
 void job_leave(struct job *job);
 
 uint32_t job_task_count(const struct job *job);
@@ -53,7 +53,7 @@ enum inquiry {
     INQUIRY_PROFILE,
     /* Every NIC, up or not, with the counters that have risen since this was first asked. */
     INQUIRY_NIC_ERRORS,
-    /* All that `doctor` needs of a node; see job/checkup.c. */
+    /* All that `doctor` needs of a node; see run/checkup.c. */
     INQUIRY_CHECKUP,
     /* Its "cpus", as the kernel lists them. This one is put to every task. */
     INQUIRY_BINDING,

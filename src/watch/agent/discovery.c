@@ -91,35 +91,36 @@ bool discovery_announce(struct discovery *discovery, bool replaces, struct error
     /* It has a connection to every task. */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    if (!gate_make_token(&discovery->token, error) ||
-        !(discovery->gate = gate_open(params_text(discovery->params, PARAM_CONTROL_INTERFACE),
-                                      discovery->token.text, &address, error)))
+    if (!acceptor_make_token(&discovery->token, error) ||
+        !(discovery->acceptor =
+              acceptor_open(params_text(discovery->params, PARAM_CONTROL_INTERFACE),
+                            discovery->token.text, &address, error)))
         return false;
     if (write_file(discovery, address.text, replaces))
         return true;
     *error = (struct error){.located = false};
     if (errno != EEXIST)
         error_describe(error, NULL, "cannot write %s: %s", discovery->path, strerror(errno));
-    gate_close(discovery->gate);
-    discovery->gate = NULL;
+    acceptor_close(discovery->acceptor);
+    discovery->acceptor = NULL;
     return false;
 }
 
 bool discovery_is_replaced(const struct discovery *discovery)
 {
-    return discovery->gate && access(discovery->path, R_OK) == 0 &&
+    return discovery->acceptor && access(discovery->path, R_OK) == 0 &&
            !has_token(discovery->path, discovery->token.text);
 }
 
 void discovery_remove_file(const struct discovery *discovery)
 {
-    if (discovery->gate && has_token(discovery->path, discovery->token.text))
+    if (discovery->acceptor && has_token(discovery->path, discovery->token.text))
         unlink(discovery->path);
 }
 
 void discovery_close(struct discovery *discovery)
 {
     discovery_remove_file(discovery);
-    gate_close(discovery->gate);
-    discovery->gate = NULL;
+    acceptor_close(discovery->acceptor);
+    discovery->acceptor = NULL;
 }

@@ -4,7 +4,7 @@
 #ifndef FABDIAG_WATCH_AGENT_DISCOVERY_H
 #define FABDIAG_WATCH_AGENT_DISCOVERY_H
 
-#include "fabdiag/control/gate.h"
+#include "fabdiag/control/acceptor.h"
 #include "fabdiag/params/params.h"
 
 #include <sys/types.h>
@@ -15,7 +15,7 @@ struct discovery {
     uint32_t task_count; /* 0 if the launcher does not tell */
     char *path;          /* NULL if this is the only task, or there is no folder or job name */
     struct phrase token;
-    struct gate *gate; /* the hub's */
+    struct acceptor *acceptor; /* the hub's */
 };
 
 /* `purpose` tells apart the hubs of different commands in one job. */

@@ -153,7 +153,7 @@ static void take_answer(struct hub *hub, struct connection *connection, json_t *
 
 static void listen_to_connections(struct hub *hub)
 {
-    for (struct arrival arrival; gate_admit(hub->discovery->gate, &arrival);) {
+    for (struct arrival arrival; acceptor_admit(hub->discovery->acceptor, &arrival);) {
         ARRAY_PUSH(hub->connections,
                    (struct connection){arrival.channel, arrival.task, .has_answered = true});
         if (hub->connections.count == hub->discovery->task_count)
@@ -224,7 +224,7 @@ static bool is_round_over(const struct hub *hub)
 
 void hub_watch(struct hub *hub, struct poller *poller)
 {
-    gate_watch(hub->discovery->gate, poller);
+    acceptor_watch(hub->discovery->acceptor, poller);
     ARRAY_EACH(connection, hub->connections)
         channel_watch(connection->channel, poller);
     view_feed_watch(hub->feed, poller);
@@ -261,8 +261,8 @@ static struct connection *find_successor(const struct hub *hub)
 bool hub_may_leave(const struct hub *hub)
 {
     bool awaits_others =
-        find_successor(hub) ||
-        (hub->discovery->gate && process_table_task_count(hub->table) < hub->discovery->task_count);
+        find_successor(hub) || (hub->discovery->acceptor &&
+                                process_table_task_count(hub->table) < hub->discovery->task_count);
     return hub->left_ns && !hub->alarm &&
            (!awaits_others || clock_now_ns() - hub->left_ns > LINGER_NS);
 }

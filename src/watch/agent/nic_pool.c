@@ -66,12 +66,12 @@ static int by_task(const void *left, const void *right)
 
 static void take_turn(struct nic_pool *pool, int64_t deadline_ns)
 {
-    gate_watch(pool->discovery.gate, &pool->poller);
+    acceptor_watch(pool->discovery.acceptor, &pool->poller);
     ARRAY_EACH(node, pool->nodes)
         channel_watch(node->channel, &pool->poller);
     poller_wake_at(&pool->poller, deadline_ns);
     poller_wait(&pool->poller);
-    for (struct arrival arrival; gate_admit(pool->discovery.gate, &arrival);)
+    for (struct arrival arrival; acceptor_admit(pool->discovery.acceptor, &arrival);)
         ARRAY_PUSH(pool->nodes, (struct node){arrival.channel, arrival.task, .has_answered = true});
     ARRAY_EACH(node, pool->nodes) {
         for (struct frame frame; channel_receive(node->channel, &frame);

@@ -1,18 +1,18 @@
 /* The coordinator's wait for every task to join the control tree. */
 #include "agent.h"
 
-#include "fabdiag/launch/roll_call.h"
+#include "fabdiag/launch/startup_wait.h"
 #include "fabdiag/params/task_settings.h"
 #include "fabdiag/util/clock.h"
 
-/* Those below an absent task have had no way of joining. */
-static struct phrase list_absentees(const struct job *job)
+/* Tasks below a missing one had no way to join, and are not listed. */
+static struct phrase list_missing_tasks(const struct job *job)
 {
-    struct absentees list = {0};
+    struct missing_tasks list = {0};
     uint32_t fanout = (uint32_t)params_integer(job->options.params, PARAM_CONTROL_FANOUT);
     for (uint32_t task = 1; task < job->bootstrap.task_count; task++)
         if (!job->hosts[task] && job->hosts[(task - 1) / fanout])
-            absentees_add(&list, &job->bootstrap, task);
+            missing_tasks_add(&list, &job->bootstrap, task);
     return list.text;
 }
 
@@ -31,17 +31,17 @@ static bool await_tasks(struct job *job, struct error *error)
 {
     const struct params *params = job->options.params;
     int64_t start = clock_now_ns();
-    bool ok = wait_until(job, start + roll_call_patience_ns(&job->bootstrap, params));
+    bool ok = wait_until(job, start + startup_wait_patience_ns(&job->bootstrap, params));
     if (ok && job->joined_count < job->bootstrap.task_count)
-        job->options.warn(phrase("waiting for %.250s to join", list_absentees(job).text).text);
-    if (!ok || !wait_until(job, start + roll_call_limit_ns(&job->bootstrap, params)))
+        job->options.warn(phrase("waiting for %.250s to join", list_missing_tasks(job).text).text);
+    if (!ok || !wait_until(job, start + startup_wait_limit_ns(&job->bootstrap, params)))
         return job_explain_stop(job, error);
     if (job->joined_count == job->bootstrap.task_count)
         return true;
     tree_stop_admitting(job->tree);
     job->bootstrap.must_abort = true;
     return error_set(error, "%s did not start, or could not join, within %s",
-                     list_absentees(job).text,
+                     list_missing_tasks(job).text,
                      text_duration(params_deadline_ns(params, PARAM_DEADLINE_STARTUP)).text);
 }
 

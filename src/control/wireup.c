@@ -1,4 +1,4 @@
-#include "introduction.h"
+#include "wireup.h"
 
 #include "fabdiag/util/sockets.h"
 
@@ -12,35 +12,34 @@ static struct phrase address_key(uint32_t task)
     return phrase("fabdiag-address-%u", task);
 }
 
-static bool publish(struct introduction *self, const struct introduction_request *request,
-                    struct error *error)
+static bool publish(struct wireup *self, const struct wireup_request *request, struct error *error)
 {
     struct bootstrap *bootstrap = request->bootstrap;
     const struct bootstrap_component *component = bootstrap->component;
     const char *interface = params_text(request->options->params, PARAM_CONTROL_INTERFACE);
     struct phrase address;
     if (request->has_children &&
-        (!(self->gate = gate_open(interface, self->token, &address, error)) ||
+        (!(self->acceptor = acceptor_open(interface, self->token, &address, error)) ||
          !component->put(bootstrap, address_key(bootstrap->task).text,
                          phrase("%.150s@%.150s", address.text, host_name().text).text, error)))
         return false;
     if (bootstrap->task > 0)
         return true;
     struct phrase token;
-    if (!gate_make_token(&token, error))
+    if (!acceptor_make_token(&token, error))
         return false;
     TEXT_SET(self->token, token.text);
     return component->put(bootstrap, TOKEN_KEY, self->token, error);
 }
 
-static bool join_parent(struct introduction *self, const struct introduction_request *request,
+static bool join_parent(struct wireup *self, const struct wireup_request *request,
                         struct error *error)
 {
     struct bootstrap *bootstrap = request->bootstrap;
     char address[BOOTSTRAP_VALUE_BYTES] = "";
-    struct launcher_errand errand = {bootstrap, request->options, request->signals,
-                                     false,     request->parent,  address_key(request->parent)};
-    if (!roll_call_run(errand, address, error))
+    struct launcher_request exchange = {bootstrap, request->options, request->signals,
+                                        false,     request->parent,  address_key(request->parent)};
+    if (!startup_wait_run(exchange, address, error))
         return false;
     size_t length = strcspn(address, "@");
     TEXT_SET(self->parent_host, address + length + (address[length] != '\0'));
@@ -59,21 +58,20 @@ static bool join_parent(struct introduction *self, const struct introduction_req
     return true;
 }
 
-bool introduction_make(struct introduction *self, const struct introduction_request *request,
-                       struct error *error)
+bool wireup_make(struct wireup *self, const struct wireup_request *request, struct error *error)
 {
     if (request->bootstrap->task_count == 1)
         return true;
     /* A task that failed must still reach the fence, or it would leave the others waiting. */
     bool published = publish(self, request, error);
     struct error fence_error;
-    struct launcher_errand errand = {request->bootstrap,
-                                     request->options,
-                                     request->signals,
-                                     true,
-                                     0,
-                                     phrase("%s", request->bootstrap->task ? TOKEN_KEY : "")};
-    bool fenced = roll_call_run(errand, self->token, published ? error : &fence_error);
+    struct launcher_request exchange = {request->bootstrap,
+                                        request->options,
+                                        request->signals,
+                                        true,
+                                        0,
+                                        phrase("%s", request->bootstrap->task ? TOKEN_KEY : "")};
+    bool fenced = startup_wait_run(exchange, self->token, published ? error : &fence_error);
     return published && fenced &&
            (request->bootstrap->task == 0 || join_parent(self, request, error));
 }

@@ -23,20 +23,20 @@ static void tell_tasks(struct coordinator *self, struct intervention interventio
 
 static void set_held(struct coordinator *self, bool is_held)
 {
-    if (self->steering.is_held == is_held)
+    if (self->view_control.is_held == is_held)
         return;
-    self->steering.is_held = is_held;
-    self->steering.may_start_one = false;
+    self->view_control.is_held = is_held;
+    self->view_control.may_start_one = false;
     tell_tasks(self,
                (struct intervention){.kind = is_held ? INTERVENTION_HOLD : INTERVENTION_RELEASE});
     run_emit(self, EVENT_HOLD, NO_CASE, json_pack("{sb}", "held", is_held));
 }
 
-void steering_start(struct coordinator *self)
+void view_control_start(struct coordinator *self)
 {
     struct job *job = self->job;
     struct error error;
-    /* Only a job is looked for from another node, so nothing else opens a port to the network. */
+    /* `top` may attach from another node only to a job, so a local run listens on the loopback. */
     if (!self->request->is_unlisted && params_integer(job->options.params, PARAM_VIEW_ATTACH) &&
         !viewers_invite(job->viewers,
                         getenv("SLURM_JOB_ID") || bootstrap_is_launched(&job->bootstrap),
@@ -47,12 +47,12 @@ void steering_start(struct coordinator *self)
         job->options.warn(
             "held before the first step; attach with 'fabdiag top', and press s or Space");
     set_held(self, self->request->starts_held);
-    self->steering.may_start_one = true;
+    self->view_control.may_start_one = true;
 }
 
 static void step(struct coordinator *self, struct intervention request, const struct entry *entry)
 {
-    if (!self->steering.is_held) {
+    if (!self->view_control.is_held) {
         set_held(self, true);
         return;
     }
@@ -62,7 +62,7 @@ static void step(struct coordinator *self, struct intervention request, const st
         request.target.case_number = entry->number;
         tell_tasks(self, request);
     } else {
-        self->steering.may_start_one = true;
+        self->view_control.may_start_one = true;
     }
 }
 
@@ -91,7 +91,7 @@ static void rerun(struct coordinator *self, struct intervention request, struct 
     if (entry->is_running)
         skip(self, (struct intervention){INTERVENTION_SKIP, request.target}, entry);
     coordinator_repeat(self, entry)->disturbance = "rerun";
-    self->steering.may_start_one = true;
+    self->view_control.may_start_one = true;
 }
 
 static void obey(struct coordinator *self, struct intervention request)
@@ -116,7 +116,7 @@ static void obey(struct coordinator *self, struct intervention request)
     }
 }
 
-bool steering_obey(struct coordinator *self)
+bool view_control_obey(struct coordinator *self)
 {
     bool any = false;
     for (struct intervention request; viewers_next_request(self->job->viewers, &request);
@@ -128,8 +128,8 @@ bool steering_obey(struct coordinator *self)
         json_decref(body);
     }
     if (any)
-        self->steering.next_poll_ns =
-            SMALLER(self->steering.next_poll_ns, clock_now_ns() + SOON_NS);
+        self->view_control.next_poll_ns =
+            SMALLER(self->view_control.next_poll_ns, clock_now_ns() + SOON_NS);
     return any;
 }
 
@@ -140,47 +140,48 @@ static bool is_watched(const struct coordinator *self)
 
 static void poll_tasks(struct coordinator *self)
 {
-    struct steering *steering = &self->steering;
+    struct view_control *view_control = &self->view_control;
     /* Rates are measured from one sample to the next, so the first after a gap only sets the mark.
      */
-    steering->discards_sample = !steering->last_poll_ns;
-    steering->is_polling = true;
-    steering->last_poll_ns = clock_now_ns();
-    steering->next_poll_ns = steering->last_poll_ns +
-                             (steering->discards_sample
-                                  ? 2 * SOON_NS
-                                  : params_integer(self->job->options.params, PARAM_VIEW_INTERVAL));
+    view_control->discards_sample = !view_control->last_poll_ns;
+    view_control->is_polling = true;
+    view_control->last_poll_ns = clock_now_ns();
+    view_control->next_poll_ns =
+        view_control->last_poll_ns +
+        (view_control->discards_sample
+             ? 2 * SOON_NS
+             : params_integer(self->job->options.params, PARAM_VIEW_INTERVAL));
     sampler_poll(self->job->sampler, viewers_focus(self->job->viewers));
 }
 
 static void collect(struct coordinator *self)
 {
     json_t *sample = sampler_collect(self->job->sampler);
-    if (sample && !self->steering.discards_sample)
+    if (sample && !self->view_control.discards_sample)
         run_emit(self, EVENT_SAMPLE, NO_CASE, json_incref(sample));
-    self->steering.is_polling &= !sample;
+    self->view_control.is_polling &= !sample;
     json_decref(sample);
 }
 
-void steering_sample(struct coordinator *self)
+void view_control_sample(struct coordinator *self)
 {
-    struct steering *steering = &self->steering;
+    struct view_control *view_control = &self->view_control;
     collect(self);
     if (!is_watched(self))
-        steering->last_poll_ns = 0;
-    else if (!steering->is_polling && clock_now_ns() >= steering->next_poll_ns)
+        view_control->last_poll_ns = 0;
+    else if (!view_control->is_polling && clock_now_ns() >= view_control->next_poll_ns)
         poll_tasks(self);
-    else if (!steering->is_polling)
-        poller_wake_at(&self->job->poller, steering->next_poll_ns);
+    else if (!view_control->is_polling)
+        poller_wake_at(&self->job->poller, view_control->next_poll_ns);
 }
 
 static void finish_poll(struct coordinator *self)
 {
-    while (self->steering.is_polling && job_turn(self->job))
+    while (self->view_control.is_polling && job_turn(self->job))
         collect(self);
 }
 
-void steering_sample_now(struct coordinator *self)
+void view_control_sample_now(struct coordinator *self)
 {
     if (!is_watched(self) || self->job->is_stopping)
         return;

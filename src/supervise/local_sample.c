@@ -1,4 +1,4 @@
-#include "census.h"
+#include "local_sample.h"
 
 #include "fabdiag/results/event.h"
 #include "fabdiag/supervise/details.h"
@@ -10,7 +10,8 @@ enum {
     LOG_LINES = 24
 };
 
-/* What the agent knows better than the page does; STATE_COUNT if nothing. */
+/* The state that the agent has put the rank in, which its page cannot show; STATE_COUNT if nothing.
+ */
 static enum row_state imposed_state(const struct worker_handle *worker)
 {
     return worker->has_crashed  ? STATE_CRASHED
@@ -21,7 +22,7 @@ static enum row_state imposed_state(const struct worker_handle *worker)
                                 : STATE_COUNT;
 }
 
-static json_t *describe_rank(struct census *census, const struct params *params,
+static json_t *describe_rank(struct local_sample *local_sample, const struct params *params,
                              struct worker_handle *worker, int index, struct traffic_totals *totals)
 {
     const struct page *page = &worker->pages[index];
@@ -38,54 +39,57 @@ static json_t *describe_rank(struct census *census, const struct params *params,
     json_t *details = details_of_page(page, terms.now_ms);
     json_set_integer(details, "pid", worker->id);
     json_object_set_new(details, "log", output_lines(&worker->log, LOG_LINES));
-    json_object_set(details, "nics", details_nics(&census->nics, params, page));
+    json_object_set(details, "nics", details_nics(&local_sample->nics, params, page));
     row_set(row, ROW_DETAILS, details);
     return row;
 }
 
-static void add_worker(struct census *census, const struct params *params,
+static void add_worker(struct local_sample *local_sample, const struct params *params,
                        struct worker_handle *worker, json_t *sample, struct traffic_totals *totals)
 {
     for (int i = 0; worker->pages && !worker->is_replaced && i < worker->rank_count; i++) {
-        json_t *row = describe_rank(census, params, worker, i, totals);
+        json_t *row = describe_rank(local_sample, params, worker, i, totals);
         details_add_latencies(&worker->pages[i], sample_case(sample, row_integer(row, ROW_CASE)));
         sample_add_row(sample, row);
     }
 }
 
-json_t *census_take(struct census *census, const struct params *params, const struct list *workers)
+json_t *local_sample_take(struct local_sample *local_sample, const struct params *params,
+                          const struct list *workers)
 {
     json_t *sample = sample_create();
-    struct traffic_totals totals = census->retired;
+    struct traffic_totals totals = local_sample->retired;
     LIST_EACH(struct worker_handle, worker, *workers)
-        add_worker(census, params, worker, sample, &totals);
+        add_worker(local_sample, params, worker, sample, &totals);
     if (!workers->first)
-        sample_merge(sample, census->farewell);
+        sample_merge(sample, local_sample->last_ranks);
     int64_t now = clock_now_ns();
-    traffic_totals_store(totals, now - census->taken_ns, sample);
-    census->taken_ns = now;
-    census->retired = (struct traffic_totals){0};
+    traffic_totals_store(totals, now - local_sample->taken_ns, sample);
+    local_sample->taken_ns = now;
+    local_sample->retired = (struct traffic_totals){0};
     return sample;
 }
 
-void census_retire(struct census *census, const struct params *params, struct worker_handle *worker)
+void local_sample_retire(struct local_sample *local_sample, const struct params *params,
+                         struct worker_handle *worker)
 {
     bool is_watched =
-        census->taken_ns && clock_now_ns() - census->taken_ns <
-                                2 * params_integer(params, PARAM_VIEW_INTERVAL) + 5 * SECOND;
-    if (!is_watched || census->farewell_case != worker->leader.case_number) {
-        json_decref(census->farewell);
-        census->farewell = NULL;
+        local_sample->taken_ns && clock_now_ns() - local_sample->taken_ns <
+                                      2 * params_integer(params, PARAM_VIEW_INTERVAL) + 5 * SECOND;
+    if (!is_watched || local_sample->last_case != worker->leader.case_number) {
+        json_decref(local_sample->last_ranks);
+        local_sample->last_ranks = NULL;
     }
     if (!is_watched)
         return;
-    census->farewell = census->farewell ? census->farewell : sample_create();
-    census->farewell_case = worker->leader.case_number;
-    add_worker(census, params, worker, census->farewell, &census->retired);
+    local_sample->last_ranks =
+        local_sample->last_ranks ? local_sample->last_ranks : sample_create();
+    local_sample->last_case = worker->leader.case_number;
+    add_worker(local_sample, params, worker, local_sample->last_ranks, &local_sample->retired);
 }
 
-void census_clear(struct census *census)
+void local_sample_clear(struct local_sample *local_sample)
 {
-    json_decref(census->farewell);
-    json_decref(census->nics);
+    json_decref(local_sample->last_ranks);
+    json_decref(local_sample->nics);
 }
