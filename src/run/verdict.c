@@ -1,6 +1,7 @@
 #include "verdict.h"
 
 #include "fabdiag/results/redaction.h"
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/clock.h"
 
 #include <string.h>
@@ -9,18 +10,11 @@ enum {
     MOST_GROUPS_LISTED = 256
 };
 
-static bool has_verdict(const json_t *outcome, const char *verdict)
-{
-    return text_equal(json_get_text(outcome, "verdict"), verdict);
-}
-
 const json_t *verdict_find_obstacle(const struct dispatch *dispatch)
 {
-    for (size_t i = 0; i < json_array_size(dispatch->outcomes); i++) {
-        const json_t *outcome = json_array_get(dispatch->outcomes, i);
-        if (has_verdict(outcome, "invalid") || has_verdict(outcome, "fatal"))
-            return outcome;
-    }
+    RESULT_EACH(outcome, dispatch->outcomes)
+        if (outcome.verdict == VERDICT_INVALID || outcome.verdict == VERDICT_FATAL)
+            return outcome.json;
     return NULL;
 }
 
@@ -37,13 +31,12 @@ void verdict_mark_listed(const struct known_list *known, const json_t *provider,
 
 /* Without an outcome, any entry that lists the case. */
 static const struct known_defect *find_defect(const struct verdict_request *request,
-                                              const json_t *outcome)
+                                              const struct result *outcome)
 {
-    struct result failure = result_decode(outcome);
     ARRAY_EACH(defect, request->run->known->defects) {
         if (known_covers(defect, json_get_text(request->provider, "provider"), request->version,
                          request->selected->point.id) &&
-            (outcome ? known_explains(defect, &failure) : !defect->flaky))
+            (outcome ? known_explains(defect, outcome) : !defect->flaky))
             return defect;
     }
     return NULL;
@@ -81,18 +74,24 @@ static json_t *keys_of(json_t *set)
     return keys;
 }
 
+/* Takes over the list. */
+static json_t *unless_empty(json_t *list)
+{
+    if (json_array_size(list))
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
 static json_t *merge_observations(const json_t *outcomes)
 {
     json_t *merged = json_object();
     const char *key = NULL;
     json_t *words = NULL;
-    for (size_t group = 0; group < json_array_size(outcomes); group++) {
-        json_t *observed = json_object_get(json_array_get(outcomes, group), "observed");
-        json_object_foreach(observed, key, words)
+    RESULT_EACH(outcome, outcomes)
+        json_object_foreach(outcome.observed, key, words)
             for (size_t i = 0; i < json_array_size(words); i++)
-                json_add_text(json_child_array(merged, key),
-                              json_string_value(json_array_get(words, i)));
-    }
+                json_add_text(json_child_array(merged, key), json_item_text(words, i));
     json_t *result = json_object();
     json_object_foreach(merged, key, words)
         json_object_set_new(result, key, json_join_sorted(words));
@@ -100,7 +99,8 @@ static json_t *merge_observations(const json_t *outcomes)
     return result;
 }
 
-static json_t *rerun_command(const struct verdict_request *request)
+/* The caller frees it. */
+static char *rerun_command(const struct verdict_request *request)
 {
     const char *requested = json_get_text(request->provider, "requested");
     const char *words[] = {"-p", requested, "--case", request->selected->point.id,
@@ -118,20 +118,17 @@ static json_t *rerun_command(const struct verdict_request *request)
     }
     for (size_t i = 0; i < COUNT_OF(words); i++)
         text_add_shell_word(&command, words[i]);
-    json_t *value = json_text(command);
-    free(command);
-    return value;
+    return command;
 }
 
 /* The group that speaks for the case: an unexplained failure before a known one, then a skip. */
-static json_t *deciding_outcome(const struct verdict_request *request)
+static struct result deciding_outcome(const struct verdict_request *request)
 {
-    json_t *best = NULL;
+    struct result best = result_decode(NULL);
     int best_weight = -1;
-    for (size_t i = 0; i < json_array_size(request->dispatch->outcomes); i++) {
-        json_t *outcome = json_array_get(request->dispatch->outcomes, i);
-        int weight = has_verdict(outcome, "fail") ? 2 + !find_defect(request, outcome)
-                                                  : has_verdict(outcome, "skip");
+    RESULT_EACH(outcome, request->dispatch->outcomes) {
+        int weight = outcome.verdict == VERDICT_FAIL ? 2 + !find_defect(request, &outcome)
+                                                     : outcome.verdict == VERDICT_SKIP;
         if (weight > best_weight) {
             best = outcome;
             best_weight = weight;
@@ -141,137 +138,148 @@ static json_t *deciding_outcome(const struct verdict_request *request)
 }
 
 /* Results stay in memory, where every group of every case of a large job would not fit. */
-static bool is_listed(const struct verdict_request *request, const json_t *outcome)
+static bool is_listed(const struct verdict_request *request, const struct result *outcome)
 {
     size_t count = json_array_size(request->dispatch->outcomes);
     return count > 1 && (count <= MOST_GROUPS_LISTED || request->run->lists_all_groups ||
-                         has_verdict(outcome, "fail"));
+                         outcome->verdict == VERDICT_FAIL);
 }
 
-static void add_groups(const struct verdict_request *request, json_t *result)
+static json_t *describe_group(const struct verdict_request *request, size_t index,
+                              const struct result *outcome)
 {
-    static const char *const fields[] = {"verdict", "kind", "message", "measures", "disturbed"};
+    json_t *hosts = json_object();
+    add_hosts(request, index, hosts);
+    struct result group = result_decode(NULL);
+    group.hosts = keys_of(hosts);
+    group.verdict = outcome->verdict;
+    group.kind = outcome->kind;
+    group.message = outcome->message;
+    group.measures = outcome->measures;
+    group.disturbed = outcome->disturbed;
+    json_t *json = result_encode(&group);
+    json_decref(group.hosts);
+    return json;
+}
+
+/* The lists and maps that it sets are the caller's to release. */
+static void merge_groups(const struct verdict_request *request, struct result *result)
+{
     const json_t *outcomes = request->dispatch->outcomes;
     json_t *hosts = json_object();
     json_t *failed_hosts = json_object();
-    for (size_t i = 0; i < json_array_size(outcomes); i++) {
-        const json_t *outcome = json_array_get(outcomes, i);
-        add_hosts(request, i, hosts);
-        if (has_verdict(outcome, "fail") && json_object_get(outcome, "task"))
-            json_object_set_new(failed_hosts, host_of(request, json_get_integer(outcome, "task")),
-                                json_null());
-        else if (has_verdict(outcome, "fail"))
-            add_hosts(request, i, failed_hosts);
-        if (!is_listed(request, outcome))
-            continue;
-        json_t *own_hosts = json_object();
-        add_hosts(request, i, own_hosts);
-        json_t *group = json_pack("{so}", "hosts", keys_of(own_hosts));
-        for (size_t field = 0; field < COUNT_OF(fields); field++)
-            json_object_set(group, fields[field], json_object_get(outcome, fields[field]));
-        json_array_append_new(json_child_array(result, "groups"), group);
-    }
-    if (json_array_size(outcomes) > 1)
-        json_set_integer(result, "group_count", (int64_t)json_array_size(outcomes));
-    json_object_set_new(result, "hosts", keys_of(hosts));
-    json_object_set_new(result, "failed_hosts", keys_of(failed_hosts));
-    json_object_set_new(result, "observed", merge_observations(outcomes));
-}
-
-static void add_disturbances(const struct verdict_request *request, json_t *result)
-{
-    json_t *all = json_array();
+    json_t *groups = json_array();
+    json_t *disturbed = json_array();
     if (request->disturbance)
-        json_add_text(all, request->disturbance);
-    for (size_t group = 0; group < json_array_size(request->dispatch->outcomes); group++) {
-        const json_t *marks =
-            json_object_get(json_array_get(request->dispatch->outcomes, group), "disturbed");
-        for (size_t i = 0; i < json_array_size(marks); i++)
-            json_add_text(all, json_item_text(marks, i));
+        json_add_text(disturbed, request->disturbance);
+    RESULT_EACH(outcome, outcomes) {
+        add_hosts(request, outcome_index, hosts);
+        if (outcome.verdict == VERDICT_FAIL && outcome.task >= 0)
+            json_object_set_new(failed_hosts, host_of(request, outcome.task), json_null());
+        else if (outcome.verdict == VERDICT_FAIL)
+            add_hosts(request, outcome_index, failed_hosts);
+        if (is_listed(request, &outcome))
+            json_array_append_new(groups, describe_group(request, outcome_index, &outcome));
+        for (size_t i = 0; i < json_array_size(outcome.disturbed); i++)
+            json_add_text(disturbed, json_item_text(outcome.disturbed, i));
     }
-    if (json_array_size(all))
-        json_object_set(result, "disturbed", all);
-    json_decref(all);
+    result->group_count = json_array_size(outcomes) > 1 ? (int64_t)json_array_size(outcomes) : 0;
+    result->groups = unless_empty(groups);
+    result->disturbed = unless_empty(disturbed);
+    result->hosts = keys_of(hosts);
+    result->failed_hosts = keys_of(failed_hosts);
+    result->observed = merge_observations(outcomes);
 }
 
-static void explain_failure(const struct verdict_request *request, json_t *result)
+static void explain_failure(const struct verdict_request *request, struct result *result)
 {
-    name_host(request, result);
-    const json_t *ranks = json_object_get(result, "ranks");
-    for (size_t i = 0; i < json_array_size(ranks); i++)
-        name_host(request, json_array_get(ranks, i));
-    if (request->run->rerun_command)
-        json_object_set_new(result, "rerun", rerun_command(request));
+    if (result->task >= 0)
+        result->host = host_of(request, result->task);
+    result->task = -1;
+    for (size_t i = 0; i < json_array_size(result->ranks); i++)
+        name_host(request, json_array_get(result->ranks, i));
     const struct known_defect *defect = find_defect(request, result);
     if (!defect)
         return;
-    json_set_text(result, "defect", defect->id);
-    json_object_set_new(result, "flaky", json_boolean(defect->flaky));
+    result->defect = defect->id;
+    result->flaky = (struct optional_flag){true, defect->flaky};
     if (!request->run->strict)
-        json_set_text(result, "verdict", "known");
+        result->verdict = VERDICT_KNOWN;
 }
 
-static json_t *identify(const struct verdict_request *request)
+static void identify(const struct verdict_request *request, struct result *result)
 {
     const struct scenario *scenario = request->selected->point.scenario;
-    json_t *result = json_object();
-    json_set_text(result, "id", request->selected->point.id);
-    json_set_text(result, "scenario", scenario->name);
-    json_set_text(result, "provider", json_get_text(request->provider, "provider"));
-    json_set_text(result, "requested_provider", json_get_text(request->provider, "requested"));
-    json_set_text(result, "verdict", "skip");
-    json_set_text(result, "about", scenario->about);
-    json_set_text(result, "rule", scenario->rule);
-    json_set_text(result, "file", scenario->file->path);
-    return result;
+    result->id = request->selected->point.id;
+    result->scenario = scenario->name;
+    result->provider = json_get_text(request->provider, "provider");
+    result->requested_provider = json_get_text(request->provider, "requested");
+    result->about = scenario->about;
+    result->rule = scenario->rule;
+    result->file = scenario->file->path;
+}
+
+static void judge(const struct verdict_request *request, struct result *result)
+{
+    if (result->verdict == VERDICT_FAIL) {
+        explain_failure(request, result);
+    } else if (!result->json || *request->skip_reason) {
+        result->verdict = VERDICT_SKIP;
+        result->message = request->skip_reason;
+    } else if (result->verdict == VERDICT_PASS && !result->disturbed &&
+               find_defect(request, NULL)) {
+        result->passed_despite = find_defect(request, NULL)->id;
+    }
 }
 
 json_t *verdict_make(const struct verdict_request *request)
 {
-    json_t *result = identify(request);
-    json_t *outcome = deciding_outcome(request);
-    if (outcome)
-        json_object_update(result, outcome);
-    json_child_object(result, "measures");
-    add_groups(request, result);
-    add_disturbances(request, result);
-    json_set_real(result, "seconds",
-                  (double)(request->dispatch->ended_ns - request->dispatch->started_ns) / SECOND);
-    if (json_object_size(request->environment))
-        json_object_set_new(result, "environment", json_deep_copy(request->environment));
-    redact_case(result);
-
-    if (has_verdict(result, "fail")) {
-        explain_failure(request, result);
-    } else if (!outcome || *request->skip_reason) {
-        json_set_text(result, "verdict", "skip");
-        json_set_text(result, "message", request->skip_reason);
-    } else if (has_verdict(result, "pass") && !json_object_get(result, "disturbed") &&
-               find_defect(request, NULL)) {
-        json_set_text(result, "passed_despite", find_defect(request, NULL)->id);
-    }
-    return result;
+    struct result result = deciding_outcome(request);
+    identify(request, &result);
+    merge_groups(request, &result);
+    judge(request, &result);
+    char *rerun =
+        result_has_failed(&result) && request->run->rerun_command ? rerun_command(request) : NULL;
+    int64_t elapsed_ns = request->dispatch->ended_ns - request->dispatch->started_ns;
+    result.rerun = rerun;
+    result.seconds = (struct optional_real){true, (double)elapsed_ns / SECOND};
+    result.measures = result.measures ? json_incref(result.measures) : json_object();
+    result.environment =
+        json_object_size(request->environment) ? json_deep_copy(request->environment) : NULL;
+    json_t *json = result_encode(&result);
+    redact_case(json);
+    json_t *owned[] = {result.groups,   result.disturbed, result.hosts,      result.failed_hosts,
+                       result.observed, result.measures,  result.environment};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        json_decref(owned[i]);
+    free(rerun);
+    return json;
 }
 
-void verdict_tally_defect(const struct known_list *known, const json_t *result, json_t *defects)
+static struct defect_tally tally_of(const struct known_defect *defect, json_t *defects)
 {
-    bool passed = json_object_get(result, "passed_despite") != NULL;
-    const char *id = json_get_text(result, passed ? "passed_despite" : "defect");
+    for (size_t i = 0; i < json_array_size(defects); i++)
+        if (text_equal(defect_tally_decode(json_array_get(defects, i)).id, defect->id))
+            return defect_tally_decode(json_array_get(defects, i));
+    struct defect_tally tally = {
+        defect->id,   defect->summary, defect->evidence, {true, defect->flaky},
+        json_array(), json_array(),    json_array()};
+    json_array_append_new(defects, defect_tally_encode(&tally));
+    json_decref(tally.providers);
+    json_decref(tally.failed);
+    json_decref(tally.passed);
+    return tally;
+}
+
+void verdict_tally_defect(const struct known_list *known, const json_t *json, json_t *defects)
+{
+    struct result result = result_decode(json);
+    bool passed = *result.passed_despite;
     ARRAY_EACH(defect, known->defects) {
-        if (!text_equal(defect->id, id))
+        if (!text_equal(defect->id, passed ? result.passed_despite : result.defect))
             continue;
-        size_t index = 0;
-        while (index < json_array_size(defects) &&
-               !text_equal(json_get_text(json_array_get(defects, index), "id"), id))
-            index++;
-        if (index == json_array_size(defects))
-            json_array_append_new(defects,
-                                  json_pack("{sssssssbs[]s[]s[]}", "id", id, "summary",
-                                            defect->summary, "evidence", defect->evidence, "flaky",
-                                            defect->flaky, "providers", "failed", "passed"));
-        json_t *entry = json_array_get(defects, index);
-        json_add_text(json_object_get(entry, "providers"), json_get_text(result, "provider"));
-        json_array_append(json_object_get(entry, passed ? "passed" : "failed"),
-                          json_object_get(result, "id"));
+        struct defect_tally tally = tally_of(defect, defects);
+        json_add_text(tally.providers, result.provider);
+        json_array_append_new(passed ? tally.passed : tally.failed, json_text(result.id));
     }
 }

@@ -22,10 +22,10 @@ json_t *verdict_make(const struct verdict_request *request);
 void verdict_mark_listed(const struct known_list *known, const json_t *provider,
                          const char *version, const struct selected_case *selected, json_t *groups);
 
-/* The first outcome that says the run cannot go on, with verdict "invalid" or "fatal"; or NULL. */
+/* The first outcome that says the run cannot go on, VERDICT_INVALID or VERDICT_FATAL; or NULL. */
 const json_t *verdict_find_obstacle(const struct dispatch *dispatch);
 
-/* Counts the case under the known defect that it hit or was expected to. `defects` is an array. */
-void verdict_tally_defect(const struct known_list *known, const json_t *result, json_t *defects);
+/* Counts a result under the known defect that it hit or was expected to. `defects` is an array. */
+void verdict_tally_defect(const struct known_list *known, const json_t *json, json_t *defects);
 
 #endif
