@@ -62,8 +62,8 @@ struct operation_row {
     const char *preposition; /* in front of its peer */
     /* One that is matched needs FI_MSG or FI_TAGGED besides, and its entry has that flag too. */
     uint32_t capabilities;
-    uint64_t entry_flags;
     enum matching_role matching;
+    uint64_t entry_flags;
     /* The rights that it needs, each 0 where it touches no such memory. */
     uint32_t source_right;      /* to local memory that it reads */
     uint32_t destination_right; /* to local memory that it writes */
