@@ -1,6 +1,7 @@
 /* What an earlier run had selected, going by the command line in its results. */
 #include "cli.h"
 
+#include "fabdiag/results/results.h"
 #include <getopt.h>
 #include <string.h>
 
@@ -23,7 +24,7 @@ static char *take_word(const char **rest)
 bool earlier_command_parse(const json_t *results, struct earlier_command *command,
                            struct error *error)
 {
-    const char *rest = json_get_text(results, "command");
+    const char *rest = results_decode(results).command;
     *command = (struct earlier_command){0};
     ARRAY_PUSH(command->words, take_word(&rest));
     /* With it, the parser reads no config file and looks for no process of --like. */

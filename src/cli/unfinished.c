@@ -21,6 +21,7 @@ static json_t *list_unfinished(const json_t *results, struct search search);
 static json_t *select_again(const struct arguments *earlier, struct search search)
 {
     struct arguments selecting = *earlier;
+    selecting.job = search.arguments->job;
     if (search.arguments->operands.count)
         selecting.operands = search.arguments->operands;
     struct selection selection;

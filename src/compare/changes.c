@@ -4,15 +4,17 @@
 
 #define NOT_RUN "not run"
 
-json_t *changes_add(struct comparison *self, const char *kind, const json_t *result,
+json_t *changes_add(struct comparison *self, enum change_kind kind, const json_t *result,
                     enum judgement judgement, const char *old, const char *new)
 {
-    json_t *change =
-        json_pack("{sssbsO*sO*soso}", "kind", kind, "regression", judgement == JUDGED_WORSE, "id",
-                  json_object_get(result, "id"), "provider", json_object_get(result, "provider"),
-                  "old", json_text(old), "new", json_text(new));
-    if (judgement == NOT_JUDGED)
-        json_object_set_new(change, "unchecked", json_true());
+    struct result of_case = result_decode(result);
+    json_t *change = change_encode(&(struct change){kind,
+                                                    {true, judgement == JUDGED_WORSE},
+                                                    {judgement == NOT_JUDGED, true},
+                                                    of_case.id,
+                                                    of_case.provider,
+                                                    old,
+                                                    .new = new});
     json_array_append_new(self->changes, change);
     return change;
 }
@@ -86,14 +88,16 @@ static bool is_worth_listing(const struct result *old, const struct result *new)
     return old->verdict != new->verdict || !fails_alike(old, new);
 }
 
-static const char *kind_of_verdicts(const struct result *old, const struct result *new,
-                                    enum judgement judgement)
+static enum change_kind kind_of_verdicts(const struct result *old, const struct result *new,
+                                         enum judgement judgement)
 {
     if (judgement == JUDGED_NO_WORSE && (is_unreliable(old) || is_unreliable(new)))
-        return "flaky";
+        return CHANGE_FLAKY;
     if (result_has_failed(new))
-        return result_has_failed(old) ? "failure" : "failing";
-    return new->verdict == VERDICT_SKIP ? "skipped" : result_has_failed(old) ? "fixed" : "passing";
+        return result_has_failed(old) ? CHANGE_FAILURE : CHANGE_FAILING;
+    return new->verdict == VERDICT_SKIP ? CHANGE_SKIPPED
+           : result_has_failed(old)     ? CHANGE_FIXED
+                                        : CHANGE_PASSING;
 }
 
 static void compare_verdicts(struct comparison *self, const struct result *old,
@@ -110,7 +114,7 @@ static void compare_verdicts(struct comparison *self, const struct result *old,
                     json_object_get((new->verdict == VERDICT_PASS ? old : new)->json, "defect"));
 }
 
-static void compare_maps(struct comparison *self, const char *kind, const json_t *result,
+static void compare_maps(struct comparison *self, enum change_kind kind, const json_t *result,
                          json_t *old, json_t *new)
 {
     json_t *names = json_object();
@@ -130,7 +134,7 @@ static void compare_maps(struct comparison *self, const char *kind, const json_t
 
 void changes_of_settings(struct comparison *self, const json_t *result, json_t *old, json_t *new)
 {
-    compare_maps(self, "setting", result, old, new);
+    compare_maps(self, CHANGE_SETTING, result, old, new);
 }
 
 static struct phrase threshold_text(const json_t *size)
@@ -148,8 +152,8 @@ static void compare_measures(struct comparison *self, const struct result *old,
         struct measures after = measures_decode(json);
         struct phrase sizes[] = {threshold_text(before.size), threshold_text(after.size)};
         if (json_object_get(old->measures, id) && !text_equal(sizes[0].text, sizes[1].text))
-            json_set_text(changes_add(self, "threshold", new->json, JUDGED_NO_WORSE, sizes[0].text,
-                                      sizes[1].text),
+            json_set_text(changes_add(self, CHANGE_THRESHOLD, new->json, JUDGED_NO_WORSE,
+                                      sizes[0].text, sizes[1].text),
                           "name", id);
         speeds_compare(self, new, id, &before, &after);
     }
@@ -158,7 +162,7 @@ static void compare_measures(struct comparison *self, const struct result *old,
 void changes_of_missing_case(struct comparison *self, struct result old)
 {
     if (old.verdict == VERDICT_PASS)
-        changes_add(self, "missing", old.json, NOT_JUDGED, verdict_text(&old).text, NOT_RUN);
+        changes_add(self, CHANGE_MISSING, old.json, NOT_JUDGED, verdict_text(&old).text, NOT_RUN);
 }
 
 void changes_of_case(struct comparison *self, struct result old, struct result new)
@@ -168,6 +172,6 @@ void changes_of_case(struct comparison *self, struct result old, struct result n
     if (old.verdict != VERDICT_PASS || new.verdict != VERDICT_PASS || is_unreliable(&old) ||
         is_unreliable(&new))
         return;
-    compare_maps(self, "observed", new.json, old.observed, new.observed);
+    compare_maps(self, CHANGE_OBSERVED, new.json, old.observed, new.observed);
     compare_measures(self, &old, &new);
 }

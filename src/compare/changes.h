@@ -3,6 +3,7 @@
 #define FABDIAG_COMPARE_CHANGES_H
 
 #include "fabdiag/compare/compare.h"
+#include "fabdiag/results/change.h"
 #include "fabdiag/results/results.h"
 
 enum judgement {
@@ -22,7 +23,7 @@ struct comparison {
 };
 
 /* Appends a change and returns it, borrowed. `result` names its case, and may be NULL. */
-json_t *changes_add(struct comparison *self, const char *kind, const json_t *result,
+json_t *changes_add(struct comparison *self, enum change_kind kind, const json_t *result,
                     enum judgement judgement, const char *old, const char *new);
 
 /* `old` is result_decode(NULL) if that run lacks the case. */

@@ -93,7 +93,7 @@ static void judge_absent_provider(struct comparison *self, const char *name, jso
     if (self->request.omissions.of_providers)
         return;
     if (new && !is_cut_short(new) && !json_has_text(json_object_get(new, "providers"), name))
-        json_set_text(changes_add(self, "vanished", NULL, JUDGED_WORSE,
+        json_set_text(changes_add(self, CHANGE_VANISHED, NULL, JUDGED_WORSE,
                                   phrase("%zu cases", json_object_size(cases)).text, "none"),
                       "provider", name);
     else if (!self->request.omissions.of_cases)
@@ -137,11 +137,13 @@ static json_t *describe_run(const json_t *results, const char *name)
     return run;
 }
 
-static int64_t count_changes(const struct comparison *self, const char *flag)
+static int64_t count_changes(const struct comparison *self, enum judgement judgement)
 {
     int64_t count = 0;
-    for (size_t i = 0; i < json_array_size(self->changes); i++)
-        count += json_get_flag(json_array_get(self->changes, i), flag);
+    for (size_t i = 0; i < json_array_size(self->changes); i++) {
+        struct change change = change_decode(json_array_get(self->changes, i));
+        count += judgement == JUDGED_WORSE ? change.regression.is_true : change.unchecked.is_true;
+    }
     return count;
 }
 
@@ -154,7 +156,7 @@ static const char *why_undecided(const struct comparison *self)
         return "the new run was cut short";
     if (!self->cases_compared)
         return "the two runs have no case in common, other than skips";
-    if (!count_changes(self, "unchecked"))
+    if (!count_changes(self, NOT_JUDGED))
         return NULL;
     return is_cut_short(self->request.old) ? "the old run was cut short"
                                            : "some results have nothing to be compared with";
@@ -175,11 +177,12 @@ json_t *compare_results(struct compare_request whole)
     json_t *providers = compare_providers(&self);
     json_t *summary = json_object();
     for (size_t i = 0; i < json_array_size(self.changes); i++)
-        json_add_integer(summary, json_get_text(json_array_get(self.changes, i), "kind"), 1);
+        json_add_integer(summary,
+                         change_kind_names[change_decode(json_array_get(self.changes, i)).kind], 1);
     return json_pack("{sssosososIss*sosIsIso}", "format", "fabdiag-compare/1", "old",
                      describe_run(request.old, request.old_name), "new",
                      describe_run(request.new, request.new_name), "providers", providers,
-                     "regressions", (json_int_t)count_changes(&self, "regression"), "undecided",
+                     "regressions", (json_int_t)count_changes(&self, JUDGED_WORSE), "undecided",
                      why_undecided(&self), "summary", summary, "speeds_compared",
                      (json_int_t)self.speeds_compared, "speeds_without_noise",
                      (json_int_t)self.speeds_without_noise, "changes", self.changes);

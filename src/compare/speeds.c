@@ -64,7 +64,7 @@ void speeds_compare(struct comparison *self, const struct result *result, const 
         return;
     /* Ranks that were short of CPUs have measured the machine's load. */
     bool was_starved = result->oversubscribed.is_true;
-    json_t *change = changes_add(self, slowdown > 1 ? "slower" : "faster", result->json,
+    json_t *change = changes_add(self, slowdown > 1 ? CHANGE_SLOWER : CHANGE_FASTER, result->json,
                                  slowdown > 1 && !was_starved ? JUDGED_WORSE : JUDGED_NO_WORSE,
                                  speed_text(before.kind, before.value).text,
                                  speed_text(after.kind, after.value).text);

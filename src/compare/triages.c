@@ -27,7 +27,7 @@ static bool has_suspect(const json_t *triage, const json_t *suspect)
 }
 
 /* The results of a plain run do not tell whether the trouble was there already. */
-static json_t *add_finding(struct comparison *self, const char *kind, const json_t *old,
+static json_t *add_finding(struct comparison *self, enum change_kind kind, const json_t *old,
                            const char *before, const char *after)
 {
     bool has_looked = results_are_triage(old);
@@ -44,7 +44,7 @@ static void compare_suspects(struct comparison *self, const json_t *old, const j
             continue;
         const json_t *hosts = json_object_get(suspect, "hosts");
         const char *kind = json_get_text(suspect, "kind");
-        json_t *change = add_finding(self, "suspect", old, "not so", *kind ? kind : "suspect");
+        json_t *change = add_finding(self, CHANGE_SUSPECT, old, "not so", *kind ? kind : "suspect");
         json_set_text(change, "name",
                       json_array_size(hosts) ? hostlist_phrase(hosts).text : "all nodes");
         json_object_set(change, "message", json_object_get(suspect, "reason"));
@@ -82,7 +82,7 @@ static void compare_checks(struct comparison *self, const json_t *old, const jso
             if (!has_failed_check(old, id, json_item_text(hosts, i)))
                 json_array_append(fresh, json_array_get(hosts, i));
         if (json_array_size(fresh)) {
-            json_t *change = add_finding(self, "check", old, "no failure", "fail");
+            json_t *change = add_finding(self, CHANGE_CHECK, old, "no failure", "fail");
             json_set_text(change, "name",
                           phrase("%.50s on %.200s", id, hostlist_phrase(fresh).text).text);
             json_object_set(change, "message", json_object_get(check, "message"));
@@ -94,7 +94,7 @@ static void compare_checks(struct comparison *self, const json_t *old, const jso
 static void add_missing(struct comparison *self, const char *name, const char *before,
                         const char *after)
 {
-    json_set_text(changes_add(self, "missing", NULL, NOT_JUDGED, before, after), "name", name);
+    json_set_text(changes_add(self, CHANGE_MISSING, NULL, NOT_JUDGED, before, after), "name", name);
 }
 
 static bool has_measured(const json_t *links, const char *name)

@@ -112,6 +112,9 @@ static void add_finding(const struct case_run *run, const struct case_run *contr
     if (finding->rank != NONE)
         account->task = case_run_process_of(run, finding->rank)->task;
     account->control = control ? control->finding->verdict : VERDICT_NONE;
+    /* A node that has broken since is no more a defect's doing than a dead link is. */
+    if (account->control == VERDICT_FATAL)
+        account->control = VERDICT_FAIL;
     if (control && account->control == VERDICT_FAIL) {
         char *sequel = message_of(control);
         replace(message, text_format("%s; new endpoints then failed too: %s", *message, sequel));

@@ -18,8 +18,11 @@ enum {
 /* What the end of the run would add to the results. */
 static json_t *ending_of(const struct checkpoint *self, const struct event *event)
 {
-    return json_pack("{sosfss}", "summary", verdict_counts_encode(&self->summary), "seconds",
-                     event->seconds, "stopped", "the run was killed, or is still going on");
+    struct results ending = results_decode(NULL);
+    ending.summary = self->summary;
+    ending.seconds = (struct optional_real){true, event->seconds};
+    ending.stopped = "the run was killed, or is still going on";
+    return results_encode(&ending);
 }
 
 static void write_whole(struct checkpoint *self, report_form *form, const char *path,

@@ -1,5 +1,6 @@
 #include "fabdiag/report/comparison.h"
 
+#include "fabdiag/results/change.h"
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"
 
@@ -12,34 +13,34 @@ enum {
 
 /* The answer comes last, so the regressions do too. */
 static const struct section {
-    const char *kind; /* NULL for whatever is unchecked */
+    enum change_kind kind; /* CHANGE_NONE for whatever is unchecked */
     bool of_regressions;
     const char *title;
 } sections[] = {
-    {"setting", false, "Changed settings"},
-    {"threshold", false, "Moved thresholds"},
-    {"observed", false, "Changed behaviour"},
-    {"faster", false, "Faster"},
-    {"fixed", false, "Fixed"},
-    {"passing", false, "No longer skipped"},
-    {"failure", false, "Now a known defect"},
-    {"flaky", false, "Flaky, so not counted"},
-    {"skipped", false, "Newly skipped, having failed"},
-    {"failing", false, "Now a known defect, having been skipped"},
-    {"slower", false, "Slower, but not counted"},
-    {NULL, false, "Could not be compared"},
-    {"slower", true, "Regression: slower"},
-    {"skipped", true, "Regression: newly skipped"},
-    {"failure", true, "Regression: failing in another way"},
-    {"failing", true, "Regression: newly failing"},
-    {"vanished", true, "Regression: providers that have vanished"},
-    {"check", true, "Regression: checks that fail"},
-    {"suspect", true, "Regression: new suspects"},
+    {CHANGE_SETTING, false, "Changed settings"},
+    {CHANGE_THRESHOLD, false, "Moved thresholds"},
+    {CHANGE_OBSERVED, false, "Changed behaviour"},
+    {CHANGE_FASTER, false, "Faster"},
+    {CHANGE_FIXED, false, "Fixed"},
+    {CHANGE_PASSING, false, "No longer skipped"},
+    {CHANGE_FAILURE, false, "Now a known defect"},
+    {CHANGE_FLAKY, false, "Flaky, so not counted"},
+    {CHANGE_SKIPPED, false, "Newly skipped, having failed"},
+    {CHANGE_FAILING, false, "Now a known defect, having been skipped"},
+    {CHANGE_SLOWER, false, "Slower, but not counted"},
+    {CHANGE_NONE, false, "Could not be compared"},
+    {CHANGE_SLOWER, true, "Regression: slower"},
+    {CHANGE_SKIPPED, true, "Regression: newly skipped"},
+    {CHANGE_FAILURE, true, "Regression: failing in another way"},
+    {CHANGE_FAILING, true, "Regression: newly failing"},
+    {CHANGE_VANISHED, true, "Regression: providers that have vanished"},
+    {CHANGE_CHECK, true, "Regression: checks that fail"},
+    {CHANGE_SUSPECT, true, "Regression: new suspects"},
 };
 
 struct style {
     void (*heading)(FILE *stream, const char *prefix, const char *title, size_t count);
-    void (*row)(FILE *stream, const char *prefix, const json_t *change);
+    void (*row)(FILE *stream, const char *prefix, const struct change *change);
     const char *prefix;
     size_t most_harmless;
 };
@@ -52,19 +53,16 @@ static void print_line(FILE *stream, const char *prefix, char *text)
     free(text);
 }
 
-static char *subject_of(const json_t *change)
+static char *subject_of(const struct change *change)
 {
-    const char *id = json_get_text(change, "id");
-    const char *name = json_get_text(change, "name");
-    return text_format("%s%s%s%s%s", id, *id ? " on " : "", json_get_text(change, "provider"),
-                       *id && *name ? ", " : "", name);
+    return text_format("%s%s%s%s%s", change->id, *change->id ? " on " : "", change->provider,
+                       *change->id && *change->name ? ", " : "", change->name);
 }
 
-static char *detail_of(const json_t *change)
+static char *detail_of(const struct change *change)
 {
-    const char *defect = json_get_text(change, "defect");
-    return *defect ? text_format("known defect %s", defect)
-                   : text_copy(json_get_text(change, "message"));
+    const char *defect = change->defect;
+    return *defect ? text_format("known defect %s", defect) : text_copy(change->message);
 }
 
 static void text_heading(FILE *stream, const char *prefix, const char *title, size_t count)
@@ -72,13 +70,11 @@ static void text_heading(FILE *stream, const char *prefix, const char *title, si
     fprintf(stream, "%s%s%s (%zu)\n", *prefix ? "" : "\n", prefix, title, count);
 }
 
-static void text_row(FILE *stream, const char *prefix, const json_t *change)
+static void text_row(FILE *stream, const char *prefix, const struct change *change)
 {
     char *subject = subject_of(change);
     char *detail = detail_of(change);
-    print_line(stream, prefix,
-               text_format("  %s: %s -> %s", subject, json_get_text(change, "old"),
-                           json_get_text(change, "new")));
+    print_line(stream, prefix, text_format("  %s: %s -> %s", subject, change->old, change->new));
     if (*detail)
         print_line(stream, prefix, text_format("      %s", detail));
     free(subject);
@@ -100,12 +96,11 @@ static void markdown_heading(FILE *stream, const char *prefix, const char *title
             title, count);
 }
 
-static void markdown_row(FILE *stream, const char *prefix, const json_t *change)
+static void markdown_row(FILE *stream, const char *prefix, const struct change *change)
 {
     char *subject = subject_of(change);
     char *detail = detail_of(change);
-    const char *cells[] = {subject, json_get_text(change, "old"), json_get_text(change, "new"),
-                           detail};
+    const char *cells[] = {subject, change->old, change->new, detail};
     fputs(prefix, stream);
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         fputs(i ? " | " : "| ", stream);
@@ -116,28 +111,30 @@ static void markdown_row(FILE *stream, const char *prefix, const json_t *change)
     free(detail);
 }
 
-static bool belongs_to(const json_t *change, const struct section *section)
+static bool belongs_to(const struct change *change, const struct section *section)
 {
-    if (json_get_flag(change, "unchecked"))
-        return !section->kind;
-    return text_equal(json_get_text(change, "kind"), section->kind) &&
-           json_get_flag(change, "regression") == section->of_regressions;
+    if (change->unchecked.is_true)
+        return section->kind == CHANGE_NONE;
+    return change->kind == section->kind && change->regression.is_true == section->of_regressions;
 }
 
 static void print_section(FILE *stream, const json_t *comparison, const struct section *section,
                           struct style style)
 {
-    ARRAY(const json_t *) changes = {0};
-    const json_t *change = NULL;
-    for (size_t i = 0; (change = json_array_get(json_object_get(comparison, "changes"), i)); i++)
-        if (belongs_to(change, section))
+    ARRAY(struct change) changes = {0};
+    const json_t *all = json_object_get(comparison, "changes");
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        struct change change = change_decode(json_array_get(all, i));
+        if (belongs_to(&change, section))
             ARRAY_PUSH(changes, change);
-    size_t most = section->kind ? style.most_harmless : LARGER(style.most_harmless, MOST_IN_BRIEF);
+    }
+    size_t most = section->kind != CHANGE_NONE ? style.most_harmless
+                                               : LARGER(style.most_harmless, MOST_IN_BRIEF);
     size_t shown = section->of_regressions ? changes.count : SMALLER(changes.count, most);
     if (shown)
         style.heading(stream, style.prefix, section->title, changes.count);
     for (size_t i = 0; i < shown; i++)
-        style.row(stream, style.prefix, changes.items[i]);
+        style.row(stream, style.prefix, &changes.items[i]);
     if (shown && shown < changes.count)
         fprintf(stream, "%s  and %zu more, which 'compare -v' lists\n", style.prefix,
                 changes.count - shown);

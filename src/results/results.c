@@ -1,5 +1,4 @@
 #include "fabdiag/results/results.h"
-
 #include "fabdiag/util/memory.h"
 #include "fabdiag/util/text.h"
 
@@ -16,9 +15,10 @@ static const struct json_field run_fields[] = {
     {JSON_FIELD(results, providers, AS_JSON)},
     {JSON_FIELD(results, parameters, AS_JSON)},
     {JSON_FIELD(results, libfabric_parameters, AS_JSON)},
+    {JSON_FIELD(results, seed, AS_INTEGER), -1},
     {JSON_FIELD(results, command, AS_TEXT)},
     {JSON_FIELD(results, defines, AS_JSON)},
-    {JSON_FIELD(results, total, AS_INTEGER)},
+    {JSON_FIELD(results, total, AS_INTEGER), -1},
     {JSON_FIELD(results, cases, AS_JSON)},
     {JSON_FIELD(results, seconds, AS_REAL)},
     {JSON_FIELD(results, defects, AS_JSON)},
@@ -43,12 +43,16 @@ struct results results_decode(const json_t *json)
     return results;
 }
 
-json_t *verdict_counts_encode(const struct verdict_counts *counts)
+json_t *results_encode(const struct results *results)
 {
+    json_t *json = json_fields_encode(run_fields, results->json, results);
+    if (!results->seconds.is_given)
+        return json;
     json_t *summary = json_object();
     for (int verdict = VERDICT_PASS; verdict <= VERDICT_KNOWN; verdict++)
-        json_set_integer(summary, verdict_names[verdict], counts->of[verdict]);
-    return summary;
+        json_set_integer(summary, verdict_names[verdict], results->summary.of[verdict]);
+    json_object_set_new(json, "summary", summary);
+    return json;
 }
 
 struct defect_tally defect_tally_decode(const json_t *json)

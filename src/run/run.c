@@ -9,30 +9,37 @@
 static json_t *describe_run(const struct coordinator *self)
 {
     const struct job *job = self->job;
-    json_t *run = json_object();
+    struct results run = results_decode(NULL);
+    run.hosts = json_array();
+    run.providers = json_array();
     char started[32];
     struct tm now;
     strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &now));
-    json_set_text(run, "fabdiag", FABDIAG_VERSION);
-    json_set_text(run, "libfabric", json_get_text(self->preparer.inventory, "libfabric"));
-    json_set_text(run, "library", json_get_text(self->preparer.inventory, "library"));
-    json_set_text(run, "started", started);
-    json_set_text(run, "bootstrap", job->bootstrap.component->name);
-    json_set_integer(run, "tasks", job->bootstrap.task_count);
+    run.fabdiag = FABDIAG_VERSION;
+    run.libfabric = json_get_text(self->preparer.inventory, "libfabric");
+    run.library = json_get_text(self->preparer.inventory, "library");
+    run.started = started;
+    run.bootstrap = job->bootstrap.component->name;
+    run.tasks = job->bootstrap.task_count;
     for (size_t i = 0; i < json_array_size(job->nodes); i++)
-        json_array_append(json_child_array(run, "hosts"),
-                          json_object_get(json_array_get(job->nodes, i), "host"));
-    json_object_set_new(run, "differences", profiles_compare(self->profiles, job->nodes));
+        json_array_append(run.hosts, json_object_get(json_array_get(job->nodes, i), "host"));
+    run.differences = profiles_compare(self->profiles, job->nodes);
     for (size_t i = 0; i < json_array_size(self->request->providers); i++)
-        json_add_text(json_child_array(run, "providers"),
+        json_add_text(run.providers,
                       json_get_text(json_array_get(self->request->providers, i), "provider"));
-    json_object_set_new(run, "parameters", params_to_json(job->options.params));
-    json_object_set_new(run, "libfabric_parameters", settings_in_effect(self->preparer.inventory));
-    json_set_integer(run, "seed", params_integer(job->options.params, PARAM_RUN_SEED));
-    json_set_text(run, "command", self->request->command_line);
-    json_object_set_new(run, "defines", json_deep_copy(self->request->overrides));
-    json_set_integer(run, "total", (int64_t)self->entries.count);
-    return run;
+    run.parameters = params_to_json(job->options.params);
+    run.libfabric_parameters = settings_in_effect(self->preparer.inventory);
+    run.seed = params_integer(job->options.params, PARAM_RUN_SEED);
+    run.command = self->request->command_line;
+    run.defines = json_deep_copy(self->request->overrides);
+    run.total = (int64_t)self->entries.count;
+    json_t *json = results_encode(&run);
+    json_t *owned[] = {
+        run.hosts,  run.providers, run.differences, run.parameters, run.libfabric_parameters,
+        run.defines};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        json_decref(owned[i]);
+    return json;
 }
 
 static void queue_cases(struct coordinator *self, json_t *provider)
@@ -118,13 +125,15 @@ static void finish(struct coordinator *self)
 {
     run_drain(self);
     view_control_sample_now(self);
-    json_t *ending =
-        json_pack("{sosfsosI}", "summary", verdict_counts_encode(&self->summary), "seconds",
-                  (double)(clock_now_ns() - self->start_ns) / SECOND, "defects",
-                  json_deep_copy(self->defects), "total", (json_int_t)self->entries.count);
-    if (self->end != RUN_FINISHED)
-        json_set_text(ending, "stopped", self->error->text);
-    run_emit(self, EVENT_RUN_ENDED, NO_CASE, ending);
+    struct results ending = results_decode(NULL);
+    ending.total = (int64_t)self->entries.count;
+    ending.summary = self->summary;
+    ending.seconds =
+        (struct optional_real){true, (double)(clock_now_ns() - self->start_ns) / SECOND};
+    ending.defects = json_deep_copy(self->defects);
+    ending.stopped = self->end != RUN_FINISHED ? self->error->text : NULL;
+    run_emit(self, EVENT_RUN_ENDED, NO_CASE, results_encode(&ending));
+    json_decref(ending.defects);
 }
 
 /* While the run's own view stays open, a case may be asked for again. True if one is. */

@@ -13,7 +13,8 @@ struct results {
     json_t *json; /* what it was decoded from, or NULL */
     /* What EVENT_RUN_STARTED has. */
     const char *format, *fabdiag, *libfabric, *library, *started, *bootstrap, *command;
-    int64_t tasks, total;
+    int64_t tasks;
+    int64_t seed, total;                                 /* or -1 */
     json_t *hosts, *providers, *differences;             /* lists */
     json_t *parameters, *libfabric_parameters, *defines; /* maps to texts */
 
@@ -34,7 +35,8 @@ struct defect_tally {
 };
 
 struct results results_decode(const json_t *json);
-json_t *verdict_counts_encode(const struct verdict_counts *counts);
+/* A new object, which has the summary only if it has the seconds. */
+json_t *results_encode(const struct results *results);
 struct defect_tally defect_tally_decode(const json_t *json);
 json_t *defect_tally_encode(const struct defect_tally *tally);
 
