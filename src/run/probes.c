@@ -1,6 +1,6 @@
 #include "probes.h"
 
-#include "fabdiag/results/verdict.h"
+#include "fabdiag/results/result.h"
 
 #include "placement.h"
 
@@ -96,14 +96,17 @@ static struct probe *start(struct probes *probes, enum probe_kind kind, struct d
     return probe;
 }
 
+static struct result outcome_of(const struct probe *probe)
+{
+    return result_decode(json_array_get(probe->dispatch.outcomes, 0));
+}
+
 static struct probe_result result_of(struct probe *probe, enum probe_kind kind)
 {
-    const json_t *outcome = json_array_get(probe->dispatch.outcomes, 0);
-    json_t *value = json_object_get(json_object_get(json_object_get(outcome, "measures"), "probe"),
-                                    specs[kind].result);
-    if (!text_equal(json_get_text(outcome, "verdict"), "pass")) {
-        TEXT_SET(probe->reason,
-                 phrase("%s: %s", specs[kind].if_failed, json_get_text(outcome, "message")).text);
+    struct result outcome = outcome_of(probe);
+    json_t *value = json_object_get(json_object_get(outcome.measures, "probe"), specs[kind].result);
+    if (outcome.verdict != VERDICT_PASS) {
+        TEXT_SET(probe->reason, phrase("%s: %s", specs[kind].if_failed, outcome.message).text);
         return (struct probe_result){NULL, probe->reason};
     }
     bool found = json_is_integer(value) && (kind != PROBE_CACHE || json_integer_value(value));
@@ -113,9 +116,8 @@ static struct probe_result result_of(struct probe *probe, enum probe_kind kind)
 /* Then it says nothing of the provider's features. */
 static bool has_failed(const struct probe *probe)
 {
-    const json_t *outcome = json_array_get(probe->dispatch.outcomes, 0);
-    return text_equal(json_get_text(outcome, "verdict"), "fatal") ||
-           text_equal(json_get_text(outcome, "verdict"), "fail");
+    struct result outcome = outcome_of(probe);
+    return outcome.verdict == VERDICT_FATAL || outcome.verdict == VERDICT_FAIL;
 }
 
 bool probes_ask(struct probes *probes, enum probe_kind kind, struct dispatch_order order,
@@ -151,16 +153,15 @@ const struct dispatch *probes_take_failure(struct probes *probes)
 /* To the case that needs it, all of a probe is set-up, which the case's defects do not excuse. */
 static void recast_as_set_up(struct probe *probe)
 {
-    json_t *outcome = json_array_get(probe->dispatch.outcomes, 0);
-    if (!text_equal(json_get_text(outcome, "verdict"), "fail") ||
-        text_equal(json_get_text(outcome, "stage"), stage_names[STAGE_SET_UP]))
+    struct result outcome = outcome_of(probe);
+    if (outcome.verdict != VERDICT_FAIL || outcome.stage == STAGE_SET_UP)
         return;
-    char *message = text_format("during set-up, %s: %s", specs[probe->kind].if_failed,
-                                json_get_text(outcome, "message"));
-    json_set_text(outcome, "message", message);
-    json_set_text(outcome, "stage", stage_names[STAGE_SET_UP]);
-    json_object_del(outcome, "step");
-    json_object_del(outcome, "operation");
+    char *message =
+        text_format("during set-up, %s: %s", specs[probe->kind].if_failed, outcome.message);
+    outcome.message = message;
+    outcome.stage = STAGE_SET_UP;
+    outcome.step = outcome.operation = NULL;
+    json_array_set_new(probe->dispatch.outcomes, 0, result_encode(&outcome));
     free(message);
 }
 
