@@ -99,6 +99,9 @@ doctor --libfabric broken
 exits "a libfabric that does not load is a failed check" 1
 finds "with the loader's words" libfabric fail libfabric.so.1
 finds "and the node is still checked" ports ok "is up"
+mkdir stuck && mkfifo stuck/libfabric.so.1
+doctor --libfabric stuck --set deadline.setup=100ms
+finds "one that hangs gets other advice" libfabric fail "raise deadline.setup"
 
 FI_LOG_LEVL=warn fi_log_prov=shm FI_TCP_IFACE=lo FI_MR_CACHE_MAX_COUNT=1 FI_NONSENSE_ENTIRELY=1 doctor -p shm
 finds "a misspelt variable" variables warn "FI_LOG_LEVL is not a variable of this libfabric; did you mean FI_LOG_LEVEL?"

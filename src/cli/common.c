@@ -1,6 +1,7 @@
 /* What several commands do alike. */
 #include "cli.h"
 
+#include "fabdiag/doctor/doctor.h"
 #include "fabdiag/report/report.h"
 #include "fabdiag/run/catalogue.h"
 #include "fabdiag/run/keep_alive.h"
@@ -197,9 +198,9 @@ bool make_job_options(const struct arguments *arguments, struct job_options *opt
                       struct error *error)
 {
     const char *folder = option_value(arguments, OPTION_LIBFABRIC);
-    *options =
-        (struct job_options){&arguments->params, say_now, folder ? find_libfabric(folder) : NULL,
-                             .echoes_logs = getenv("FI_LOG_LEVEL") != NULL};
+    *options = (struct job_options){
+        &arguments->params, say_now, folder ? find_libfabric(folder) : NULL,
+        .echoes_logs = getenv("FI_LOG_LEVEL") != NULL, .describe_node = doctor_describe_node};
     return !folder || options->libfabric ||
            error_set(error, "there is no libfabric.so.1 in %s, or in its lib or lib64", folder);
 }

@@ -9,14 +9,16 @@ static enum exit_code coordinate(const struct launch *launch)
     struct error error;
     if (!check_json_writable(arguments, &error))
         return complain(EXIT_BAD_INPUT, &error);
-    json_t *report = doctor_examine(launch->job, option_value(arguments, OPTION_PROVIDER),
-                                    option_value(arguments, OPTION_DOMAIN), &error);
+    struct doctor_report *report =
+        doctor_check(launch->job, option_value(arguments, OPTION_PROVIDER),
+                     option_value(arguments, OPTION_DOMAIN), &error);
     if (!report)
         return launch_complain(launch, RUN_BROKEN, &error);
     if (prints_text(arguments))
         doctor_print_text(stdout, report, false);
-    bool has_failed = json_get_integer(json_object_get(report, "summary"), "fail") > 0;
-    enum exit_code code = write_json(arguments, report);
+    bool has_failed = report->counts[HEALTH_FAIL] > 0;
+    enum exit_code code = write_json(arguments, doctor_report_encode(report));
+    doctor_report_free(report);
     return code == EXIT_ALL_WELL && has_failed ? EXIT_FAILED : code;
 }
 

@@ -5,6 +5,7 @@
 #include "fabdiag/report/report.h"
 #include "fabdiag/util/clock.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,7 +13,7 @@ struct session {
     const struct launch *launch;
     struct links_request request;
     struct reports *recorder;
-    json_t *report;
+    struct links_report *report;
     bool could_not_write;
     struct error error;
 };
@@ -64,19 +65,32 @@ static bool parse_request(struct session *session)
            (!recording || reports_add(session->recorder, "recording", recording, error));
 }
 
+static bool write_form(links_form *form, const struct links_report *report, const char *path,
+                       struct error *error)
+{
+    char *text = links_render(form, report);
+    bool ok = text_equal(path, "-")
+                  ? (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+                        error_set(error, "cannot write to standard output: %s", strerror(errno))
+                  : file_replace(path, text, error);
+    free(text);
+    return ok;
+}
+
 /* At once, since a view may stay open for long after. */
 static void write_files(struct session *session)
 {
     static const struct {
         enum option_id option;
-        report_form *form;
+        links_form *form;
     } forms[] = {{OPTION_CSV, links_print_csv}, {OPTION_HTML, links_print_html}};
     const struct arguments *arguments = session->launch->arguments;
     struct error error;
-    session->could_not_write = write_json(arguments, json_incref(session->report)) != EXIT_ALL_WELL;
+    session->could_not_write =
+        write_json(arguments, json_incref(session->report->json)) != EXIT_ALL_WELL;
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         const char *path = option_value(arguments, forms[i].option);
-        if (path && !report_write(forms[i].form, session->report, path, &error))
+        if (path && !write_form(forms[i].form, session->report, path, &error))
             session->could_not_write = complain(EXIT_COULD_NOT_RUN, &error);
     }
 }
@@ -88,10 +102,8 @@ static bool consume(void *context, const struct event *event)
     if (event->kind == EVENT_CASE_STARTED && session->launch->view_socket < 0 &&
         (option_value(session->launch->arguments, OPTION_VERBOSE) || isatty(STDERR_FILENO)))
         say_now(phrase("measuring %s", json_get_text(event->data, "id")).text);
-    if (event->kind == EVENT_LINKS && json_object_get(event->data, "format")) {
-        session->report = json_incref(event->data);
+    if (session->report && event->data == session->report->json)
         write_files(session);
-    }
     return recorder.consume(recorder.context, event);
 }
 
@@ -106,7 +118,7 @@ static enum exit_code conclude(struct session *session, enum run_end end)
         return launch_complain(session->launch, end, &session->error);
     if (session->could_not_write)
         return EXIT_COULD_NOT_RUN;
-    if (json_array_size(json_object_get(session->report, "suspects")))
+    if (session->report->suspects.all.count)
         return EXIT_FAILED;
     return links_has_measured_all(session->report) ? EXIT_ALL_WELL : EXIT_COULD_NOT_RUN;
 }
@@ -118,7 +130,8 @@ static enum exit_code measure(struct session *session)
     session->request.run.providers = providers;
     if (providers)
         code = conclude(session, links_run(session->launch->job, &session->request,
-                                           (struct event_sink){consume, session}, &session->error));
+                                           (struct event_sink){consume, session}, &session->report,
+                                           &session->error));
     json_decref(providers);
     return code;
 }
@@ -137,7 +150,7 @@ static enum exit_code coordinate(const struct launch *launch)
         parse_request(&session) ? measure(&session) : complain(EXIT_BAD_INPUT, &session.error);
     if (!reports_finish(session.recorder, &session.error))
         code = complain(EXIT_COULD_NOT_RUN, &session.error);
-    json_decref(session.report);
+    links_report_free(session.report);
     json_decref(nics);
     return code;
 }

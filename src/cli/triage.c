@@ -45,12 +45,12 @@ static bool prepare(struct session *session)
 }
 
 /* A node may lack the provider, the coordinator's too, so its entry is only a name. */
-static bool examine(struct session *session)
+static bool check_nodes(struct session *session)
 {
     struct job *job = session->launch->job;
-    json_t *report =
-        doctor_examine(job, option_value(session->arguments, OPTION_PROVIDER),
-                       option_value(session->arguments, OPTION_DOMAIN), &session->error);
+    struct doctor_report *report =
+        doctor_check(job, option_value(session->arguments, OPTION_PROVIDER),
+                     option_value(session->arguments, OPTION_DOMAIN), &session->error);
     if (report && next_part(session))
         doctor_print_text(stdout, report, !option_value(session->arguments, OPTION_VERBOSE));
     fflush(stdout);
@@ -58,25 +58,23 @@ static bool examine(struct session *session)
     const json_t *inventory = report ? job_inventory(job, &session->error) : NULL;
     session->providers =
         inventory
-            ? job_choose_providers(job, inventory,
-                                   json_item_text(json_object_get(report, "providers"), 0),
+            ? job_choose_providers(job, inventory, json_item_text(report->providers, 0),
                                    option_value(session->arguments, OPTION_DOMAIN), &session->error)
             : NULL;
     return session->providers != NULL;
 }
 
-static bool keep_links_report(void *context, const struct event *event)
+static bool ignore_event(void *context, const struct event *event)
 {
-    struct session *session = context;
-    if (event->kind == EVENT_LINKS && json_object_get(event->data, "format"))
-        session->triage.links = json_incref(event->data);
+    (void)context;
+    (void)event;
     return true;
 }
 
 static bool measure_links(struct session *session)
 {
     const char *provider = json_get_text(json_array_get(session->providers, 0), "provider");
-    if (json_array_size(json_object_get(session->triage.doctor, "hosts")) < 2 ||
+    if (json_array_size(session->triage.doctor->hosts) < 2 ||
         provider_traits(provider).node_local) {
         if (next_part(session))
             puts(provider_traits(provider).node_local
@@ -90,8 +88,9 @@ static bool measure_links(struct session *session)
                                      .command_line = session->arguments->command_line},
                                     &session->arguments->params,
                                     .nics = nics};
-    enum run_end end = links_run(session->launch->job, &request,
-                                 (struct event_sink){keep_links_report, session}, &session->error);
+    enum run_end end =
+        links_run(session->launch->job, &request, (struct event_sink){ignore_event, NULL},
+                  &session->triage.links, &session->error);
     json_decref(nics);
     if (session->triage.links && next_part(session))
         triage_print_links(stdout, session->triage.links);
@@ -103,9 +102,9 @@ static bool measure_links(struct session *session)
 static bool run_smoke_set(struct session *session)
 {
     struct job *job = session->launch->job;
-    json_t *suspects = triage_hosts_to_exclude(&session->triage);
-    job_avoid_hosts(job, suspects);
-    json_decref(suspects);
+    struct conclusion so_far = triage_conclude(&session->triage);
+    job_avoid_hosts(job, so_far.excluded);
+    conclusion_clear(&so_far);
     char *rerun_command = launch_rerun_command(session->launch);
     struct run_request request = {&session->smoke_set,
                                   &session->known,
@@ -129,42 +128,42 @@ static bool run_smoke_set(struct session *session)
 /* A setting that is wrong everywhere, or a fabric that is dead, would fail all that follows. */
 static bool is_worth_going_on(const struct session *session)
 {
-    json_t *so_far = triage_conclude(&session->triage);
-    const char *verdict = json_get_text(so_far, "verdict");
-    bool is_worth = !text_equal(verdict, "setting") && !text_equal(verdict, "fabric");
-    json_decref(so_far);
+    struct conclusion so_far = triage_conclude(&session->triage);
+    bool is_worth = so_far.verdict != TRIAGE_SETTING && so_far.verdict != TRIAGE_FABRIC;
+    conclusion_clear(&so_far);
     return is_worth;
 }
 
-static enum exit_code conduct(struct session *session)
+static enum exit_code run_stages(struct session *session)
 {
-    bool ok = examine(session) && (!is_worth_going_on(session) || measure_links(session)) &&
+    bool ok = check_nodes(session) && (!is_worth_going_on(session) || measure_links(session)) &&
               (!is_worth_going_on(session) || run_smoke_set(session));
     session->triage.stopped = ok ? NULL : session->error.text;
     session->triage.lost_host = ok ? NULL : job_lost_host(session->launch->job);
     if (session->triage.doctor && !session->providers && next_part(session))
         puts("Links and smoke: not tested, since the node that leads the job lacks the provider.\n"
              "Run triage again once that is mended, or without that node.");
-    json_t *report = triage_conclude(&session->triage);
+    struct conclusion conclusion = triage_conclude(&session->triage);
     if (next_part(session))
-        triage_print_conclusion(stdout, report);
-    bool is_healthy = text_equal(json_get_text(report, "verdict"), "healthy");
-    bool is_unfinished = text_equal(json_get_text(report, "verdict"), "unfinished");
-    enum exit_code code = write_json(session->arguments, report);
-    if (is_unfinished || job_signal(session->launch->job))
+        triage_print_conclusion(stdout, &conclusion);
+    enum triage_verdict verdict = conclusion.verdict;
+    enum exit_code code =
+        write_json(session->arguments, triage_encode(&session->triage, &conclusion));
+    conclusion_clear(&conclusion);
+    if (verdict == TRIAGE_UNFINISHED || job_signal(session->launch->job))
         return launch_complain(session->launch, RUN_BROKEN, &session->error);
-    return code == EXIT_ALL_WELL && !is_healthy ? EXIT_FAILED : code;
+    return code == EXIT_ALL_WELL && verdict != TRIAGE_HEALTHY ? EXIT_FAILED : code;
 }
 
 static enum exit_code coordinate(const struct launch *launch)
 {
     struct session session = {launch, .arguments = launch->arguments};
     enum exit_code code =
-        prepare(&session) ? conduct(&session) : complain(EXIT_BAD_INPUT, &session.error);
-    json_t *values[] = {session.providers, session.triage.doctor, session.triage.links,
-                        session.triage.smoke};
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        json_decref(values[i]);
+        prepare(&session) ? run_stages(&session) : complain(EXIT_BAD_INPUT, &session.error);
+    json_decref(session.providers);
+    doctor_report_free(session.triage.doctor);
+    links_report_free(session.triage.links);
+    json_decref(session.triage.smoke);
     known_clear(&session.known);
     selection_clear(&session.smoke_set);
     return code;

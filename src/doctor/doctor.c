@@ -4,9 +4,6 @@
 #include "checks/checks.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/hostlist.h"
-#include "fabdiag/version.h"
-
-static const char *const health_names[] = {"skip", "ok", "warn", "fail"};
 
 static const struct check_row {
     const char *id;
@@ -33,128 +30,103 @@ static const struct check_row {
     {"gpu", check_gpu, NULL},
 };
 
-/* An entry for each distinct finding, with its hosts, in the order of their first node. */
-static json_t *run_check(const struct check_row *row, const struct clinic *clinic)
+/* Adds a result for each distinct finding, in the order of their first node. */
+static void run_check(struct doctor_report *report, const struct check_row *row,
+                      const struct job_facts *facts)
 {
-    json_t *by_words = json_object();
-    json_t *entries = json_array();
-    ARRAY_EACH(patient, clinic->patients) {
+    json_t *hosts_by_words = json_object();
+    ARRAY_EACH(node, facts->nodes) {
         struct finding finding = {0};
-        row->run(patient, &finding);
-        json_t *message =
+        row->run(node, &finding);
+        json_t *words =
             json_text(*finding.message ? finding.message : "there is no provider to try");
-        json_t *entry = json_object_get(by_words, json_string_value(message));
-        if (!entry) {
-            entry = json_pack("{sssssOsos[]sb}", "id", row->id, "status",
-                              health_names[finding.health], "message", message, "advice",
-                              json_text(finding.advice), "hosts", "odd", false);
-            json_object_set(by_words, json_string_value(message), entry);
-            json_array_append_new(entries, entry);
-        }
-        json_array_append_new(json_object_get(entry, "hosts"), json_text(patient->host));
-        json_decref(message);
+        json_t *hosts = json_child_array(hosts_by_words, json_string_value(words));
+        if (!json_array_size(hosts))
+            ARRAY_PUSH(report->checks, (struct check_result){row->id, finding.health,
+                                                             text_copy(json_string_value(words)),
+                                                             text_copy(finding.advice),
+                                                             .hosts = json_incref(hosts)});
+        json_array_append_new(hosts, json_text(node->host));
+        json_decref(words);
     }
-    json_decref(by_words);
-    return entries;
+    json_decref(hosts_by_words);
 }
 
-static size_t host_count(const json_t *entry)
+/* Of two results that are as common, the better is the usual one. */
+static size_t usualness(const struct check_result *result)
 {
-    return json_array_size(json_object_get(entry, "hosts"));
-}
-
-static bool is_well(const json_t *entry)
-{
-    return text_equal(json_get_text(entry, "status"), "ok") ||
-           text_equal(json_get_text(entry, "status"), "skip");
-}
-
-/* The finding of most nodes; of two that are as common, the better. */
-static const json_t *usual_of(const json_t *entries)
-{
-    const json_t *usual = json_array_get(entries, 0);
-    const json_t *entry = NULL;
-    for (size_t i = 1; (entry = json_array_get(entries, i)); i++)
-        if (2 * host_count(entry) + is_well(entry) > 2 * host_count(usual) + is_well(usual))
-            usual = entry;
-    return usual;
+    return 2 * json_array_size(result->hosts) + (result->health < HEALTH_WARN);
 }
 
 /* Trouble that all have, in other words or figures, sets nobody apart. */
-static void mark_odd(const struct check_row *row, json_t *entry, const json_t *usual)
+static void mark_odd(const struct check_row *row, struct check_result *result,
+                     const struct check_result *usual)
 {
-    bool is_unlike = row->if_unlike && text_equal(json_get_text(entry, "status"), "ok") &&
-                     text_equal(json_get_text(usual, "status"), "ok");
-    if (is_unlike) {
-        char *message = text_format("%s; but on %s: %s", json_get_text(entry, "message"),
-                                    hostlist_phrase(json_object_get(usual, "hosts")).text,
-                                    json_get_text(usual, "message"));
-        json_set_text(entry, "message", message);
-        json_set_text(entry, "status", "warn");
-        json_set_text(entry, "advice", row->if_unlike);
-        free(message);
+    if (row->if_unlike && result->health == HEALTH_OK && usual->health == HEALTH_OK) {
+        char *message = text_format("%s; but on %s: %s", result->message,
+                                    hostlist_phrase(usual->hosts).text, usual->message);
+        free(result->message);
+        free(result->advice);
+        *result = (struct check_result){row->id, HEALTH_WARN, message, text_copy(row->if_unlike),
+                                        .hosts = result->hosts};
     }
-    json_object_set_new(
-        entry, "odd",
-        json_boolean(!is_well(entry) &&
-                     !text_equal(json_get_text(entry, "status"), json_get_text(usual, "status"))));
+    result->is_odd = result->health >= HEALTH_WARN && result->health != usual->health;
 }
 
-static void add_check(json_t *report, const struct check_row *row, const struct clinic *clinic,
-                      json_t *oddities)
+static void add_check(struct doctor_report *report, const struct check_row *row,
+                      const struct job_facts *facts)
 {
-    json_t *entries = run_check(row, clinic);
-    const json_t *usual = usual_of(entries);
-    json_t *entry = NULL;
-    for (size_t i = 0; (entry = json_array_get(entries, i)); i++) {
-        if (entry != usual)
-            mark_odd(row, entry, usual);
-        for (size_t k = 0; json_get_flag(entry, "odd") && k < host_count(entry); k++)
-            json_add_text(
-                json_child_array(oddities, json_item_text(json_object_get(entry, "hosts"), k)),
-                row->id);
-        json_add_integer(json_object_get(report, "summary"), json_get_text(entry, "status"), 1);
+    size_t first = report->checks.count;
+    run_check(report, row, facts);
+    struct check_result *results = report->checks.items;
+    size_t usual = first;
+    for (size_t i = first; i < report->checks.count; i++)
+        if (usualness(&results[i]) > usualness(&results[usual]))
+            usual = i;
+    for (size_t i = first; i < report->checks.count; i++) {
+        if (i != usual)
+            mark_odd(row, &results[i], &results[usual]);
+        report->counts[results[i].health]++;
     }
-    json_array_extend(json_object_get(report, "checks"), entries);
-    json_decref(entries);
 }
 
-/* Nodes that stand out in the same checks, or in none, are a group. */
-static void add_groups(json_t *report, const struct clinic *clinic, json_t *oddities)
+static void add_groups(struct doctor_report *report, const struct job_facts *facts)
 {
-    json_t *by_checks = json_object();
-    ARRAY_EACH(patient, clinic->patients) {
-        json_t *odd_in = json_child_array(oddities, patient->host);
+    json_t *odd_by_host = json_object();
+    json_t *hosts_by_checks = json_object();
+    ARRAY_EACH(result, report->checks)
+        for (size_t i = 0; result->is_odd && i < json_array_size(result->hosts); i++)
+            json_add_text(json_child_array(odd_by_host, json_item_text(result->hosts, i)),
+                          result->id);
+    ARRAY_EACH(node, facts->nodes) {
+        json_t *odd_in = json_child_array(odd_by_host, node->host);
         char *key = json_join(odd_in, " ");
-        if (!json_object_get(by_checks, key)) {
-            json_object_set_new(by_checks, key, json_pack("{s[]sO}", "hosts", "odd_in", odd_in));
-            json_array_append(json_object_get(report, "groups"), json_object_get(by_checks, key));
-        }
-        json_array_append_new(json_object_get(json_object_get(by_checks, key), "hosts"),
-                              json_text(patient->host));
-        json_array_append_new(json_object_get(report, "hosts"), json_text(patient->host));
+        json_t *hosts = json_child_array(hosts_by_checks, key);
+        if (!json_array_size(hosts))
+            ARRAY_PUSH(report->groups,
+                       (struct node_group){json_incref(hosts), json_incref(odd_in)});
+        json_array_append_new(hosts, json_text(node->host));
+        json_array_append_new(report->hosts, json_text(node->host));
         free(key);
     }
-    json_decref(by_checks);
+    json_decref(hosts_by_checks);
+    json_decref(odd_by_host);
 }
 
-json_t *doctor_examine(struct job *job, const char *providers, const char *domain,
-                       struct error *error)
+struct doctor_report *doctor_check(struct job *job, const char *providers, const char *domain,
+                                   struct error *error)
 {
     int64_t start_ns = clock_now_ns();
-    struct clinic clinic;
-    json_t *report = NULL;
-    if (clinic_admit(&clinic, job, providers, domain, error)) {
-        json_t *oddities = json_object();
-        report = json_pack("{sssssOs[]s[]s[]s{sisisisi}}", "format", "fabdiag-doctor/1", "fabdiag",
-                           FABDIAG_VERSION, "providers", clinic.wanted, "hosts", "checks", "groups",
-                           "summary", "ok", 0, "warn", 0, "fail", 0, "skip", 0);
+    struct job_facts facts;
+    struct doctor_report *report = NULL;
+    if (facts_gather(&facts, job, providers, domain, error)) {
+        report = NEW(struct doctor_report);
+        *report = (struct doctor_report){json_incref(facts.wanted), .hosts = json_array()};
         for (size_t i = 0; i < COUNT_OF(checks); i++)
-            add_check(report, &checks[i], &clinic, oddities);
-        add_groups(report, &clinic, oddities);
-        json_set_real(report, "seconds", (double)(clock_now_ns() - start_ns) / SECOND);
-        json_decref(oddities);
+            add_check(report, &checks[i], &facts);
+        add_groups(report, &facts);
+        report->seconds = (double)(clock_now_ns() - start_ns) / SECOND;
     }
-    clinic_clear(&clinic);
+    facts_clear(&facts);
     return report;
 }

@@ -2,245 +2,194 @@
  * have lies in a setting or in the provider, where excluding nodes would not help. */
 #include "fabdiag/doctor/doctor.h"
 
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/hostlist.h"
-#include "fabdiag/util/memory.h"
-#include "fabdiag/version.h"
 
-#define EACH_ITEM(item, report, key) \
-    for (size_t index = 0; ((item) = json_array_get(json_object_get(report, key), index)); index++)
-
-static bool is_few(const json_t *hosts, const json_t *all)
+/* Takes over the reason. */
+static void blame_node(struct conclusion *self, enum suspect_stage stage, const char *host,
+                       char *reason)
 {
-    return json_array_size(hosts) && 2 * json_array_size(hosts) <= json_array_size(all);
+    ARRAY_PUSH(self->suspects.all,
+               (struct suspect){stage, json_pack("[o]", json_text(host)), .reason = reason});
 }
 
-static bool has_status(const json_t *check, const char *status)
+static void blame_by_checks(struct conclusion *self, const struct doctor_report *doctor)
 {
-    return text_equal(json_get_text(check, "status"), status);
-}
-
-static void add_suspect(json_t *suspects, const char *stage, const char *host, const char *reason)
-{
-    json_array_append_new(suspects, json_pack("{s[o]ssso}", "hosts", json_text(host), "stage",
-                                              stage, "reason", json_text(reason)));
-}
-
-static void add_failed_nodes(const json_t *doctor, json_t *suspects)
-{
-    const json_t *check = NULL;
-    EACH_ITEM(check, doctor, "checks")
-    {
-        const json_t *hosts = json_object_get(check, "hosts");
+    ARRAY_EACH(check, doctor->checks) {
         for (size_t i = 0;
-             has_status(check, "fail") && json_get_flag(check, "odd") && i < json_array_size(hosts);
+             check->health == HEALTH_FAIL && check->is_odd && i < json_array_size(check->hosts);
              i++) {
-            char *reason =
-                text_format("on %s, %s", json_item_text(hosts, i), json_get_text(check, "message"));
-            add_suspect(suspects, "doctor", json_item_text(hosts, i), reason);
-            free(reason);
+            const char *host = json_item_text(check->hosts, i);
+            blame_node(self, FOUND_BY_DOCTOR, host, text_format("on %s, %s", host, check->message));
         }
     }
 }
 
+static void blame_by_links(struct conclusion *self, const struct links_report *links)
+{
+    ARRAY_EACH(suspect, links->suspects.all)
+        ARRAY_PUSH(self->suspects.all,
+                   (struct suspect){FOUND_BY_LINKS, json_incref(suspect->hosts),
+                                    text_copy(suspect->reason), suspect->kind, suspect->nic});
+}
+
 /* A provider's race strikes anywhere, so a node is blamed only for failing again and again. */
-static void add_failing_nodes(const json_t *smoke, json_t *suspects)
+static void blame_by_smoke(struct conclusion *self, const struct results *smoke)
 {
     json_t *failures = json_object();
-    const json_t *result = NULL;
-    EACH_ITEM(result, smoke, "cases")
+    RESULT_EACH(result, smoke->cases)
     {
-        const json_t *hosts = json_object_get(result, "failed_hosts");
-        for (size_t i = 0;
-             text_equal(json_get_text(result, "verdict"), "fail") &&
-             is_few(hosts, json_object_get(result, "hosts")) && i < json_array_size(hosts);
-             i++) {
-            const char *host = json_item_text(hosts, i);
+        size_t count = json_array_size(result.failed_hosts);
+        if (result.verdict != VERDICT_FAIL || 2 * count > json_array_size(result.hosts))
+            continue;
+        for (size_t i = 0; i < count; i++) {
+            const char *host = json_item_text(result.failed_hosts, i);
             json_add_integer(failures, host, 1);
             if (json_get_integer(failures, host) == 2)
-                add_suspect(suspects, "smoke", host,
-                            phrase("%s fails scenarios that other nodes pass, such as %s", host,
-                                   json_get_text(result, "id"))
-                                .text);
+                blame_node(self, FOUND_BY_SMOKE, host,
+                           text_format("%s fails scenarios that other nodes pass, such as %s", host,
+                                       result.id));
         }
     }
     json_decref(failures);
 }
 
-static json_t *list_suspects(const struct triage *triage)
-{
-    json_t *suspects = json_array();
-    json_t *suspect = NULL;
-    add_failed_nodes(triage->doctor, suspects);
-    EACH_ITEM(suspect, triage->links, "suspects")
-    {
-        json_t *copy = json_copy(suspect);
-        json_set_text(copy, "stage", "links");
-        json_array_append_new(suspects, copy);
-    }
-    add_failing_nodes(triage->smoke, suspects);
-    if (triage->lost_host && !json_object_get(triage->links, "stopped"))
-        add_suspect(suspects, "job", triage->lost_host, triage->stopped);
-    return suspects;
-}
-
 /* `links` has chosen the fewest nodes that cover its own suspects. */
-json_t *triage_hosts_to_exclude(const struct triage *triage)
+static void choose_excluded(struct conclusion *self, const struct triage *triage)
 {
     json_t *blamed = json_object();
-    json_t *suspects = list_suspects(triage);
-    const json_t *suspect = NULL;
-    for (size_t i = 0; (suspect = json_array_get(suspects, i)); i++)
-        if (!text_equal(json_get_text(suspect, "stage"), "links"))
-            json_object_set_new(blamed, json_item_text(json_object_get(suspect, "hosts"), 0),
-                                json_true());
-    struct phrase host;
-    for (uint64_t i = 0; *(host = hostlist_item(json_get_text(triage->links, "exclude"), i)).text;
-         i++)
-        json_object_set_new(blamed, host.text, json_true());
-    json_t *hosts = json_array();
-    json_t *each = NULL;
-    EACH_ITEM(each, triage->doctor, "hosts")
-    if (json_object_get(blamed, json_string_value(each)))
-        json_array_append(hosts, each);
+    ARRAY_EACH(suspect, self->suspects.all)
+        if (suspect->stage != FOUND_BY_LINKS)
+            json_object_set_new(blamed, json_item_text(suspect->hosts, 0), json_true());
+    for (size_t i = 0; triage->links && i < json_array_size(triage->links->excluded); i++)
+        json_object_set_new(blamed, json_item_text(triage->links->excluded, i), json_true());
+    self->excluded = json_array();
+    for (size_t i = 0; triage->doctor && i < json_array_size(triage->doctor->hosts); i++)
+        if (json_object_get(blamed, json_item_text(triage->doctor->hosts, i)))
+            json_array_append(self->excluded, json_array_get(triage->doctor->hosts, i));
     if (!triage->doctor && triage->lost_host)
-        json_add_text(hosts, triage->lost_host);
-    json_decref(suspects);
+        json_add_text(self->excluded, triage->lost_host);
+    self->exclude = hostlist_write(self->excluded);
     json_decref(blamed);
-    return hosts;
 }
 
-/* The first, since the checks are in the order of cause and effect. */
-static const json_t *find_check(const json_t *doctor, const char *status, bool is_odd)
+/* The first, which is likeliest to be the cause of the others. */
+static const struct check_result *find_check(const struct doctor_report *doctor, enum health health,
+                                             bool is_odd)
 {
-    const json_t *check = NULL;
-    EACH_ITEM(check, doctor, "checks")
-    if (has_status(check, status) && json_get_flag(check, "odd") == is_odd)
-        break;
-    return check;
+    for (size_t i = 0; doctor && i < doctor->checks.count; i++)
+        if (doctor->checks.items[i].health == health && doctor->checks.items[i].is_odd == is_odd)
+            return &doctor->checks.items[i];
+    return NULL;
 }
 
-static const json_t *find_failed_case(const json_t *smoke)
+static struct result find_failed_case(const struct results *smoke)
 {
-    const json_t *result = NULL;
-    EACH_ITEM(result, smoke, "cases")
-    if (text_equal(json_get_text(result, "verdict"), "fail"))
-        break;
-    return result;
+    RESULT_EACH(result, smoke->cases)
+    if (result.verdict == VERDICT_FAIL)
+        return result;
+    return result_decode(NULL);
 }
 
 /* Takes over the texts. */
-static void conclude(json_t *report, const char *verdict, char *conclusion, char *advice)
+static void conclude(struct conclusion *self, enum triage_verdict verdict, char *text, char *advice)
 {
-    json_set_text(report, "verdict", verdict);
-    json_set_text(report, "conclusion", conclusion);
-    json_set_text(report, "advice", advice);
-    free(conclusion);
-    free(advice);
+    self->verdict = verdict;
+    self->text = text;
+    self->advice = advice;
 }
 
-static void conclude_on_suspects(json_t *report)
+static void conclude_on_suspects(struct conclusion *self)
 {
-    const json_t *suspects = json_object_get(report, "suspects");
-    const char *exclude = json_get_text(report, "exclude");
-    size_t others = json_array_size(suspects) - 1;
+    size_t others = self->suspects.all.count - 1;
     conclude(
-        report, *exclude ? "nodes" : "fabric",
+        self, *self->exclude ? TRIAGE_NODES : TRIAGE_FABRIC,
         text_format(
-            "%s%s", json_get_text(json_array_get(suspects, 0), "reason"),
+            "%s%s", self->suspects.all.items[0].reason,
             others ? phrase(" (and %zu more finding%s)", others, others == 1 ? "" : "s").text : ""),
-        *exclude ? text_format("Run your job with --exclude=%s", exclude)
-                 : text_copy("Excluding nodes will not help. If that NIC is not meant to join "
-                             "these nodes, name the right one with -d."));
+        *self->exclude
+            ? text_format("Run your job with --exclude=%s", self->exclude)
+            : text_copy("Excluding nodes will not help. If that NIC is not meant to join "
+                        "these nodes, name the right one with -d."));
 }
 
-static void conclude_on_health(const struct triage *triage, json_t *report)
+static void conclude_on_health(struct conclusion *self, const struct doctor_report *doctor)
 {
-    const json_t *odd = find_check(triage->doctor, "warn", true);
-    const json_t *warning = odd ? odd : find_check(triage->doctor, "warn", false);
-    int64_t warnings = json_get_integer(json_object_get(triage->doctor, "summary"), "warn");
+    const struct check_result *odd = find_check(doctor, HEALTH_WARN, true);
+    const struct check_result *warning = odd ? odd : find_check(doctor, HEALTH_WARN, false);
     if (warning)
-        conclude(report, "healthy",
-                 text_format("nothing is broken, but on %s, %s%s",
-                             hostlist_phrase(json_object_get(warning, "hosts")).text,
-                             json_get_text(warning, "message"),
-                             warnings > 1 ? " (see the other warnings too)" : ""),
-                 text_copy(json_get_text(warning, "advice")));
+        conclude(
+            self, TRIAGE_HEALTHY,
+            text_format("nothing is broken, but on %s, %s%s", hostlist_phrase(warning->hosts).text,
+                        warning->message,
+                        doctor->counts[HEALTH_WARN] > 1 ? " (see the other warnings too)" : ""),
+            text_copy(warning->advice));
     else
         conclude(
-            report, "healthy", text_copy("no fault was found in these nodes or their fabric"),
+            self, TRIAGE_HEALTHY, text_copy("no fault was found in these nodes or their fabric"),
             text_copy(
                 "If a job still fails here, 'fabdiag run' tries the provider's harder cases."));
 }
 
-static const json_t *find_unmeasured_pair(const json_t *links)
-{
-    const json_t *pair = NULL;
-    EACH_ITEM(pair, links, "pairs")
-    if (has_status(pair, "unmeasured"))
-        break;
-    return pair;
-}
-
 /* Nothing has failed, which is good news only if it was all tried. */
-static void conclude_without_fault(const struct triage *triage, json_t *report)
+static void conclude_without_fault(struct conclusion *self, const struct triage *triage,
+                                   const struct results *smoke)
 {
-    const json_t *pair = find_unmeasured_pair(triage->links);
-    const json_t *first = json_array_get(json_object_get(triage->smoke, "cases"), 0);
+    const struct link_pair *pair = triage->links ? links_find_unmeasured(triage->links) : NULL;
+    struct result first = result_decode(json_array_get(smoke->cases, 0));
+    json_t *hosts = pair ? link_pair_hosts(triage->links->hosts, pair) : NULL;
     if (pair)
-        conclude(report, "unfinished",
-                 text_format("the link of %s could not be measured",
-                             hostlist_phrase(json_object_get(pair, "hosts")).text),
+        conclude(self, TRIAGE_UNFINISHED,
+                 text_format("the link of %s could not be measured", hostlist_phrase(hosts).text),
                  text_copy("'fabdiag links' says why."));
-    else if (first && !json_get_integer(json_object_get(triage->smoke, "summary"), "pass"))
-        conclude(report, "unfinished",
-                 text_format("no smoke scenario has passed; %s: %s", json_get_text(first, "id"),
-                             json_get_text(first, "message")),
+    else if (first.json && !smoke->summary.of[VERDICT_PASS])
+        conclude(self, TRIAGE_UNFINISHED,
+                 text_format("no smoke scenario has passed; %s: %s", first.id, first.message),
                  text_copy("Name the provider that your job uses with -p."));
     else
-        conclude_on_health(triage, report);
+        conclude_on_health(self, triage->doctor);
+    json_decref(hosts);
 }
 
-static void draw_conclusion(const struct triage *triage, json_t *report)
+static void draw_conclusion(struct conclusion *self, const struct triage *triage,
+                            const struct results *smoke)
 {
-    const json_t *check = find_check(triage->doctor, "fail", false);
-    const json_t *failure = find_failed_case(triage->smoke);
-    const json_t *summary = json_object_get(triage->smoke, "summary");
+    const struct check_result *check = find_check(triage->doctor, HEALTH_FAIL, false);
+    struct result failure = find_failed_case(smoke);
     if (check)
-        conclude(report, "setting",
-                 text_format("on %s, %s", hostlist_phrase(json_object_get(check, "hosts")).text,
-                             json_get_text(check, "message")),
-                 text_copy(json_get_text(check, "advice")));
-    else if (json_array_size(json_object_get(report, "suspects")))
-        conclude_on_suspects(report);
-    else if (failure)
+        conclude(self, TRIAGE_SETTING,
+                 text_format("on %s, %s", hostlist_phrase(check->hosts).text, check->message),
+                 text_copy(check->advice));
+    else if (self->suspects.all.count)
+        conclude_on_suspects(self);
+    else if (failure.json)
         conclude(
-            report, "provider",
-            text_format("%s fails %d of the smoke scenarios, first %s: %s",
-                        json_get_text(failure, "provider"), (int)json_get_integer(summary, "fail"),
-                        json_get_text(failure, "id"), json_get_text(failure, "message")),
+            self, TRIAGE_PROVIDER,
+            text_format("%s fails %d of the smoke scenarios, first %s: %s", failure.provider,
+                        (int)smoke->summary.of[VERDICT_FAIL], failure.id, failure.message),
             text_format(
                 "Try without your FI_* variables, or with another libfabric. To see it in full: %s",
-                json_get_text(failure, "rerun")));
+                failure.rerun));
     else if (triage->stopped)
-        conclude(report, "unfinished",
+        conclude(self, TRIAGE_UNFINISHED,
                  text_format("the triage did not finish: %s", triage->stopped),
                  text_copy("Run it again."));
     else
-        conclude_without_fault(triage, report);
+        conclude_without_fault(self, triage, smoke);
 }
 
-json_t *triage_conclude(const struct triage *triage)
+struct conclusion triage_conclude(const struct triage *triage)
 {
-    json_t *hosts = triage_hosts_to_exclude(triage);
-    char *exclude = hostlist_write(hosts);
-    json_t *report =
-        json_pack("{sssssoso}", "format", "fabdiag-triage/1", "fabdiag", FABDIAG_VERSION,
-                  "suspects", list_suspects(triage), "exclude", json_text(exclude));
-    free(exclude);
-    json_decref(hosts);
-    draw_conclusion(triage, report);
-    json_object_set(report, "doctor", triage->doctor ? triage->doctor : json_null());
-    json_object_set(report, "links", triage->links ? triage->links : json_null());
-    json_object_set(report, "smoke", triage->smoke ? triage->smoke : json_null());
-    return report;
+    struct conclusion self = {0};
+    struct results smoke = results_decode(triage->smoke);
+    if (triage->doctor)
+        blame_by_checks(&self, triage->doctor);
+    if (triage->links)
+        blame_by_links(&self, triage->links);
+    blame_by_smoke(&self, &smoke);
+    if (triage->lost_host && !(triage->links && triage->links->stopped))
+        blame_node(&self, FOUND_BY_JOB, triage->lost_host, text_copy(triage->stopped));
+    choose_excluded(&self, triage);
+    draw_conclusion(&self, triage, &smoke);
+    return self;
 }

@@ -16,45 +16,32 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void set_count(json_t *object, const char *key, int64_t count)
-{
-    if (count >= 0)
-        json_set_integer(object, key, count);
-}
+static const char *const device_states[] = {"", "absent", "denied", "usable", NULL};
 
-static void add_memlock(json_t *system)
+const struct json_field system_fields[] = {
+    {JSON_FIELD(system_facts, memlock, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, shm_free, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, shm_size, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, huge_page_size, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, ptrace_scope, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, huge_pages, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, free_huge_pages, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, surplus_huge_pages_allowed, AS_INTEGER), -1},
+    {JSON_FIELD(system_facts, ignores_memlock, AS_FLAG)},
+    {JSON_FIELD(system_facts, has_userfaultfd, AS_FLAG)},
+    {JSON_FIELD(system_facts, has_cross_memory_attach, AS_FLAG)},
+    {JSON_FIELD(system_facts, shm_is_writable, AS_FLAG)},
+    {JSON_FIELD(system_facts, kdreg2, AS_ENUM), DEVICE_NOT_LOOKED_FOR, device_states},
+    {JSON_FIELD(system_facts, gpu, AS_ENUM), DEVICE_NOT_LOOKED_FOR, device_states},
+    {0},
+};
+
+static bool ignores_memlock(void)
 {
-    struct rlimit limit;
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
-    if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
-        json_set_integer(system, "memlock",
-                         limit.rlim_cur == RLIM_INFINITY ? -1 : (int64_t)limit.rlim_cur);
     syscall(SYS_capget, &header, sets);
-    json_object_set_new(
-        system, "ignores_memlock",
-        json_boolean(sets[CAP_TO_INDEX(CAP_IPC_LOCK)].effective & CAP_TO_MASK(CAP_IPC_LOCK)));
-}
-
-static void add_shared_memory(json_t *system, const char *devfs)
-{
-    struct phrase folder = phrase("%s/shm", devfs);
-    struct statvfs status;
-    json_object_set_new(system, "shm_is_writable", json_boolean(access(folder.text, W_OK) == 0));
-    if (statvfs(folder.text, &status) != 0 || !status.f_blocks)
-        return;
-    json_set_integer(system, "shm_free", (int64_t)(status.f_bavail * status.f_frsize));
-    json_set_integer(system, "shm_size", (int64_t)(status.f_blocks * status.f_frsize));
-}
-
-static void add_huge_pages(json_t *system, const char *procfs)
-{
-    struct phrase meminfo = phrase("%s/meminfo", procfs);
-    set_count(system, "huge_pages", proc_field(meminfo.text, "HugePages_Total"));
-    set_count(system, "free_huge_pages", proc_field(meminfo.text, "HugePages_Free"));
-    set_count(system, "huge_page_size", proc_field(meminfo.text, "Hugepagesize"));
-    set_count(system, "surplus_huge_pages_allowed",
-              sysfs_count(procfs, "sys/vm/nr_overcommit_hugepages"));
+    return sets[CAP_TO_INDEX(CAP_IPC_LOCK)].effective & CAP_TO_MASK(CAP_IPC_LOCK);
 }
 
 /* With the flags of libfabric 1.x, which need more privilege than those of 2.x. */
@@ -86,27 +73,40 @@ static bool has_cross_memory_attach(void)
     return status == 0;
 }
 
-json_t *system_describe(struct system_roots roots)
+struct system_facts system_describe(struct system_roots roots)
 {
-    json_t *system =
-        json_pack("{sbsbssss}", "has_userfaultfd", has_userfaultfd(), "has_cross_memory_attach",
-                  has_cross_memory_attach(), "kdreg2", system_device_state(roots.devfs, "kdreg2"),
-                  "gpu", system_device_state(roots.devfs, "nvidia[0-9]*"));
-    set_count(system, "ptrace_scope", sysfs_count(roots.procfs, "sys/kernel/yama/ptrace_scope"));
-    add_memlock(system);
-    add_shared_memory(system, roots.devfs);
-    add_huge_pages(system, roots.procfs);
-    return system;
+    struct phrase meminfo = phrase("%s/meminfo", roots.procfs);
+    struct phrase shm = phrase("%s/shm", roots.devfs);
+    struct rlimit limit = {0};
+    struct statvfs room;
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    bool has_size = statvfs(shm.text, &room) == 0 && room.f_blocks;
+    return (struct system_facts){
+        .memlock = limit.rlim_cur == RLIM_INFINITY ? -1 : (int64_t)limit.rlim_cur,
+        .shm_free = has_size ? (int64_t)(room.f_bavail * room.f_frsize) : -1,
+        .shm_size = has_size ? (int64_t)(room.f_blocks * room.f_frsize) : -1,
+        .huge_page_size = proc_field(meminfo.text, "Hugepagesize"),
+        .ptrace_scope = sysfs_count(roots.procfs, "sys/kernel/yama/ptrace_scope"),
+        .huge_pages = proc_field(meminfo.text, "HugePages_Total"),
+        .free_huge_pages = proc_field(meminfo.text, "HugePages_Free"),
+        .surplus_huge_pages_allowed = sysfs_count(roots.procfs, "sys/vm/nr_overcommit_hugepages"),
+        .ignores_memlock = {true, ignores_memlock()},
+        .has_userfaultfd = {true, has_userfaultfd()},
+        .has_cross_memory_attach = {true, has_cross_memory_attach()},
+        .shm_is_writable = {true, access(shm.text, W_OK) == 0},
+        .kdreg2 = system_device_state(roots.devfs, "kdreg2"),
+        .gpu = system_device_state(roots.devfs, "nvidia[0-9]*"),
+    };
 }
 
-const char *system_device_state(const char *devfs, const char *pattern)
+enum device_state system_device_state(const char *devfs, const char *pattern)
 {
     glob_t found = {0};
     glob(phrase("%s/%s", devfs, pattern).text, GLOB_NOSORT, NULL, &found);
-    const char *state = found.gl_pathc ? "denied" : "absent";
+    enum device_state state = found.gl_pathc ? DEVICE_DENIED : DEVICE_ABSENT;
     for (size_t i = 0; i < found.gl_pathc; i++)
         if (access(found.gl_pathv[i], R_OK | W_OK) == 0)
-            state = "usable";
+            state = DEVICE_USABLE;
     globfree(&found);
     return state;
 }

@@ -7,11 +7,11 @@
 struct end {
     bool has_good_pair;
     bool is_blamed;
-    uint32_t witnesses;
-    uint32_t against;
+    uint32_t good_peers;
+    uint32_t bad_with; /* so many of them */
 };
 
-static bool is_good(const struct pair *pair)
+static bool is_good(const struct link_pair *pair)
 {
     return pair->fault == FAULT_NONE || pair->standing == STANDING_CLEARED;
 }
@@ -24,31 +24,31 @@ bool rail_has_good_pair(const struct rail *rail)
     return false;
 }
 
-/* The end with the largest share of its witnesses against it, or -1. */
-static int64_t find_culprit(const struct rail *rail, struct end *ends)
+/* The end with the largest share of bad pairs among its good peers, or -1. */
+static int64_t find_worst_end(const struct rail *rail, struct end *ends)
 {
     size_t count = json_array_size(rail->ends);
     for (size_t i = 0; i < count; i++)
-        ends[i].witnesses = ends[i].against = 0;
+        ends[i].good_peers = ends[i].bad_with = 0;
     ARRAY_EACH(pair, rail->pairs) {
         for (int side = 0; side < 2; side++) {
             const struct end *peer = &ends[pair->ends[!side]];
             bool counts =
                 peer->has_good_pair && !peer->is_blamed && pair->fault != FAULT_UNMEASURED;
-            ends[pair->ends[side]].witnesses += counts;
-            ends[pair->ends[side]].against += counts && pair->standing == STANDING_BAD;
+            ends[pair->ends[side]].good_peers += counts;
+            ends[pair->ends[side]].bad_with += counts && pair->standing == STANDING_BAD;
         }
     }
-    int64_t culprit = -1;
+    int64_t worst_end = -1;
     double worst = 0.5;
     for (size_t i = 0; i < count; i++) {
-        if (ends[i].is_blamed || ends[i].against < 2 ||
-            ends[i].against <= worst * ends[i].witnesses)
+        if (ends[i].is_blamed || ends[i].bad_with < 2 ||
+            ends[i].bad_with <= worst * ends[i].good_peers)
             continue;
-        worst = (double)ends[i].against / ends[i].witnesses;
-        culprit = (int64_t)i;
+        worst = (double)ends[i].bad_with / ends[i].good_peers;
+        worst_end = (int64_t)i;
     }
-    return culprit;
+    return worst_end;
 }
 
 /* What the bad pairs of one node, or one bad pair, have in common. Rates are seen from that end. */
@@ -60,9 +60,9 @@ struct evidence {
     ARRAY(double) figures[3]; /* of the slow ones: sending, receiving and latency */
 };
 
-static void gather(struct evidence *evidence, const struct pair *pair, int side)
+static void gather(struct evidence *evidence, const struct link_pair *pair, int side)
 {
-    const struct reading *reading =
+    const struct link_reading *reading =
         pair->retest.fault == FAULT_UNMEASURED ? &pair->first : &pair->retest;
     evidence->measured += pair->fault != FAULT_UNMEASURED;
     if (pair->standing != STANDING_BAD)
@@ -77,7 +77,7 @@ static void gather(struct evidence *evidence, const struct pair *pair, int side)
 }
 
 struct finding {
-    enum fault fault;
+    enum link_fault fault;
     int direction; /* if only one is slow: 1 for sending, -1 for receiving */
     struct phrase detail;
 };
@@ -87,7 +87,7 @@ static struct phrase microseconds_text(double microseconds)
     return text_duration((int64_t)(microseconds * MICROSECOND));
 }
 
-static void describe_slowness(const struct norms *norms, const double medians[3],
+static void describe_slowness(const struct link_norms *norms, const double medians[3],
                               struct finding *finding)
 {
     double least = norms->limits.least_bytes_per_s;
@@ -109,10 +109,10 @@ static void describe_slowness(const struct norms *norms, const double medians[3]
 }
 
 /* Frees the evidence. */
-static struct finding weigh(const struct rail *rail, struct evidence *evidence)
+static struct finding summarise(const struct rail *rail, struct evidence *evidence)
 {
     struct finding finding = {.fault = FAULT_SLOW};
-    for (enum fault fault = FAULT_SLOW; fault < FAULT_COUNT; fault++)
+    for (enum link_fault fault = FAULT_SLOW; fault <= FAULT_CORRUPT; fault++)
         if (evidence->by_fault[fault] >= evidence->by_fault[finding.fault])
             finding.fault = fault;
     double medians[COUNT_OF(evidence->figures)];
@@ -128,17 +128,16 @@ static struct finding weigh(const struct rail *rail, struct evidence *evidence)
 }
 
 /* Takes over the hosts. */
-static void add_suspect(const struct rail *rail, json_t *suspects, json_t *hosts,
-                        struct phrase claim, const struct finding *finding)
+static void add_suspect(const struct rail *rail, struct suspect_list *suspects, json_t *hosts,
+                        struct phrase sentence, const struct finding *finding)
 {
-    char *reason = text_format("%s%s", claim.text, finding->detail.text);
-    json_array_append_new(suspects, json_pack("{sosssoso}", "hosts", hosts, "kind",
-                                              fault_names[finding->fault], "nic",
-                                              json_text(rail->name), "reason", json_text(reason)));
-    free(reason);
+    ARRAY_PUSH(suspects->all,
+               (struct suspect){FOUND_BY_LINKS, hosts,
+                                text_format("%s%s", sentence.text, finding->detail.text),
+                                finding->fault, rail->name});
 }
 
-static void blame_node(const struct rail *rail, uint32_t end, json_t *suspects)
+static void blame_node(const struct rail *rail, uint32_t end, struct suspect_list *suspects)
 {
     static const char *const verbs[FAULT_COUNT] = {[FAULT_SLOW] = "is slow to",
                                                    [FAULT_FAILING] = "fails with",
@@ -148,7 +147,7 @@ static void blame_node(const struct rail *rail, uint32_t end, json_t *suspects)
     ARRAY_EACH(pair, rail->pairs)
         if (pair->ends[0] == end || pair->ends[1] == end)
             gather(&evidence, pair, pair->ends[1] == end);
-    struct finding finding = weigh(rail, &evidence);
+    struct finding finding = summarise(rail, &evidence);
     const char *host = json_item_text(rail->ends, end);
     const char *verb = finding.direction > 0   ? "is slow to send to"
                        : finding.direction < 0 ? "is slow to receive from"
@@ -163,7 +162,8 @@ static void blame_node(const struct rail *rail, uint32_t end, json_t *suspects)
         &finding);
 }
 
-static void blame_link(const struct rail *rail, const struct pair *pair, json_t *suspects)
+static void blame_link(const struct rail *rail, const struct link_pair *pair,
+                       struct suspect_list *suspects)
 {
     static const char *const verbs[FAULT_COUNT] = {
         [FAULT_SLOW] = "is slow",
@@ -172,12 +172,12 @@ static void blame_link(const struct rail *rail, const struct pair *pair, json_t 
         [FAULT_CORRUPT] = "delivers corrupt data"};
     struct evidence evidence = {0};
     gather(&evidence, pair, 0);
-    struct finding finding = weigh(rail, &evidence);
+    struct finding finding = summarise(rail, &evidence);
     const char *hosts[] = {json_item_text(rail->ends, pair->ends[0]),
                            json_item_text(rail->ends, pair->ends[1])};
     bool is_backwards = finding.direction < 0;
     add_suspect(
-        rail, suspects, json_pack("[ss]", hosts[0], hosts[1]),
+        rail, suspects, link_pair_hosts(rail->ends, pair),
         finding.direction
             ? phrase("the link from %s to %s is slow", hosts[is_backwards], hosts[!is_backwards])
             : phrase("the link between %s and %s %s", hosts[0], hosts[1], verbs[finding.fault]),
@@ -185,20 +185,20 @@ static void blame_link(const struct rail *rail, const struct pair *pair, json_t 
 }
 
 /* Excluding nodes is no cure for that. */
-static void blame_all(const struct rail *rail, json_t *suspects)
+static void blame_all(const struct rail *rail, struct suspect_list *suspects)
 {
     struct evidence evidence = {0};
     ARRAY_EACH(pair, rail->pairs)
         gather(&evidence, pair, 0);
-    struct finding finding = weigh(rail, &evidence);
+    struct finding finding = summarise(rail, &evidence);
     if (evidence.bad)
         add_suspect(rail, suspects, json_array(),
                     phrase("no pair does well: of %zu tried, most are %s", evidence.measured,
-                           fault_names[finding.fault]),
+                           link_fault_names[finding.fault]),
                     &finding);
 }
 
-void rail_blame(const struct rail *rail, json_t *suspects)
+void rail_blame(const struct rail *rail, struct suspect_list *suspects)
 {
     if (rail->pairs.count > 1 && !rail_has_good_pair(rail)) {
         blame_all(rail, suspects);
@@ -208,9 +208,9 @@ void rail_blame(const struct rail *rail, json_t *suspects)
     ARRAY_EACH(pair, rail->pairs)
         for (int side = 0; side < 2; side++)
             ends[pair->ends[side]].has_good_pair |= is_good(pair);
-    for (int64_t culprit; (culprit = find_culprit(rail, ends)) >= 0;) {
-        ends[culprit].is_blamed = true;
-        blame_node(rail, (uint32_t)culprit, suspects);
+    for (int64_t worst_end; (worst_end = find_worst_end(rail, ends)) >= 0;) {
+        ends[worst_end].is_blamed = true;
+        blame_node(rail, (uint32_t)worst_end, suspects);
     }
     ARRAY_EACH(pair, rail->pairs)
         if (pair->standing == STANDING_BAD && !ends[pair->ends[0]].is_blamed &&
@@ -219,18 +219,18 @@ void rail_blame(const struct rail *rail, json_t *suspects)
     free(ends);
 }
 
-json_t *suspects_cover(const json_t *suspects, const json_t *ends)
+json_t *suspects_cover(const struct suspect_list *suspects, const json_t *ends)
 {
     json_t *weights = json_object();
     json_t *chosen = json_object();
-    for (size_t i = 0; i < json_array_size(suspects); i++) {
-        const json_t *hosts = json_object_get(json_array_get(suspects, i), "hosts");
+    ARRAY_EACH(suspect, suspects->all) {
+        const json_t *hosts = suspect->hosts;
         for (size_t j = 0; j < json_array_size(hosts); j++)
             json_add_integer(json_array_size(hosts) == 1 ? chosen : weights,
                              json_item_text(hosts, j), 1);
     }
-    for (size_t i = 0; i < json_array_size(suspects); i++) {
-        const json_t *hosts = json_object_get(json_array_get(suspects, i), "hosts");
+    ARRAY_EACH(suspect, suspects->all) {
+        const json_t *hosts = suspect->hosts;
         const char *one = json_item_text(hosts, 0);
         const char *other = json_item_text(hosts, 1);
         if (*other && !json_object_get(chosen, one) && !json_object_get(chosen, other))

@@ -49,7 +49,7 @@ static struct norm find_norm(double *costs, size_t count, double least_factor)
     return (struct norm){median, median * SMALLER(LARGER(factor, least_factor), POPULATION_FACTOR)};
 }
 
-static struct norms measure_norms(const struct rail *rail)
+static struct link_norms measure_norms(const struct rail *rail)
 {
     double *latencies = allocate(rail->pairs.count, sizeof *latencies);
     double *byte_times = allocate(2 * rail->pairs.count, sizeof *byte_times);
@@ -63,7 +63,8 @@ static struct norms measure_norms(const struct rail *rail)
     }
     struct norm latency = find_norm(latencies, count, LEAST_LATENCY_FACTOR);
     struct norm byte_time = find_norm(byte_times, 2 * count, LEAST_BANDWIDTH_FACTOR);
-    struct norms norms = {count ? 1 / byte_time.median : 0, .median_latency_us = latency.median};
+    struct link_norms norms = {count ? 1 / byte_time.median : 0,
+                               .median_latency_us = latency.median};
     if (count >= FEWEST_PAIRS)
         norms.limits = (struct link_limits){1 / byte_time.limit, latency.limit};
     free(latencies);
@@ -71,7 +72,7 @@ static struct norms measure_norms(const struct rail *rail)
     return norms;
 }
 
-enum fault norms_judge(const struct norms *norms, const struct reading *reading)
+enum link_fault norms_judge(const struct link_norms *norms, const struct link_reading *reading)
 {
     struct link_limits limits = norms->limits;
     bool is_slow = slower_rate(reading) < limits.least_bytes_per_s ||
@@ -79,13 +80,13 @@ enum fault norms_judge(const struct norms *norms, const struct reading *reading)
     return reading->fault == FAULT_NONE && is_slow ? FAULT_SLOW : reading->fault;
 }
 
-bool norms_is_far(const struct norms *norms, const struct reading *reading)
+bool norms_is_far(const struct link_norms *norms, const struct link_reading *reading)
 {
     return slower_rate(reading) * POPULATION_FACTOR < norms->median_bytes_per_s;
 }
 
-bool norms_is_slow_beside(const struct norms *norms, const struct reading *reading,
-                          const struct reading *other)
+bool norms_is_slow_beside(const struct link_norms *norms, const struct link_reading *reading,
+                          const struct link_reading *other)
 {
     return (slower_rate(reading) < norms->limits.least_bytes_per_s &&
             slower_rate(reading) * LEAST_BANDWIDTH_FACTOR < slower_rate(other)) ||

@@ -40,7 +40,8 @@ static const char *take_commonest(json_t *counts, const json_t *offers)
     return best;
 }
 
-static void seat_end(struct rail_list *rails, size_t end, json_t *offer, const json_t *leftovers)
+static void assign_domains(struct rail_list *rails, size_t end, json_t *offer,
+                           const json_t *leftovers)
 {
     const char *domain = NULL;
     json_t *unused = NULL;
@@ -56,8 +57,8 @@ static void seat_end(struct rail_list *rails, size_t end, json_t *offer, const j
     }
 }
 
-void rails_lay(struct rail_list *rails, const json_t *ends, const json_t *offers,
-               const json_t *wanted)
+void rails_match(struct rail_list *rails, const json_t *ends, const json_t *offers,
+                 const json_t *wanted)
 {
     size_t count = 0;
     json_t *counts = count_names(offers, wanted, &count);
@@ -67,19 +68,6 @@ void rails_lay(struct rail_list *rails, const json_t *ends, const json_t *offers
         ARRAY_PUSH(rails->all, rail);
     }
     for (size_t end = 0; end < json_array_size(ends); end++)
-        seat_end(rails, end, json_array_get(offers, end), counts);
+        assign_domains(rails, end, json_array_get(offers, end), counts);
     json_decref(counts);
-}
-
-void rails_free(struct rail_list *rails)
-{
-    ARRAY_EACH(rail, rails->all) {
-        ARRAY_EACH(pair, rail->pairs) {
-            json_decref(pair->first.message);
-            json_decref(pair->retest.message);
-        }
-        free(rail->pairs.items);
-        free(rail->domains);
-    }
-    free(rails->all.items);
 }

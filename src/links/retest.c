@@ -7,7 +7,7 @@ enum {
     RETESTS_OF_FAR_OUTLIER = 2,
     RETESTS_OF_NEAR_OUTLIER = 4,
     /* So many bad pairs of one node stand for its other outliers. */
-    WITNESSES = 3,
+    ENOUGH_BAD_PAIRS = 3,
 };
 
 struct tally {
@@ -18,8 +18,8 @@ struct tally {
 
 static int worst_first(const void *left, const void *right)
 {
-    const struct pair *a = *(struct pair *const *)left;
-    const struct pair *b = *(struct pair *const *)right;
+    const struct link_pair *a = *(struct link_pair *const *)left;
+    const struct link_pair *b = *(struct link_pair *const *)right;
     if (a->fault != b->fault)
         return COMPARE(b->fault, a->fault);
     int order = COMPARE(slower_rate(&a->first), slower_rate(&b->first));
@@ -27,10 +27,10 @@ static int worst_first(const void *left, const void *right)
 }
 
 /* Whether it is also slow beside the best pair just now, which it is not in a bad time for all. */
-static bool is_slow_beside_best(const struct rail *rail, const struct reading *outlier,
+static bool is_slow_beside_best(const struct rail *rail, const struct link_reading *outlier,
                                 struct tester tester)
 {
-    const struct pair *best = NULL;
+    const struct link_pair *best = NULL;
     ARRAY_EACH(pair, rail->pairs)
         if (pair->fault == FAULT_NONE &&
             (!best || slower_rate(&pair->first) > slower_rate(&best->first)))
@@ -39,7 +39,7 @@ static bool is_slow_beside_best(const struct rail *rail, const struct reading *o
         return true;
     if (outlier->was_starved)
         return false;
-    struct reading control = {0};
+    struct link_reading control = {0};
     bool has_control =
         tester.measure(tester.context, rail, best, &control) && control.fault == FAULT_NONE;
     json_decref(control.message);
@@ -47,9 +47,9 @@ static bool is_slow_beside_best(const struct rail *rail, const struct reading *o
 }
 
 /* False if the run has been stopped. */
-static bool retest(const struct rail *rail, struct pair *pair, struct tester tester)
+static bool retest(const struct rail *rail, struct link_pair *pair, struct tester tester)
 {
-    enum fault fault = FAULT_SLOW;
+    enum link_fault fault = FAULT_SLOW;
     for (int round = 0; fault == FAULT_SLOW && round < (norms_is_far(&rail->norms, &pair->retest) &&
                                                                 !pair->retest.was_starved
                                                             ? RETESTS_OF_FAR_OUTLIER
@@ -69,15 +69,15 @@ static bool retest(const struct rail *rail, struct pair *pair, struct tester tes
     return true;
 }
 
-static bool is_convicted(struct tally tally)
+static bool is_confirmed_bad(struct tally tally)
 {
-    return tally.confirmed >= WITNESSES && 2 * tally.outliers > tally.measured;
+    return tally.confirmed >= ENOUGH_BAD_PAIRS && 2 * tally.outliers > tally.measured;
 }
 
 void rail_retest(struct rail *rail, struct tester tester)
 {
     struct tally *tallies = allocate(json_array_size(rail->ends), sizeof *tallies);
-    ARRAY(struct pair *) doubted = {0};
+    ARRAY(struct link_pair *) doubted = {0};
     ARRAY_EACH(pair, rail->pairs) {
         for (int side = 0; side < 2; side++) {
             tallies[pair->ends[side]].measured += pair->fault != FAULT_UNMEASURED;
@@ -89,9 +89,9 @@ void rail_retest(struct rail *rail, struct tester tester)
     if (doubted.count)
         qsort(doubted.items, doubted.count, sizeof *doubted.items, worst_first);
     ARRAY_EACH(entry, doubted) {
-        struct pair *pair = *entry;
+        struct link_pair *pair = *entry;
         struct tally *sides[] = {&tallies[pair->ends[0]], &tallies[pair->ends[1]]};
-        if (is_convicted(*sides[0]) || is_convicted(*sides[1])) {
+        if (is_confirmed_bad(*sides[0]) || is_confirmed_bad(*sides[1])) {
             pair->standing = STANDING_BAD;
             continue;
         }

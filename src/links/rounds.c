@@ -1,45 +1,51 @@
 /* Each round of disjoint pairs is a case, with a group for each pair. */
-#include "campaign.h"
-#include "exercise.h"
+#include "pair_scenario.h"
+#include "session.h"
 
 enum {
     MOST_PEERS_UNSAMPLED = 64,
     PEERS_SAMPLED = 16,
     /* Enough to tell a rail on which nothing works from one with a bad node. */
-    TRIAL_ROUNDS = 3,
+    FIRST_ROUNDS = 3,
 };
 
-static void take_readings(struct campaign *self, const struct errand *errand, const json_t *result)
+static void take_readings(struct links_session *self, const struct queued_case *queued,
+                          const json_t *result)
 {
-    const json_t *groups = json_object_get(result, "groups");
-    if (errand->alone) {
-        exercise_read(result, errand->alone);
+    const json_t *groups = result_decode(result).groups;
+    if (queued->alone) {
+        pair_scenario_read(result, queued->alone);
         return;
     }
     json_t *pairs = json_array();
-    for (size_t i = 0; i < errand->pair_count; i++) {
-        struct pair *pair = &errand->rail->pairs.items[errand->first_pair + i];
-        exercise_read(groups ? json_array_get(groups, i) : result, &pair->first);
+    for (size_t i = 0; i < queued->pair_count; i++) {
+        struct link_pair *pair = &queued->rail->pairs.items[queued->first_pair + i];
+        pair_scenario_read(groups ? json_array_get(groups, i) : result, &pair->first);
         pair->fault = pair->first.fault;
-        json_array_append_new(pairs, pair_describe(errand->rail, pair));
+        json_array_append_new(pairs, pair_encode(queued->rail, pair));
     }
     run_emit(self->run, EVENT_LINKS, NO_CASE, json_pack("{so}", "pairs", pairs));
 }
 
-bool rounds_consume(void *campaign, const struct event *event)
+bool rounds_consume(void *session, const struct event *event)
 {
-    struct campaign *self = campaign;
+    struct links_session *self = session;
     bool ok = self->sink.consume(self->sink.context, event);
-    if (event->kind == EVENT_RUN_STARTED)
-        self->started = json_incref(event->data);
-    for (size_t i = 0; event->kind == EVENT_CASE_ENDED && i < self->errands.count; i++)
-        if (self->errands.items[i]->number == event->case_number)
-            take_readings(self, self->errands.items[i], event->data);
+    if (event->kind == EVENT_RUN_STARTED) {
+        self->report->run = results_decode(event->data);
+        json_array_append(self->report->sources, event->data);
+    }
+    /* A case can be run again from a view, but a report that is written stays as it is. */
+    if (self->report->json)
+        return ok;
+    for (size_t i = 0; event->kind == EVENT_CASE_ENDED && i < self->cases.count; i++)
+        if (self->cases.items[i]->number == event->case_number)
+            take_readings(self, self->cases.items[i], event->data);
     return ok;
 }
 
-static json_t *group_of(const struct campaign *self, const struct rail *rail,
-                        const struct pair *pair)
+static json_t *group_of(const struct links_session *self, const struct rail *rail,
+                        const struct link_pair *pair)
 {
     const uint32_t *ends = pair->ends;
     return json_pack("{sis[OO]s[oo]}", "ranks", 2, "tasks", json_array_get(self->tasks, ends[0]),
@@ -48,16 +54,17 @@ static json_t *group_of(const struct campaign *self, const struct rail *rail,
 }
 
 /* Takes over the groups. */
-static void queue(struct campaign *self, struct errand details, struct phrase id, json_t *groups)
+static void queue(struct links_session *self, struct queued_case details, struct phrase id,
+                  json_t *groups)
 {
-    struct errand *errand = NEW(struct errand);
-    *errand = details;
-    errand->selected = (struct selected_case){.target = "links", .runs_alone = true};
-    scenario_case_init(&errand->selected.point, self->exercise->scenarios, 0);
-    free(errand->selected.point.id);
-    errand->selected.point.id = text_copy(id.text);
-    ARRAY_PUSH(self->errands, errand);
-    errand->number = run_add(self->run, &errand->selected, groups);
+    struct queued_case *queued = NEW(struct queued_case);
+    *queued = details;
+    queued->selected = (struct selected_case){.target = "links", .runs_alone = true};
+    scenario_case_init(&queued->selected.point, self->scenario->scenarios, 0);
+    free(queued->selected.point.id);
+    queued->selected.point.id = text_copy(id.text);
+    ARRAY_PUSH(self->cases, queued);
+    queued->number = run_add(self->run, &queued->selected, groups);
 }
 
 struct member_list {
@@ -75,20 +82,22 @@ static void shuffle(struct member_list *members, unsigned seed)
     }
 }
 
-static void queue_round(struct campaign *self, struct rail *rail, const struct member_list *members)
+static void queue_round(struct links_session *self, struct rail *rail,
+                        const struct member_list *members)
 {
-    struct errand errand = {.rail = rail, .first_pair = rail->pairs.count};
+    struct queued_case queued = {.rail = rail, .first_pair = rail->pairs.count};
     json_t *groups = json_array();
     for (uint32_t member = 0; member < members->ends.count; member++) {
         uint32_t partner = schedule_partner(members->ends.count, rail->rounds, member);
-        struct pair pair = {.ends = {members->ends.items[member], members->ends.items[partner]}};
+        struct link_pair pair = {
+            .ends = {members->ends.items[member], members->ends.items[partner]}};
         if (pair.ends[0] >= pair.ends[1])
             continue;
         ARRAY_PUSH(rail->pairs, pair);
         json_array_append_new(groups, group_of(self, rail, &pair));
     }
-    errand.pair_count = json_array_size(groups);
-    queue(self, errand, phrase("links[nic=%s,round=%u]", rail->name, ++rail->rounds), groups);
+    queued.pair_count = json_array_size(groups);
+    queue(self, queued, phrase("links[nic=%s,round=%u]", rail->name, ++rail->rounds), groups);
 }
 
 static bool has_any_contact(const struct rail *rail)
@@ -99,7 +108,7 @@ static bool has_any_contact(const struct rail *rail)
     return false;
 }
 
-bool rounds_run(struct campaign *self, struct rail *rail)
+bool rounds_run(struct links_session *self, struct rail *rail)
 {
     struct member_list members = {0};
     for (uint32_t end = 0; end < json_array_size(rail->ends); end++)
@@ -113,7 +122,7 @@ bool rounds_run(struct campaign *self, struct rail *rail)
     uint32_t rounds = rail->is_sampled ? peers : all;
     if (rail->is_sampled)
         shuffle(&members, (unsigned)params_integer(self->request->params, PARAM_RUN_SEED));
-    while (rail->rounds < SMALLER(rounds, TRIAL_ROUNDS))
+    while (rail->rounds < SMALLER(rounds, FIRST_ROUNDS))
         queue_round(self, rail, &members);
     bool goes_on = run_drain(self->run) && has_any_contact(rail);
     while (goes_on && rail->rounds < rounds)
@@ -122,11 +131,11 @@ bool rounds_run(struct campaign *self, struct rail *rail)
     return run_drain(self->run);
 }
 
-bool rounds_measure_alone(void *campaign, const struct rail *rail, const struct pair *pair,
-                          struct reading *reading)
+bool rounds_measure_alone(void *session, const struct rail *rail, const struct link_pair *pair,
+                          struct link_reading *reading)
 {
-    struct campaign *self = campaign;
-    queue(self, (struct errand){.rail = rail, .alone = reading},
+    struct links_session *self = session;
+    queue(self, (struct queued_case){.rail = rail, .alone = reading},
           phrase("links[nic=%s,alone=%s+%s]", rail->name, json_item_text(rail->ends, pair->ends[0]),
                  json_item_text(rail->ends, pair->ends[1])),
           json_pack("[o]", group_of(self, rail, pair)));

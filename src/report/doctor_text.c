@@ -1,9 +1,8 @@
 #include "fabdiag/report/doctor.h"
 
+#include "fabdiag/results/results.h"
 #include "fabdiag/util/hostlist.h"
 #include "links_sentences.h"
-
-#include <stdlib.h>
 
 static void print_line(FILE *stream, const char *prefix, const char *text)
 {
@@ -12,64 +11,53 @@ static void print_line(FILE *stream, const char *prefix, const char *text)
     fputc('\n', stream);
 }
 
-static void print_check(FILE *stream, const json_t *check, size_t node_count)
+static void print_check(FILE *stream, const struct check_result *check, size_t node_count)
 {
-    const json_t *hosts = json_object_get(check, "hosts");
-    const char *status = json_get_text(check, "status");
-    fprintf(stream, "  %-4s  %-13s ", text_equal(status, "fail") ? "FAIL" : status,
-            json_get_text(check, "id"));
-    if (json_array_size(hosts) < node_count)
-        text_print_safely(stream, phrase("on %s: ", hostlist_phrase(hosts).text).text);
-    print_line(stream, "", json_get_text(check, "message"));
-    if (*json_get_text(check, "advice"))
-        print_line(stream, "                      ", json_get_text(check, "advice"));
+    fprintf(stream, "  %-4s  %-13s ",
+            check->health == HEALTH_FAIL ? "FAIL" : health_names[check->health], check->id);
+    if (json_array_size(check->hosts) < node_count)
+        text_print_safely(stream, phrase("on %s: ", hostlist_phrase(check->hosts).text).text);
+    print_line(stream, "", check->message);
+    if (*check->advice)
+        print_line(stream, "                      ", check->advice);
 }
 
-static void print_groups(FILE *stream, const json_t *groups)
+static void print_groups(FILE *stream, const struct doctor_report *report)
 {
-    const json_t *group = NULL;
-    for (int odd = 0; odd <= 1; odd++) {
-        for (size_t i = 0; (group = json_array_get(groups, i)); i++) {
-            const json_t *hosts = json_object_get(group, "hosts");
-            char *checks = json_join(json_object_get(group, "odd_in"), ", ");
-            if (odd && *checks)
-                print_line(stream, "Odd one out: ",
-                           phrase("%.100s, in %s", hostlist_phrase(hosts).text, checks).text);
-            else if (!odd && !*checks && json_array_size(hosts) > 1)
-                print_line(stream, "Alike: ", hostlist_phrase(hosts).text);
-            free(checks);
-        }
+    ARRAY_EACH(group, report->groups)
+        if (!json_array_size(group->odd_in) && json_array_size(group->hosts) > 1)
+            print_line(stream, "Alike: ", hostlist_phrase(group->hosts).text);
+    ARRAY_EACH(group, report->groups) {
+        char *checks = json_join(group->odd_in, ", ");
+        if (*checks)
+            print_line(stream, "Odd one out: ",
+                       phrase("%.100s, in %s", hostlist_phrase(group->hosts).text, checks).text);
+        free(checks);
     }
 }
 
-void doctor_print_text(FILE *stream, const json_t *report, bool only_trouble)
+void doctor_print_text(FILE *stream, const struct doctor_report *report, bool only_trouble)
 {
-    const json_t *hosts = json_object_get(report, "hosts");
-    const json_t *summary = json_object_get(report, "summary");
-    char *providers = json_join(json_object_get(report, "providers"), ", ");
+    char *providers = json_join(report->providers, ", ");
     print_line(stream, "",
-               phrase("Checks of %.100s%s%s, in %.1f s", hostlist_phrase(hosts).text,
-                      *providers ? " for " : "", providers, json_get_real(report, "seconds"))
+               phrase("Checks of %.100s%s%s, in %.1f s", hostlist_phrase(report->hosts).text,
+                      *providers ? " for " : "", providers, report->seconds)
                    .text);
     free(providers);
-    const json_t *check = NULL;
-    for (size_t i = 0; (check = json_array_get(json_object_get(report, "checks"), i)); i++) {
-        const char *status = json_get_text(check, "status");
-        if (!only_trouble || text_equal(status, "warn") || text_equal(status, "fail"))
-            print_check(stream, check, json_array_size(hosts));
-    }
-    print_groups(stream, json_object_get(report, "groups"));
-    fprintf(stream, "%d ok, %d warned, %d failed, %d skipped\n",
-            (int)json_get_integer(summary, "ok"), (int)json_get_integer(summary, "warn"),
-            (int)json_get_integer(summary, "fail"), (int)json_get_integer(summary, "skip"));
+    ARRAY_EACH(check, report->checks)
+        if (!only_trouble || check->health >= HEALTH_WARN)
+            print_check(stream, check, json_array_size(report->hosts));
+    print_groups(stream, report);
+    const int *counts = report->counts;
+    fprintf(stream, "%d ok, %d warned, %d failed, %d skipped\n", counts[HEALTH_OK],
+            counts[HEALTH_WARN], counts[HEALTH_FAIL], counts[HEALTH_SKIP]);
 }
 
-void triage_print_links(FILE *stream, const json_t *links)
+void triage_print_links(FILE *stream, const struct links_report *links)
 {
-    fprintf(stream, "Links: %zu pairs, in %.1f s\n",
-            json_array_size(json_object_get(links, "pairs")), json_get_real(links, "seconds"));
+    fprintf(stream, "Links: %zu pairs, in %.1f s\n", links_count_pairs(links).all, links->seconds);
     json_t *conclusions = links_conclusions(links);
-    size_t count = json_array_size(conclusions) - (*json_get_text(links, "exclude") != '\0');
+    size_t count = json_array_size(conclusions) - (*links->exclude != '\0');
     for (size_t i = 0; i < count; i++)
         print_line(stream, "  ", json_item_text(conclusions, i));
     json_decref(conclusions);
@@ -77,25 +65,23 @@ void triage_print_links(FILE *stream, const json_t *links)
 
 void triage_print_smoke(FILE *stream, const json_t *results)
 {
-    const json_t *summary = json_object_get(results, "summary");
+    struct results smoke = results_decode(results);
+    const int64_t *counts = smoke.summary.of;
     fprintf(stream, "Smoke scenarios: %d passed, %d failed, %d skipped, %d known, in %.1f s\n",
-            (int)json_get_integer(summary, "pass"), (int)json_get_integer(summary, "fail"),
-            (int)json_get_integer(summary, "skip"), (int)json_get_integer(summary, "known"),
-            json_get_real(results, "seconds"));
-    const json_t *result = NULL;
-    for (size_t i = 0; (result = json_array_get(json_object_get(results, "cases"), i)); i++)
-        if (text_equal(json_get_text(result, "verdict"), "fail"))
-            print_line(stream, "  FAIL  ",
-                       phrase("%s on %.100s: %s", json_get_text(result, "id"),
-                              hostlist_phrase(json_object_get(result, "failed_hosts")).text,
-                              json_get_text(result, "kind"))
-                           .text);
+            (int)counts[VERDICT_PASS], (int)counts[VERDICT_FAIL], (int)counts[VERDICT_SKIP],
+            (int)counts[VERDICT_KNOWN], smoke.seconds.value);
+    RESULT_EACH(result, smoke.cases)
+    if (result.verdict == VERDICT_FAIL)
+        print_line(stream, "  FAIL  ",
+                   phrase("%s on %.100s: %s", result.id, hostlist_phrase(result.failed_hosts).text,
+                          result.kind_name)
+                       .text);
 }
 
-void triage_print_conclusion(FILE *stream, const json_t *report)
+void triage_print_conclusion(FILE *stream, const struct conclusion *conclusion)
 {
-    print_line(stream, "Conclusion: ", json_get_text(report, "conclusion"));
-    print_line(stream, "", json_get_text(report, "advice"));
-    if (*json_get_text(report, "exclude") && !text_equal(json_get_text(report, "verdict"), "nodes"))
-        print_line(stream, "Then run your job with --exclude=", json_get_text(report, "exclude"));
+    print_line(stream, "Conclusion: ", conclusion->text);
+    print_line(stream, "", conclusion->advice);
+    if (*conclusion->exclude && conclusion->verdict != TRIAGE_NODES)
+        print_line(stream, "Then run your job with --exclude=", conclusion->exclude);
 }

@@ -1,5 +1,5 @@
 /* A `links` report for a browser. */
-#include "fabdiag/protocol/link_grid.h"
+#include "fabdiag/results/link_grid.h"
 #include "fabdiag/util/memory.h"
 #include "html.h"
 #include "links_sentences.h"
@@ -44,11 +44,11 @@ static void print_cell(FILE *stream, const struct link_grid *grid, size_t row, s
         fprintf(stream, "\">%c</td>", heat_looks[cell.heat].mark);
 }
 
-static void print_map(FILE *stream, const json_t *report, const char *nic)
+static void print_map(FILE *stream, const struct rail *rail)
 {
-    struct link_grid grid = link_grid_make(report, nic, LARGEST_SIDE);
+    struct link_grid grid = link_grid_of_rail(rail, LARGEST_SIDE);
     bool is_dense = grid.side > LARGEST_SIDE_WITH_FIGURES;
-    html_element(stream, "h2", nic);
+    html_element(stream, "h2", rail->name);
     fprintf(stream, "<p class=\"legend\">%s from row to column%s, against the median:\n",
             is_dense ? "Rate" : "MB/s",
             grid.hosts_per_cell > 1
@@ -71,39 +71,39 @@ static void print_map(FILE *stream, const json_t *report, const char *nic)
     free(grid.cells);
 }
 
-static struct phrase reading_text(const json_t *reading)
+static struct phrase reading_text(const struct link_reading *reading)
 {
-    const json_t *measures = json_object_get(reading, "measures");
-    if (json_get_real(measures, "bytes_per_s") <= 0)
-        return phrase("%.300s", json_get_text(reading, "message"));
-    return phrase("%s there, %s back, %.1f us",
-                  text_rate(json_get_real(measures, "forward_bytes_per_s"), "B/s").text,
-                  text_rate(json_get_real(measures, "backward_bytes_per_s"), "B/s").text,
-                  json_get_real(measures, "latency_us"));
+    if (slower_rate(reading) <= 0)
+        return phrase("%.300s", reading->message ? json_string_value(reading->message) : "");
+    return phrase("%s there, %s back, %.1f us", text_rate(reading->bytes_per_s[0], "B/s").text,
+                  text_rate(reading->bytes_per_s[1], "B/s").text, reading->latency_us);
 }
 
-static void print_outliers(FILE *stream, const json_t *pairs)
+static void print_outlier(FILE *stream, const struct rail *rail, const struct link_pair *pair,
+                          bool is_first)
+{
+    if (is_first)
+        fputs("<h2>Pairs that stood out</h2>\n<table class=\"list\">\n"
+              "<tr><th>Pair<th>NIC<th>Status<th>Among the others<th>Alone\n",
+              stream);
+    fputs("<tr>", stream);
+    html_element(stream, "td",
+                 phrase("%s, %s", json_item_text(rail->ends, pair->ends[0]),
+                        json_item_text(rail->ends, pair->ends[1]))
+                     .text);
+    html_element(stream, "td", rail->name);
+    html_element(stream, "td", link_pair_status(pair));
+    html_element(stream, "td", reading_text(&pair->first).text);
+    html_element(stream, "td", reading_text(&pair->retest).text);
+}
+
+static void print_outliers(FILE *stream, const struct links_report *report)
 {
     size_t listed = 0;
-    const json_t *pair = NULL;
-    for (size_t i = 0; (pair = json_array_get(pairs, i)); i++) {
-        const char *status = json_get_text(pair, "status");
-        const json_t *hosts = json_object_get(pair, "hosts");
-        if (text_equal(status, "ok") || text_equal(status, "unmeasured") ||
-            listed++ >= MOST_PAIRS_LISTED)
-            continue;
-        if (listed == 1)
-            fputs("<h2>Pairs that stood out</h2>\n<table class=\"list\">\n"
-                  "<tr><th>Pair<th>NIC<th>Status<th>Among the others<th>Alone\n",
-                  stream);
-        fputs("<tr>", stream);
-        html_element(stream, "td",
-                     phrase("%s, %s", json_item_text(hosts, 0), json_item_text(hosts, 1)).text);
-        html_element(stream, "td", json_get_text(pair, "nic"));
-        html_element(stream, "td", status);
-        html_element(stream, "td", reading_text(pair).text);
-        html_element(stream, "td", reading_text(json_object_get(pair, "retest")).text);
-    }
+    ARRAY_EACH(rail, report->rails.all)
+        ARRAY_EACH(pair, rail->pairs)
+            if (pair->fault > FAULT_NONE && listed++ < MOST_PAIRS_LISTED)
+                print_outlier(stream, rail, pair, listed == 1);
     fputs(listed ? "</table>\n" : "", stream);
     if (listed > MOST_PAIRS_LISTED)
         fprintf(stream, "<p>%zu more are in the JSON and CSV.</p>\n", listed - MOST_PAIRS_LISTED);
@@ -117,22 +117,19 @@ static void print_sentences(FILE *stream, const char *tag, json_t *sentences)
     json_decref(sentences);
 }
 
-void links_print_html(FILE *stream, const json_t *report)
+void links_print_html(FILE *stream, const struct links_report *report)
 {
     html_open(stream, "fabdiag links", style);
     html_element(
         stream, "p",
-        phrase("%.250s; started %s", links_heading(report).text, json_get_text(report, "started"))
-            .text);
-    fprintf(stream, "<div class=\"verdict%s\">\n",
-            json_array_size(json_object_get(report, "suspects")) ? " bad" : "");
+        phrase("%.250s; started %s", links_heading(report).text, report->run.started).text);
+    fprintf(stream, "<div class=\"verdict%s\">\n", report->suspects.all.count ? " bad" : "");
     print_sentences(stream, "p", links_conclusions(report));
     fputs("</div>\n<ul>\n", stream);
     print_sentences(stream, "li", links_remarks(report));
     fputs("</ul>\n", stream);
-    const json_t *nic = NULL;
-    for (size_t i = 0; (nic = json_array_get(json_object_get(report, "nics"), i)); i++)
-        print_map(stream, report, json_get_text(nic, "name"));
-    print_outliers(stream, json_object_get(report, "pairs"));
+    ARRAY_EACH(rail, report->rails.all)
+        print_map(stream, rail);
+    print_outliers(stream, report);
     html_close(stream);
 }

@@ -5,9 +5,9 @@
 #include "fabdiag/report/links.h"
 #include "fabdiag/util/text.h"
 
-struct phrase links_heading(const json_t *report);
+struct phrase links_heading(const struct links_report *report);
 /* Both are arrays of text, which the caller owns. */
-json_t *links_remarks(const json_t *report);
-json_t *links_conclusions(const json_t *report);
+json_t *links_remarks(const struct links_report *report);
+json_t *links_conclusions(const struct links_report *report);
 
 #endif

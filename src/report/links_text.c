@@ -1,7 +1,7 @@
 /* A `links` report for the terminal, and as CSV. */
 #include "links_sentences.h"
 
-#include "fabdiag/protocol/link_grid.h"
+#include "fabdiag/results/link_grid.h"
 #include "fabdiag/util/file.h"
 #include "fabdiag/util/memory.h"
 
@@ -50,7 +50,7 @@ static void print_paragraph(FILE *stream, json_t *sentences)
     json_decref(sentences);
 }
 
-void links_print_text(FILE *stream, const json_t *report)
+void links_print_text(FILE *stream, const struct links_report *report)
 {
     const char *no_colour = getenv("NO_COLOR");
     struct page page = {stream, .has_colour = isatty(fileno(stream)) &&
@@ -61,11 +61,9 @@ void links_print_text(FILE *stream, const json_t *report)
     size_t width = window.ws_col ? window.ws_col : USUAL_WIDTH;
     print_paragraph(stream, json_pack("[o]", json_text(links_heading(report).text)));
     fputc('\n', stream);
-    const json_t *nic = NULL;
-    for (size_t i = 0; (nic = json_array_get(json_object_get(report, "nics"), i)); i++) {
-        struct link_grid grid = link_grid_make(report, json_get_text(nic, "name"),
-                                               SMALLER(link_grid_room(width), MOST_ROWS));
-        if (json_get_integer(nic, "pairs"))
+    ARRAY_EACH(rail, report->rails.all) {
+        struct link_grid grid = link_grid_of_rail(rail, SMALLER(link_grid_room(width), MOST_ROWS));
+        if (rail->pairs.count)
             link_grid_write(&grid, (struct grid_pen){write_cell, &page, width});
         free(grid.cells);
     }
@@ -90,31 +88,43 @@ static void print_field(FILE *stream, const char *text)
     free(safe.data);
 }
 
-static void print_measures(FILE *stream, const json_t *reading, int source)
+static void print_measures(FILE *stream, const struct link_reading *reading, int source)
 {
-    const json_t *measures = json_object_get(reading, "measures");
-    double rate = json_get_real(measures, source ? "backward_bytes_per_s" : "forward_bytes_per_s");
-    double latency = json_get_real(measures, "latency_us");
+    double rate = reading->bytes_per_s[source];
+    double latency = reading->latency_us;
     fprintf(stream, ",%s,%s", rate > 0 ? phrase("%.0f", rate).text : "",
             latency > 0 ? phrase("%.2f", latency).text : "");
 }
 
-void links_print_csv(FILE *stream, const json_t *report)
+static void print_row(FILE *stream, const struct rail *rail, const struct link_pair *pair,
+                      int source)
 {
-    const json_t *pair = NULL;
+    const char *fields[] = {json_item_text(rail->ends, pair->ends[source]),
+                            json_item_text(rail->ends, pair->ends[!source]), rail->name,
+                            link_pair_status(pair)};
+    for (size_t field = 0; field < COUNT_OF(fields); field++) {
+        fputs(field ? "," : "", stream);
+        print_field(stream, fields[field]);
+    }
+    print_measures(stream, &pair->first, source);
+    print_measures(stream, &pair->retest, source);
+    fputc('\n', stream);
+}
+
+void links_print_csv(FILE *stream, const struct links_report *report)
+{
     fputs("from,to,nic,status,bytes_per_s,latency_us,retest_bytes_per_s,retest_latency_us\n",
           stream);
-    for (size_t i = 0; (pair = json_array_get(json_object_get(report, "pairs"), i / 2)); i++) {
-        const json_t *hosts = json_object_get(pair, "hosts");
-        int source = (int)(i % 2);
-        const char *fields[] = {json_item_text(hosts, source), json_item_text(hosts, !source),
-                                json_get_text(pair, "nic"), json_get_text(pair, "status")};
-        for (size_t field = 0; field < COUNT_OF(fields); field++) {
-            fputs(field ? "," : "", stream);
-            print_field(stream, fields[field]);
-        }
-        print_measures(stream, pair, source);
-        print_measures(stream, json_object_get(pair, "retest"), source);
-        fputc('\n', stream);
-    }
+    ARRAY_EACH(rail, report->rails.all)
+        for (size_t i = 0; i < 2 * rail->pairs.count; i++)
+            print_row(stream, rail, &rail->pairs.items[i / 2], (int)(i % 2));
+}
+
+char *links_render(links_form *form, const struct links_report *report)
+{
+    struct bytes text = {0};
+    FILE *stream = memory_stream(&text.data, &text.size);
+    form(stream, report);
+    fclose(stream);
+    return text.data;
 }

@@ -4,6 +4,7 @@
 #include "fabdiag/host/system.h"
 #include "fabdiag/params/settings.h"
 #include "fabdiag/providers/providers.h"
+#include "fabdiag/run/inventory.h"
 
 static void reply(struct tree *tree, json_t *answer)
 {
@@ -37,24 +38,22 @@ void respondent_take(struct respondent *self, const struct frame *frame, struct 
               json_pack("{so}", "cpus",
                         json_text(system_own_cpus(params_text(params, PARAM_HOST_PROCFS)).text)));
     self->question = question;
-    self->owes_answer = question == INQUIRY_PROFILE || question == INQUIRY_CHECKUP;
+    self->owes_answer = question == INQUIRY_PROFILE || question == INQUIRY_FACTS;
 }
 
 static json_t *make_profile(const struct fork_server *fork_server)
 {
-    json_t *profile = json_pack("{s{}soso}", "domains", "settings", settings_of_environment(),
-                                "shared_memory", shared_memory_measure());
-    const json_t *endpoints = json_object_get(fork_server->inventory, "endpoints");
-    json_set_text(profile, "libfabric", json_get_text(fork_server->inventory, "libfabric"));
-    if (fork_server->has_failed)
-        json_set_text(profile, "error", fork_server->failure.text);
-    for (size_t i = 0; i < json_array_size(endpoints); i++) {
-        const json_t *entry = json_array_get(endpoints, i);
-        json_object_set(json_child_object(json_object_get(profile, "domains"),
-                                          json_get_text(entry, "provider")),
-                        json_get_text(entry, "domain"), json_object_get(entry, "loopback"));
-    }
-    return profile;
+    struct inventory inventory = inventory_read(fork_server->inventory);
+    json_t *domains = json_object();
+    ARRAY_EACH(offer, inventory.offers)
+        json_object_set_new(json_child_object(domains, offer->provider), offer->domain,
+                            json_boolean(offer->is_loopback));
+    free(inventory.offers.items);
+    return json_pack("{sososososo*sb}", "domains", domains, "settings", settings_of_environment(),
+                     "shared_memory", shared_memory_measure(), "libfabric",
+                     json_text(inventory.libfabric), "error",
+                     fork_server->has_failed ? json_text(fork_server->failure.text) : NULL,
+                     "timed_out", fork_server->has_timed_out);
 }
 
 void respondent_advance(struct respondent *self, struct tree *tree,
@@ -63,8 +62,14 @@ void respondent_advance(struct respondent *self, struct tree *tree,
     if (!self->owes_answer || (!fork_server->inventory && !fork_server->has_failed))
         return;
     self->owes_answer = false;
-    json_t *answer =
-        self->question == INQUIRY_CHECKUP ? checkup_make(fork_server) : make_profile(fork_server);
+    const struct job_options *options = fork_server->options;
+    json_t *answer = make_profile(fork_server);
+    if (self->question == INQUIRY_FACTS) {
+        json_t *facts = options->describe_node(
+            options->params, fork_server->has_failed ? NULL : fork_server->inventory);
+        json_object_update(answer, facts);
+        json_decref(facts);
+    }
     settings_attach_secrets(answer);
     reply(tree, answer);
 }

@@ -13,13 +13,10 @@ struct respondent {
 
 void respondent_take(struct respondent *self, const struct frame *frame, struct tree *tree,
                      const struct params *params);
-/* A profile or a checkup has to wait until libfabric has been loaded. */
+/* A profile and facts have to wait until libfabric has been loaded. */
 void respondent_advance(struct respondent *self, struct tree *tree,
                         const struct fork_server *fork_server);
 void respondent_clear(struct respondent *self);
-
-/* The answer to INQUIRY_CHECKUP. */
-json_t *checkup_make(const struct fork_server *fork_server);
 
 /* What sets nodes apart, from job_inquire's profiles; see "differences" in fabdiag-results(5). */
 json_t *profiles_compare(const json_t *profiles, const json_t *nodes);

@@ -207,6 +207,7 @@ static void check_start_deadline(struct fork_server *fork_server)
     if (elapsed < allowed || elapsed - proc_longest_cpu_wait_ns(fork_server->id) < allowed)
         return;
     end_process(fork_server, 0);
+    fork_server->has_timed_out = true;
     fail(fork_server,
          phrase("did not get past fi_getinfo within %s", text_duration(allowed).text).text);
 }

@@ -1,7 +1,7 @@
 /* The heat map of a `links` run: node to node, as the rounds come in, and then its suspects. */
 #include "view.h"
 
-#include "fabdiag/protocol/link_grid.h"
+#include "fabdiag/results/link_grid.h"
 
 enum {
     LINES_AROUND_GRID = 3

@@ -45,20 +45,20 @@ static void set_node(struct fabric *fabric, uint32_t node, double rate)
         set_link(fabric, node, peer, rate);
 }
 
-static struct reading read_link(const struct fabric *fabric, int alone, uint32_t a, uint32_t b)
+static struct link_reading read_link(const struct fabric *fabric, int alone, uint32_t a, uint32_t b)
 {
     double rate = fabric->rates[alone][a][b];
     if (rate <= 0)
-        return (struct reading){.fault = rate < 0 ? FAULT_CORRUPT : FAULT_UNREACHABLE};
-    return (struct reading){FAULT_NONE,
-                            2 + fabric->latencies[a] + fabric->latencies[b],
-                            {rate, fabric->rates[alone][b][a]},
-                            NULL,
-                            fabric->is_starved};
+        return (struct link_reading){.fault = rate < 0 ? FAULT_CORRUPT : FAULT_UNREACHABLE};
+    return (struct link_reading){FAULT_NONE,
+                                 2 + fabric->latencies[a] + fabric->latencies[b],
+                                 {rate, fabric->rates[alone][b][a]},
+                                 NULL,
+                                 fabric->is_starved};
 }
 
-static bool measure(void *context, const struct rail *rail, const struct pair *pair,
-                    struct reading *reading)
+static bool measure(void *context, const struct rail *rail, const struct link_pair *pair,
+                    struct link_reading *reading)
 {
     (void)rail;
     struct fabric *fabric = context;
@@ -75,20 +75,20 @@ static void expect(struct fabric *fabric, const char *expected, const char *name
     for (uint32_t b = 0; b < fabric->nodes; b++) {
         json_array_append_new(ends, json_string(phrase("n%u", b).text));
         for (uint32_t a = 0; a < b; a++)
-            ARRAY_PUSH(rail.pairs, (struct pair){{a, b}, .first = read_link(fabric, 0, a, b)});
+            ARRAY_PUSH(rail.pairs, (struct link_pair){{a, b}, .first = read_link(fabric, 0, a, b)});
     }
-    json_t *suspects = json_array();
+    struct suspect_list suspects = {0};
     rail_find_outliers(&rail, (struct link_limits){0});
     rail_retest(&rail, (struct tester){measure, fabric, 48, false});
-    rail_blame(&rail, suspects);
+    rail_blame(&rail, &suspects);
     char got[1024] = "";
-    for (size_t i = 0; i < json_array_size(suspects); i++)
-        text_append(got, sizeof got, "%s; ", json_get_text(json_array_get(suspects, i), "reason"));
-    json_t *cover = suspects_cover(suspects, ends);
+    ARRAY_EACH(suspect, suspects.all)
+        text_append(got, sizeof got, "%s; ", suspect->reason);
+    json_t *cover = suspects_cover(&suspects, ends);
     text_append(got, sizeof got, "%s", hostlist_phrase(cover).text);
     tap_text(got, expected, name);
     json_decref(cover);
-    json_decref(suspects);
+    suspects_clear(&suspects);
     json_decref(ends);
     free(rail.pairs.items);
 }
@@ -187,7 +187,7 @@ static void test_rails(void)
         " {\"ib0\": false}]",
         0, NULL);
     struct rail_list rails = {0};
-    rails_lay(&rails, ends, offers, NULL);
+    rails_match(&rails, ends, offers, NULL);
     char got[128] = "";
     ARRAY_EACH(rail, rails.all)
         for (int end = 0; end < 3; end++)

@@ -5,48 +5,44 @@
 #include "fabdiag/report/links.h"
 #include "fabdiag/util/memory.h"
 
-static char *print(report_form *form, const json_t *report)
+static struct links_report *report_of(const char *host, enum link_fault second)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = memory_stream(&text, &size);
-    form(stream, report);
-    fclose(stream);
-    return text;
-}
-
-static json_t *report_of(const char *host, const char *second_status)
-{
-    return json_pack("{s[sss]s[{sssi}]s[{s[ss]ssss}{s[ss]ssss}]}", "hosts", host, "b", "c", "nics",
-                     "name", "x", "pairs", 2, "pairs", "hosts", host, "b", "nic", "x", "status",
-                     "ok", "hosts", "b", "c", "nic", "x", "status", second_status);
+    struct links_report *report = NEW(struct links_report);
+    *report = (struct links_report){results_decode(NULL), json_pack("[sss]", host, "b", "c"),
+                                    .exclude = text_copy("")};
+    struct rail rail = {"x", .ends = report->hosts};
+    ARRAY_PUSH(rail.pairs, (struct link_pair){{0, 1}, .fault = FAULT_NONE});
+    ARRAY_PUSH(rail.pairs, (struct link_pair){{1, 2}, .fault = second});
+    ARRAY_PUSH(report->rails.all, rail);
+    return report;
 }
 
 static void test_name(const char *host, const char *field, const char *name)
 {
-    json_t *report = report_of(host, "ok");
-    char *csv = print(links_print_csv, report);
-    char *text = print(links_print_text, report);
-    char *html = print(links_print_html, report);
+    struct links_report *report = report_of(host, FAULT_NONE);
+    char *csv = links_render(links_print_csv, report);
+    char *text = links_render(links_print_text, report);
+    char *html = links_render(links_print_html, report);
     tap_contains(csv, phrase("\n%s,b,x,ok,", field).text, name);
     tap_ok(!strpbrk(text, "\033\r\a") && !strpbrk(html, "\033\r\a"),
            "and the text and the page are clean");
     free(csv);
     free(text);
     free(html);
-    json_decref(report);
+    links_report_free(report);
 }
 
-static void test_verdict(const char *pair_status, int passes, const char *verdict, const char *name)
+static void test_verdict(enum link_fault fault, int passes, enum triage_verdict verdict,
+                         const char *name)
 {
-    struct triage triage = {.links = report_of("a", pair_status),
+    struct triage triage = {.links = report_of("a", fault),
                             .smoke =
                                 json_pack("{s[{ss}]s{si}}", "cases", "verdict",
                                           passes ? "pass" : "skip", "summary", "pass", passes)};
-    json_t *report = triage_conclude(&triage);
-    tap_text(json_get_text(report, "verdict"), verdict, name);
-    json_decref(report);
-    json_decref(triage.links);
+    struct conclusion conclusion = triage_conclude(&triage);
+    tap_number(conclusion.verdict, verdict, name);
+    conclusion_clear(&conclusion);
+    links_report_free(triage.links);
     json_decref(triage.smoke);
 }
 
@@ -58,15 +54,15 @@ int main(void)
     test_name(" @a", "' @a", "after a blank too");
     test_name("a;=\"b\"", "\"a;=\"\"b\"\"\"", "and a field stays one");
 
-    json_t *report = report_of("a", "unmeasured");
-    char *text = print(links_print_text, report);
+    struct links_report *report = report_of("a", FAULT_UNMEASURED);
+    char *text = links_render(links_print_text, report);
     tap_contains(text, "but some pairs could not be measured", "half a measurement clears nobody");
     tap_ok(!links_has_measured_all(report), "and is not whole");
     free(text);
-    json_decref(report);
+    links_report_free(report);
 
-    test_verdict("ok", 1, "healthy", "a triage that has tried everything is healthy");
-    test_verdict("unmeasured", 1, "unfinished", "but not if a pair was left out");
-    test_verdict("ok", 0, "unfinished", "or if every scenario was skipped");
+    test_verdict(FAULT_NONE, 1, TRIAGE_HEALTHY, "a triage that has tried everything is healthy");
+    test_verdict(FAULT_UNMEASURED, 1, TRIAGE_UNFINISHED, "but not if a pair was left out");
+    test_verdict(FAULT_NONE, 0, TRIAGE_UNFINISHED, "or if every scenario was skipped");
     return tap_done();
 }

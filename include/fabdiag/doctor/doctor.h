@@ -2,25 +2,17 @@
 #ifndef FABDIAG_DOCTOR_DOCTOR_H
 #define FABDIAG_DOCTOR_DOCTOR_H
 
+#include "fabdiag/results/triage.h"
 #include "fabdiag/run/job.h"
 
-/* The report; see fabdiag-doctor(1). `providers` and `domain` are as for job_choose_providers.
- * NULL if the job has ended. */
-json_t *doctor_examine(struct job *job, const char *providers, const char *domain,
-                       struct error *error);
+/* For every task's job_options. */
+json_t *doctor_describe_node(const struct params *params, const json_t *inventory);
 
-/* The stages of a triage, each as its own command reports it; NULL for one that has not run. */
-struct triage {
-    json_t *doctor;
-    json_t *links;
-    json_t *smoke;
-    const char *stopped;   /* why a stage could not run or finish; or NULL */
-    const char *lost_host; /* or NULL */
-};
+/* `providers` and `domain` are as for job_choose_providers. NULL if the job has ended. */
+struct doctor_report *doctor_check(struct job *job, const char *providers, const char *domain,
+                                   struct error *error);
 
-/* The hosts that the stages so far give reason to exclude. The caller owns the array. */
-json_t *triage_hosts_to_exclude(const struct triage *triage);
-/* The report; see fabdiag-triage(1). */
-json_t *triage_conclude(const struct triage *triage);
+/* From the stages so far, which must outlast it. */
+struct conclusion triage_conclude(const struct triage *triage);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_HOST_SYSTEM_H
 #define FABDIAG_HOST_SYSTEM_H
 
-#include "fabdiag/util/json.h"
+#include "fabdiag/results/fields.h"
 #include "fabdiag/util/text.h"
 
 /* Where these are mounted. */
@@ -12,16 +12,29 @@ struct system_roots {
     const char *devfs;
 };
 
-/* An object, which lacks what cannot be read:
- *   memlock (-1 for no limit), shm_free, shm_size, huge_page_size          bytes
- *   ptrace_scope, huge_pages, free_huge_pages, surplus_huge_pages_allowed  integers
- *   ignores_memlock, has_userfaultfd, has_cross_memory_attach, shm_is_writable   flags
- *   kdreg2, gpu                                                   as system_device_state has them
- * It forks twice, to try cross-memory attach as two ranks would. */
-json_t *system_describe(struct system_roots roots);
+enum device_state {
+    DEVICE_NOT_LOOKED_FOR,
+    DEVICE_ABSENT,
+    DEVICE_DENIED,
+    DEVICE_USABLE,
+};
 
-/* "absent", "denied" or "usable", for the best of the files that match the pattern. */
-const char *system_device_state(const char *devfs, const char *pattern);
+/* A number that cannot be read is -1. */
+struct system_facts {
+    int64_t memlock; /* -1 for no limit */
+    int64_t shm_free, shm_size, huge_page_size;
+    int64_t ptrace_scope, huge_pages, free_huge_pages, surplus_huge_pages_allowed;
+    struct optional_flag ignores_memlock, has_userfaultfd, has_cross_memory_attach, shm_is_writable;
+    enum device_state kdreg2, gpu;
+};
+
+extern const struct json_field system_fields[];
+
+/* It forks twice, to try cross-memory attach as two ranks would. */
+struct system_facts system_describe(struct system_roots roots);
+
+/* Of the best of the files that match the pattern. */
+enum device_state system_device_state(const char *devfs, const char *pattern);
 
 /* Those that this process may run on, as in "0-3,8"; "" if unknown. */
 struct phrase system_own_cpus(const char *procfs);

@@ -2,15 +2,8 @@
 #ifndef FABDIAG_LINKS_LINKS_H
 #define FABDIAG_LINKS_LINKS_H
 
+#include "fabdiag/results/links.h"
 #include "fabdiag/run/run.h"
-
-#define LINKS_FORMAT "fabdiag-links/1"
-
-/* Each is 0 if the other pairs are the measure. */
-struct link_limits {
-    double least_bytes_per_s;
-    double most_latency_us;
-};
 
 struct links_request {
     struct run_request run; /* with one provider, and neither a selection nor known defects */
@@ -20,8 +13,9 @@ struct links_request {
     struct link_limits limits;
 };
 
-/* The report (see fabdiag-links(1)) is the last EVENT_LINKS, and the only one with a "format". */
+/* Sets `*report`, which the caller frees, just before the last EVENT_LINKS, whose data is its JSON.
+ * If the run cannot start, it sets nothing. */
 enum run_end links_run(struct job *job, const struct links_request *request, struct event_sink sink,
-                       struct error *error);
+                       struct links_report **report, struct error *error);
 
 #endif

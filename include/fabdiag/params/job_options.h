@@ -3,6 +3,7 @@
 #define FABDIAG_PARAMS_JOB_OPTIONS_H
 
 #include "fabdiag/params/params.h"
+#include "fabdiag/util/json.h"
 #include "fabdiag/util/text.h"
 
 /* Borrowed for the life of the job. */
@@ -15,6 +16,9 @@ struct job_options {
     bool wants_catalogue;           /* the inventory describes variables, and lists no endpoints */
     bool has_own_viewer; /* at the other end of this socket; a run then lasts until it leaves */
     int viewer_socket;
+    /* This node's part of the answer to INQUIRY_FACTS. The inventory is NULL if libfabric did not
+     * load. */
+    json_t *(*describe_node)(const struct params *params, const json_t *inventory);
 };
 
 #endif

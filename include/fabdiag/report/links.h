@@ -1,12 +1,14 @@
-/* links.h - the forms of a `links` report, each made from its JSON. */
+/* links.h - the forms of a `links` report. */
 #ifndef FABDIAG_REPORT_LINKS_H
 #define FABDIAG_REPORT_LINKS_H
 
-#include "fabdiag/report/report.h"
+#include "fabdiag/results/links.h"
 
-report_form links_print_text, links_print_csv, links_print_html;
+typedef void links_form(FILE *stream, const struct links_report *report);
 
-/* Whether there are pairs, and every one has been measured. */
-bool links_has_measured_all(const json_t *report);
+links_form links_print_text, links_print_csv, links_print_html;
+
+/* The caller frees it. */
+char *links_render(links_form *form, const struct links_report *report);
 
 #endif

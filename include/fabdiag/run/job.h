@@ -48,13 +48,13 @@ void job_avoid_hosts(struct job *job, json_t *hosts);
 const char *job_lost_host(const struct job *job);
 
 enum inquiry {
-    /* Its "libfabric" or an "error", its FI_* "settings", the room in "shared_memory", and
-     * "domains": by provider and name, whether each is the loopback. */
+    /* Its "libfabric" or an "error" and whether it "timed_out", its FI_* "settings", the room in
+     * "shared_memory", and "domains": by provider and name, whether each is the loopback. */
     INQUIRY_PROFILE,
     /* Every NIC, up or not, with the counters that have risen since this was first asked. */
     INQUIRY_NIC_ERRORS,
-    /* All that `doctor` needs of a node; see run/checkup.c. */
-    INQUIRY_CHECKUP,
+    /* Its profile, and what the job's describe_node adds. */
+    INQUIRY_FACTS,
     /* Its "cpus", as the kernel lists them. This one is put to every task. */
     INQUIRY_BINDING,
 };

@@ -26,6 +26,7 @@ struct fork_server {
     int64_t started_ns;
     json_t *inventory; /* NULL until it has loaded libfabric */
     bool has_failed;
+    bool has_timed_out; /* while it loaded libfabric */
     struct error failure;
     size_t users;
 };

@@ -3,15 +3,8 @@
 #ifndef FABDIAG_DOCTOR_CHECKS_CHECKS_H
 #define FABDIAG_DOCTOR_CHECKS_CHECKS_H
 
-#include "../patient.h"
-
-/* From the least to the most telling. */
-enum health {
-    HEALTH_SKIP,
-    HEALTH_OK,
-    HEALTH_WARN,
-    HEALTH_FAIL,
-};
+#include "../facts.h"
+#include "fabdiag/results/checks.h"
 
 /* A zeroed one is empty. */
 struct finding {
@@ -24,7 +17,7 @@ struct finding {
 void remark(struct finding *finding, enum health health, const char *advice, const char *format,
             ...) PRINTF_LIKE(4);
 
-typedef void check(const struct patient *patient, struct finding *finding);
+typedef void check(const struct node_facts *node, struct finding *finding);
 
 /* library.c */
 check check_libfabric, check_provider;
@@ -41,15 +34,10 @@ check check_binding, check_launcher;
 /* transfers.c */
 check check_loopback, check_gpu;
 
-static inline bool outcome_is(const json_t *outcome, const char *verdict)
+/* A number of the step with that id; 0 if there is none. */
+static inline int64_t outcome_measure(const struct result *outcome, const char *id, const char *key)
 {
-    return text_equal(json_get_text(outcome, "verdict"), verdict);
-}
-
-/* The numbers of the step with that id; NULL if there are none. */
-static inline const json_t *outcome_measures(const json_t *outcome, const char *id)
-{
-    return json_object_get(json_object_get(outcome, "measures"), id);
+    return json_get_integer(json_object_get(outcome->measures, id), key);
 }
 
 #endif

@@ -8,14 +8,14 @@ enum {
     ONE_PAIR_OF_SHM = 16 * MIB,
 };
 
-void check_cross_memory_attach(const struct patient *patient, struct finding *finding)
+void check_cross_memory_attach(const struct node_facts *node, struct finding *finding)
 {
-    int64_t scope = json_get_integer(patient->system, "ptrace_scope");
+    int64_t scope = LARGER(node->system.ptrace_scope, 0);
     const char *advice = scope ? "Have kernel.yama.ptrace_scope set to 0, or set "
                                  "FI_SHM_DISABLE_CMA=1 to copy through /dev/shm."
                                : "Give the container CAP_SYS_PTRACE, or set FI_SHM_DISABLE_CMA=1 "
                                  "to copy through /dev/shm.";
-    if (!json_get_flag(patient->system, "has_cross_memory_attach"))
+    if (!node->system.has_cross_memory_attach.is_true)
         remark(
             finding, HEALTH_WARN, advice,
             "one rank cannot read another's memory%s, so large messages within the node are slower",
@@ -25,21 +25,18 @@ void check_cross_memory_attach(const struct patient *patient, struct finding *fi
                "ptrace_scope is %d, so cross-memory attach works only with privileges", (int)scope);
     else
         remark(finding, HEALTH_OK, NULL, "cross-memory attach works%s",
-               json_object_get(patient->system, "ptrace_scope") ? " (ptrace_scope is 0)" : "");
+               node->system.ptrace_scope == 0 ? " (ptrace_scope is 0)" : "");
 }
 
-void check_shared_memory(const struct patient *patient, struct finding *finding)
+void check_shared_memory(const struct node_facts *node, struct finding *finding)
 {
-    const json_t *leftovers = json_object_get(patient->checkup, "leftovers");
-    int64_t files = json_get_integer(leftovers, "files");
-    int64_t room = json_object_get(patient->system, "shm_free")
-                       ? json_get_integer(patient->system, "shm_free")
-                       : INT64_MAX;
+    int64_t files = node->leftover_files;
+    int64_t room = node->system.shm_free < 0 ? INT64_MAX : node->system.shm_free;
     enum health if_unusable = HEALTH_WARN;
-    EACH_PRESENT(subject, patient)
-    if_unusable = subject->traits.node_local ? HEALTH_FAIL : if_unusable;
+    EACH_PRESENT(provider, node)
+    if_unusable = provider->traits.node_local ? HEALTH_FAIL : if_unusable;
     remark(finding, HEALTH_OK, NULL, "/dev/shm has room, and no leftovers");
-    if (!json_get_flag(patient->system, "shm_is_writable"))
+    if (!node->system.shm_is_writable.is_true)
         remark(finding, if_unusable, "Have it mounted, with mode 1777.",
                "/dev/shm cannot be written");
     else if (room < LEAST_FREE_SHM)
@@ -47,23 +44,23 @@ void check_shared_memory(const struct patient *patient, struct finding *finding)
                "Free some, or enlarge it (for a container, --shm-size); a rank that finds it full "
                "dies of SIGBUS.",
                "/dev/shm has only %d MiB free, of %d MiB", (int)(room / MIB),
-               (int)(json_get_integer(patient->system, "shm_size") / MIB));
+               (int)(node->system.shm_size / MIB));
     if (files)
         remark(finding, HEALTH_WARN, "Remove the files /dev/shm/PID:UID:N whose process is gone.",
                "dead ranks have left %d file%s in /dev/shm, of %d MiB", (int)files,
-               files == 1 ? "" : "s", (int)(json_get_integer(leftovers, "bytes") / MIB));
+               files == 1 ? "" : "s", (int)(node->leftover_bytes / MIB));
 }
 
-void check_huge_pages(const struct patient *patient, struct finding *finding)
+void check_huge_pages(const struct node_facts *node, struct finding *finding)
 {
-    int64_t reserved = json_get_integer(patient->system, "huge_pages");
-    bool on_demand = json_get_integer(patient->system, "surplus_huge_pages_allowed") > 0;
-    struct phrase size = text_size((uint64_t)json_get_integer(patient->system, "huge_page_size"));
-    if (!json_object_get(patient->system, "huge_pages")) {
+    int64_t reserved = node->system.huge_pages;
+    bool on_demand = node->system.surplus_huge_pages_allowed > 0;
+    struct phrase size = text_size((uint64_t)LARGER(node->system.huge_page_size, 0));
+    if (reserved < 0) {
         remark(finding, HEALTH_SKIP, NULL, "the kernel has no huge pages");
         return;
     }
-    if (reserved && !on_demand && !json_get_integer(patient->system, "free_huge_pages"))
+    if (reserved && !on_demand && node->system.free_huge_pages <= 0)
         remark(finding, HEALTH_WARN, "End what holds them, or have vm.nr_hugepages raised.",
                "all %d huge pages of %s are taken", (int)reserved, size.text);
     else if (reserved)
@@ -72,9 +69,9 @@ void check_huge_pages(const struct patient *patient, struct finding *finding)
     else
         remark(finding, HEALTH_OK, NULL,
                on_demand ? "huge pages are made on demand" : "no huge pages are reserved");
-    EACH_PRESENT(subject, patient)
-    if (subject->traits.wants_huge_pages && !reserved && !on_demand)
+    EACH_PRESENT(provider, node)
+    if (provider->traits.wants_huge_pages && !reserved && !on_demand)
         remark(finding, HEALTH_WARN, "Have vm.nr_hugepages or vm.nr_overcommit_hugepages raised.",
                "there are no huge pages, which %s prefers for its own buffers",
-               subject->traits.name);
+               provider->traits.name);
 }

@@ -1,15 +1,15 @@
 /* What came of really using each provider within the node. */
 #include "checks.h"
 
-void check_loopback(const struct patient *patient, struct finding *finding)
+void check_loopback(const struct node_facts *node, struct finding *finding)
 {
     remark(finding, HEALTH_SKIP, NULL, "there is no provider to try");
-    EACH_PRESENT(subject, patient)
+    EACH_PRESENT(provider, node)
     {
-        const json_t *outcome = subject->outcomes[TRIAL_LOOPBACK];
-        const char *name = subject->traits.name;
+        const struct result *outcome = &provider->outcomes[TEST_LOOPBACK];
+        const char *name = provider->traits.name;
         /* It needs so little that even a skip means that no MPI could use the provider. */
-        if (outcome_is(outcome, "pass"))
+        if (outcome->verdict == VERDICT_PASS)
             remark(finding, HEALTH_OK, NULL,
                    "%s carries 8 bytes and 1 MiB between two ranks of the node", name);
         else
@@ -17,23 +17,22 @@ void check_loopback(const struct patient *patient, struct finding *finding)
                 finding, HEALTH_FAIL,
                 phrase(
                     "See the other findings, and 'FI_LOG_LEVEL=warn fabdiag run -t smoke -p %s'.",
-                    subject->requested)
+                    provider->requested)
                     .text,
-                "%s cannot carry a message within the node: %s", name,
-                json_get_text(outcome, "message"));
+                "%s cannot carry a message within the node: %s", name, outcome->message);
     }
 }
 
-static void check_device_memory(const struct patient *patient, const struct subject *subject,
+static void check_device_memory(const struct node_facts *node, const struct node_provider *provider,
                                 struct finding *finding)
 {
-    const json_t *outcome = subject->outcomes[TRIAL_GPU];
-    const char *answer = json_get_text(outcome, "answer");
-    const char *message = json_get_text(outcome, "message");
-    const char *name = subject->traits.name;
+    const struct result *outcome = &provider->outcomes[TEST_GPU];
+    const char *answer = outcome->answer;
+    const char *message = outcome->message;
+    const char *name = provider->traits.name;
     if (text_equal(answer, "works"))
         remark(finding, HEALTH_OK, NULL, "%s registers memory of the %s", name,
-               json_get_text(outcome, "gpu"));
+               json_get_text(outcome->json, "gpu"));
     else if (text_equal(answer, "refused cleanly"))
         remark(finding, HEALTH_WARN,
                "Stage GPU buffers through host memory, or load a libfabric built with CUDA; see "
@@ -42,18 +41,18 @@ static void check_device_memory(const struct patient *patient, const struct subj
     else if (*answer)
         remark(finding, HEALTH_FAIL, "Hand it no GPU pointer; see 'fabdiag run device'.",
                "%s %s on device memory: %s", name, answer, message);
-    else if (text_equal(json_get_text(patient->system, "gpu"), "absent"))
+    else if (node->system.gpu == DEVICE_ABSENT)
         remark(finding, HEALTH_SKIP, NULL, "%s",
-               outcome_is(outcome, "skip") ? message : "the node has no /dev/nvidia0");
+               outcome->verdict == VERDICT_SKIP ? message : "the node has no /dev/nvidia0");
     else
         remark(finding, HEALTH_WARN,
                "Ask the scheduler for a GPU, and see CUDA_VISIBLE_DEVICES and nvidia-smi.",
                "the node has a GPU, but %s", message);
 }
 
-void check_gpu(const struct patient *patient, struct finding *finding)
+void check_gpu(const struct node_facts *node, struct finding *finding)
 {
-    EACH_PRESENT(subject, patient)
-    if (subject->outcomes[TRIAL_GPU])
-        check_device_memory(patient, subject, finding);
+    EACH_PRESENT(provider, node)
+    if (provider->outcomes[TEST_GPU].json)
+        check_device_memory(node, provider, finding);
 }

@@ -14,17 +14,17 @@ static bool reads(const struct provider *traits, const char *variable, const cha
            strstr(owner, "hook");
 }
 
-static void check_defined(const struct patient *patient, const char *variable, const char *owner,
+static void check_defined(const struct node_facts *node, const char *variable, const char *owner,
                           struct finding *finding)
 {
     static const char *const monitors[] = {"memhooks", "userfaultfd", "kdreg2", "disabled", NULL};
-    const char *value = patient_setting(patient, variable);
+    const char *value = node_setting(node, variable);
     const char *ignorer = NULL;
     bool is_read = false;
-    EACH_PRESENT(subject, patient)
+    EACH_PRESENT(provider, node)
     {
-        is_read |= reads(&subject->traits, variable, owner);
-        ignorer = subject->traits.name;
+        is_read |= reads(&provider->traits, variable, owner);
+        ignorer = provider->traits.name;
     }
     if (text_equal(variable, "FI_MR_CACHE_MONITOR") && text_index(monitors, value) < 0)
         remark(finding, HEALTH_WARN,
@@ -38,18 +38,18 @@ static void check_defined(const struct patient *patient, const char *variable, c
         remark(finding, HEALTH_OK, NULL, "%s=%s", variable, value);
 }
 
-void check_variables(const struct patient *patient, struct finding *finding)
+void check_variables(const struct node_facts *node, struct finding *finding)
 {
-    const json_t *built_in = json_object_get(patient->checkup, "built_in");
-    const json_t *undefined = json_object_get(patient->checkup, "undefined");
-    json_t *settings = json_object_get(patient->checkup, "settings");
+    const json_t *built_in = node->inventory.built_in;
+    const json_t *undefined = node->undefined;
+    json_t *settings = node->settings;
     const char *variable = NULL;
     json_t *unused = NULL;
     json_object_foreach(settings, variable, unused) {
         const char *owner = provider_of_variable(variable, built_in);
         const char *nearest = json_get_text(undefined, variable);
         if (!json_object_get(undefined, variable))
-            check_defined(patient, variable, owner, finding);
+            check_defined(node, variable, owner, finding);
         else if (owner && !json_has_text(built_in, owner))
             remark(finding, HEALTH_WARN, "Unset it, or load the libfabric that it is meant for.",
                    "%s is ignored, since this libfabric has no provider '%s'", variable, owner);
@@ -62,8 +62,8 @@ void check_variables(const struct patient *patient, struct finding *finding)
     }
     if (!json_object_size(settings))
         remark(finding, HEALTH_OK, NULL, "no FI_* variable is set");
-    for (size_t i = 0; i < json_array_size(patient->differences); i++)
+    for (size_t i = 0; i < json_array_size(node->differences); i++)
         remark(finding, HEALTH_WARN,
                "Give every task the same FI_* variables, unless each is meant to have its own.",
-               "%s", json_get_text(json_array_get(patient->differences, i), "tasks"));
+               "%s", json_get_text(json_array_get(node->differences, i), "tasks"));
 }

@@ -1,4 +1,4 @@
-#include "exercise.h"
+#include "pair_scenario.h"
 
 #include "fabdiag/util/clock.h"
 
@@ -23,8 +23,8 @@ static void write_direction(FILE *text, int source, const struct params *params)
     double middling = fast * FEW_MESSAGES / MESSAGES_GRANTED;
     struct phrase stream =
         phrase("rank: %d, to: %d, window: 8, within: $patience", source, !source);
-    struct phrase rate = phrase("$%s_trial.bytes_per_s", id);
-    fprintf(text, "  - stream: {%s, id: %s_trial, size: 64KiB, count: 4}\n", stream.text, id);
+    struct phrase rate = phrase("$%s_first.bytes_per_s", id);
+    fprintf(text, "  - stream: {%s, id: %s_first, size: 64KiB, count: 4}\n", stream.text, id);
     fprintf(text, "  - stream: {%s, id: %s, size: 64KiB, count: %d}\n    when: %s < %.0f\n",
             stream.text, id, FEW_MESSAGES, rate.text, middling);
     fprintf(text,
@@ -40,7 +40,7 @@ static void write_direction(FILE *text, int source, const struct params *params)
             stream.text, id, size, duration / MICROSECOND, rate.text, fast);
 }
 
-struct scenario_file *exercise_create(const struct params *params)
+struct scenario_file *pair_scenario_create(const struct params *params)
 {
     struct bytes source = {0};
     FILE *text = memory_stream(&source.data, &source.size);
@@ -65,38 +65,34 @@ struct scenario_file *exercise_create(const struct params *params)
     return file;
 }
 
-static enum fault fault_of(const json_t *result)
+static enum link_fault fault_of(const struct result *result)
 {
-    const char *verdict = json_get_text(result, "verdict");
-    const char *kind = json_get_text(result, "kind");
-    if (json_object_get(result, "disturbed") && !text_equal(verdict, "pass"))
+    if (result->verdict == VERDICT_PASS)
+        return FAULT_NONE;
+    if (result->verdict != VERDICT_FAIL || result->disturbed)
         return FAULT_UNMEASURED;
-    if (!text_equal(verdict, "fail"))
-        return text_equal(verdict, "pass") ? FAULT_NONE : FAULT_UNMEASURED;
-    if (text_equal(kind, "corrupt"))
+    if (result->kind == FAILURE_CORRUPT)
         return FAULT_CORRUPT;
-    bool has_tried = (text_equal(kind, "timeout") || text_equal(kind, "wrong-result")) &&
-                     !text_starts_with(json_get_text(result, "message"), "during set-up");
-    return has_tried && !json_object_get(json_object_get(result, "measures"), "contact")
-               ? FAULT_UNREACHABLE
-               : FAULT_FAILING;
+    bool has_tried = (result->kind == FAILURE_TIMEOUT || result->kind == FAILURE_WRONG_RESULT) &&
+                     !text_starts_with(result->message, "during set-up");
+    return has_tried && !json_object_get(result->measures, "contact") ? FAULT_UNREACHABLE
+                                                                      : FAULT_FAILING;
 }
 
-void exercise_read(const json_t *result, struct reading *reading)
+void pair_scenario_read(const json_t *json, struct link_reading *reading)
 {
-    const json_t *measures = json_object_get(result, "measures");
-    const json_t *latency = json_object_get(measures, "latency");
+    struct result result = result_decode(json);
+    const json_t *latency = json_object_get(result.measures, "latency");
+    if (!latency)
+        latency = json_object_get(result.measures, "contact");
     json_decref(reading->message);
-    *reading = (struct reading){
-        fault_of(result), .latency_us = json_get_real(
-                              latency ? latency : json_object_get(measures, "contact"), "p50_us")};
+    *reading = (struct link_reading){fault_of(&result), measures_decode(latency).p50_us.value,
+                                     .message = *result.message ? json_text(result.message) : NULL};
     for (int source = 0; source < 2; source++)
         reading->bytes_per_s[source] =
-            json_get_real(json_object_get(measures, directions[source]), "bytes_per_s");
-    const json_t *slower =
-        json_object_get(measures, directions[reading->bytes_per_s[1] < reading->bytes_per_s[0]]);
+            measures_decode(json_object_get(result.measures, directions[source])).bytes_per_s.value;
+    const json_t *slower = json_object_get(
+        result.measures, directions[reading->bytes_per_s[1] < reading->bytes_per_s[0]]);
     reading->was_starved =
-        json_get_real(slower, "cpu_wait_s") > json_get_real(slower, "seconds") / 2;
-    if (*json_get_text(result, "message"))
-        reading->message = json_incref(json_object_get(result, "message"));
+        json_get_real(slower, "cpu_wait_s") > measures_decode(slower).seconds.value / 2;
 }

@@ -1,4 +1,4 @@
-#include "fabdiag/protocol/link_grid.h"
+#include "fabdiag/results/link_grid.h"
 
 #include "fabdiag/util/memory.h"
 
@@ -18,7 +18,7 @@ const struct heat_look heat_looks[HEAT_COUNT] = {
 
 static const char *const rate_keys[] = {"forward_bytes_per_s", "backward_bytes_per_s"};
 
-/* What was seen alone says more than what was seen in a crowd. */
+/* What was seen alone says more than what was seen among the others. */
 static const json_t *last_reading(const json_t *pair)
 {
     return json_object_get(pair, "retest") ? json_object_get(pair, "retest") : pair;
@@ -54,50 +54,83 @@ static double find_median(const json_t *report, const char *nic)
     return median;
 }
 
-static struct link_cell cell_of(const json_t *reading, int source, double median)
+static struct link_grid start_grid(const json_t *hosts, const char *nic, double median,
+                                   size_t largest_side)
 {
-    double rate = rate_of(reading, source);
-    for (enum link_heat heat = HEAT_FAILING; heat < HEAT_COUNT; heat++)
-        if (text_equal(json_get_text(reading, "status"), heat_looks[heat].meaning))
-            return (struct link_cell){heat, 0};
+    size_t count = json_array_size(hosts);
+    size_t each = count ? (count - 1) / LARGER(largest_side, 1) + 1 : 1;
+    size_t side = (count + each - 1) / each;
+    return (struct link_grid){hosts, nic,    each,
+                              side,  median, allocate(side * side, sizeof(struct link_cell))};
+}
+
+static struct link_cell cell_of(enum link_fault fault, double rate, double median)
+{
+    if (fault >= FAULT_FAILING)
+        return (struct link_cell){HEAT_FAILING + (fault - FAULT_FAILING), 0};
     if (rate <= 0)
         return (struct link_cell){HEAT_UNKNOWN, 0};
     return (struct link_cell){
         HEAT_USUAL + (rate < 0.7 * median) + (rate < 0.4 * median) + (rate < 0.1 * median), rate};
 }
 
-static void add_pair(struct link_grid *grid, const json_t *pair, const json_t *places)
+static void add_pair(struct link_grid *grid, const uint32_t ends[2], enum link_fault fault,
+                     const double rates[2])
 {
-    const json_t *hosts = json_object_get(pair, "hosts");
     for (int source = 0; source < 2; source++) {
-        const json_t *from = json_object_get(places, json_item_text(hosts, source));
-        const json_t *to = json_object_get(places, json_item_text(hosts, !source));
-        if (!from || !to)
-            continue;
-        struct link_cell *cell =
-            &grid->cells[json_integer_value(from) * grid->side + json_integer_value(to)];
-        struct link_cell next = cell_of(last_reading(pair), source, grid->median);
+        struct link_cell *cell = &grid->cells[ends[source] / grid->hosts_per_cell * grid->side +
+                                              ends[!source] / grid->hosts_per_cell];
+        struct link_cell next = cell_of(fault, rates[source], grid->median);
         if (next.heat > cell->heat ||
             (next.heat == cell->heat && next.bytes_per_s < cell->bytes_per_s))
             *cell = next;
     }
 }
 
+struct link_grid link_grid_of_rail(const struct rail *rail, size_t largest_side)
+{
+    struct link_grid grid =
+        start_grid(rail->ends, rail->name, rail->norms.median_bytes_per_s, largest_side);
+    ARRAY_EACH(pair, rail->pairs) {
+        if (pair->retest.fault != FAULT_UNMEASURED)
+            add_pair(&grid, pair->ends, pair->retest.fault, pair->retest.bytes_per_s);
+        else
+            add_pair(&grid, pair->ends,
+                     pair->standing == STANDING_DOUBTED ? FAULT_NONE : pair->fault,
+                     pair->first.bytes_per_s);
+    }
+    return grid;
+}
+
+static void decode_pair(struct link_grid *grid, const json_t *pair, const json_t *places)
+{
+    const json_t *reading = last_reading(pair);
+    uint32_t ends[2];
+    for (int side = 0; side < 2; side++) {
+        const json_t *place =
+            json_object_get(places, json_item_text(json_object_get(pair, "hosts"), side));
+        if (!place)
+            return;
+        ends[side] = (uint32_t)json_integer_value(place);
+    }
+    enum link_fault fault = FAULT_CORRUPT;
+    while (fault > FAULT_NONE &&
+           !text_equal(json_get_text(reading, "status"), link_fault_names[fault]))
+        fault--;
+    add_pair(grid, ends, fault, (double[]){rate_of(reading, 0), rate_of(reading, 1)});
+}
+
 struct link_grid link_grid_make(const json_t *report, const char *nic, size_t largest_side)
 {
     const json_t *pairs = json_object_get(report, "pairs");
-    struct link_grid grid = {json_object_get(report, "hosts"), nic,
-                             .median = find_median(report, nic)};
-    size_t count = json_array_size(grid.hosts);
-    grid.hosts_per_cell = count ? (count - 1) / LARGER(largest_side, 1) + 1 : 1;
-    grid.side = (count + grid.hosts_per_cell - 1) / grid.hosts_per_cell;
-    grid.cells = allocate(grid.side * grid.side, sizeof *grid.cells);
+    struct link_grid grid =
+        start_grid(json_object_get(report, "hosts"), nic, find_median(report, nic), largest_side);
     json_t *places = json_object();
-    for (size_t i = 0; i < count; i++)
-        json_set_integer(places, json_item_text(grid.hosts, i), (int64_t)(i / grid.hosts_per_cell));
+    for (size_t i = 0; i < json_array_size(grid.hosts); i++)
+        json_set_integer(places, json_item_text(grid.hosts, i), (int64_t)i);
     for (size_t i = 0; i < json_array_size(pairs); i++)
         if (text_equal(json_get_text(json_array_get(pairs, i), "nic"), nic))
-            add_pair(&grid, json_array_get(pairs, i), places);
+            decode_pair(&grid, json_array_get(pairs, i), places);
     json_decref(places);
     return grid;
 }

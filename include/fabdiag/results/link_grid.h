@@ -1,9 +1,9 @@
 /* link_grid.h - the heat map of a `links` report, for every place that draws one.
  * Where the nodes outnumber the rows or columns, a cell is the worst of several pairs. */
-#ifndef FABDIAG_PROTOCOL_LINK_GRID_H
-#define FABDIAG_PROTOCOL_LINK_GRID_H
+#ifndef FABDIAG_RESULTS_LINK_GRID_H
+#define FABDIAG_RESULTS_LINK_GRID_H
 
-#include "fabdiag/util/json.h"
+#include "fabdiag/results/links.h"
 #include "fabdiag/util/text.h"
 
 /* From nothing, through the rate as a share of the median, to failures. */
@@ -40,7 +40,9 @@ struct link_grid {
     struct link_cell *cells; /* row by row, from each to each; release with free */
 };
 
-/* The report needs only "hosts" and "pairs", and nothing in it is taken for granted. */
+struct link_grid link_grid_of_rail(const struct rail *rail, size_t largest_side);
+/* From the JSON of a view's events or a recording, in which nothing is taken for granted. It needs
+ * only "hosts" and "pairs". */
 struct link_grid link_grid_make(const json_t *report, const char *nic, size_t largest_side);
 
 struct grid_pen {

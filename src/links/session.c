@@ -1,59 +1,60 @@
 /* The course of a `links` run. */
-#include "campaign.h"
+#include "session.h"
 
-#include "exercise.h"
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/util/clock.h"
+#include "pair_scenario.h"
 
 enum {
     DEFAULT_LOCAL_ENDS = 4
 };
 
-static const json_t *provider_of(const struct campaign *self)
+/* "provider" or "domain" */
+static const char *chosen(const struct links_session *self, const char *key)
 {
-    return json_array_get(self->request->run.providers, 0);
+    return json_get_text(json_array_get(self->request->run.providers, 0), key);
 }
 
 /* Takes over the offer. */
-static void add_end(struct campaign *self, struct phrase name, int64_t task, json_t *offer)
+static void add_end(struct links_session *self, struct phrase name, int64_t task, json_t *offer)
 {
-    json_array_append_new(self->ends, json_text(name.text));
+    json_array_append_new(self->report->hosts, json_text(name.text));
     json_array_append_new(self->tasks, json_integer(task));
     json_array_append_new(self->offers, offer ? offer : json_object());
 }
 
-static json_t *offer_of(const struct campaign *self, size_t node)
+static json_t *offer_of(const struct links_session *self, size_t node)
 {
     return json_incref(
         json_object_get(json_object_get(json_array_get(run_profiles(self->run), node), "domains"),
-                        json_get_text(provider_of(self), "provider")));
+                        chosen(self, "provider")));
 }
 
 /* On one node its processes stand in for nodes, and use the one domain that `run` would. */
-static void list_ends(struct campaign *self, const json_t *nodes)
+static void list_ends(struct links_session *self, const json_t *nodes)
 {
     uint32_t tasks = job_task_count(self->job);
     uint32_t ranks = self->request->run.local_ranks;
-    self->is_one_node = json_array_size(nodes) == 1;
-    size_t count = !self->is_one_node ? json_array_size(nodes)
-                   : tasks > 1        ? tasks
-                   : ranks            ? ranks
-                                      : DEFAULT_LOCAL_ENDS;
+    self->report->is_one_node = json_array_size(nodes) == 1;
+    size_t count = !self->report->is_one_node ? json_array_size(nodes)
+                   : tasks > 1                ? tasks
+                   : ranks                    ? ranks
+                                              : DEFAULT_LOCAL_ENDS;
     for (size_t i = 0; i < count; i++) {
-        const json_t *node = json_array_get(nodes, self->is_one_node ? 0 : i);
-        if (!self->is_one_node)
+        const json_t *node = json_array_get(nodes, self->report->is_one_node ? 0 : i);
+        if (!self->report->is_one_node)
             add_end(self, phrase("%s", json_get_text(node, "host")), json_get_integer(node, "task"),
                     offer_of(self, i));
         else
             add_end(self, phrase("%s/%zu", json_get_text(node, "host"), i), (int64_t)(i % tasks),
                     json_array_size(self->request->nics)
                         ? offer_of(self, 0)
-                        : json_pack("{sb}", json_get_text(provider_of(self), "domain"), false));
+                        : json_pack("{sb}", chosen(self, "domain"), false));
     }
 }
 
 /* One that only some nodes lack is a finding; one that all lack is misspelt. */
-static bool check_nics(const struct campaign *self, const char *provider, struct error *error)
+static bool check_nics(const struct links_session *self, const char *provider, struct error *error)
 {
     const json_t *nics = self->request->nics;
     json_t *profiles = job_inquire(self->job, INQUIRY_PROFILE, error);
@@ -72,16 +73,16 @@ static bool check_nics(const struct campaign *self, const char *provider, struct
     return ok;
 }
 
-static bool check_nodes(const struct campaign *self, const json_t *nodes, struct error *error)
+static bool check_nodes(const struct links_session *self, const json_t *nodes, struct error *error)
 {
-    const char *provider = json_get_text(provider_of(self), "provider");
+    const char *provider = chosen(self, "provider");
     if (nodes && json_array_size(nodes) > 1 && provider_traits(provider).node_local)
         return error_set(error, "%s cannot cross nodes; choose another provider with -p", provider);
     return nodes && (!json_array_size(self->request->nics) || check_nics(self, provider, error));
 }
 
 /* False if the run has been stopped. */
-static bool examine(struct campaign *self, struct rail *rail)
+static bool measure_rail(struct links_session *self, struct rail *rail)
 {
     const struct links_request *request = self->request;
     bool ok = rounds_run(self, rail);
@@ -96,32 +97,33 @@ static bool examine(struct campaign *self, struct rail *rail)
     return run_drain(self->run);
 }
 
-static void conduct(struct campaign *self, const json_t *nodes, struct error *error)
+static void measure_all(struct links_session *self, const json_t *nodes, struct error *error)
 {
     list_ends(self, nodes);
-    rails_lay(&self->rails, self->ends, self->offers, self->request->nics);
-    run_emit(self->run, EVENT_LINKS, NO_CASE, json_pack("{sO}", "hosts", self->ends));
+    rails_match(&self->report->rails, self->report->hosts, self->offers, self->request->nics);
+    run_emit(self->run, EVENT_LINKS, NO_CASE, json_pack("{sO}", "hosts", self->report->hosts));
     self->hardware = job_inquire(self->job, INQUIRY_NIC_ERRORS, error);
     bool ok = self->hardware != NULL;
-    ARRAY_EACH(rail, self->rails.all)
-        ok = ok && examine(self, rail);
+    ARRAY_EACH(rail, self->report->rails.all)
+        ok = ok && measure_rail(self, rail);
     json_t *nic_errors = ok ? job_inquire(self->job, INQUIRY_NIC_ERRORS, error) : NULL;
-    run_emit(self->run, EVENT_LINKS, NO_CASE,
-             findings_make(self, nic_errors, run_drain(self->run) ? NULL : error->text));
+    links_report_finish(self, nic_errors, run_drain(self->run) ? NULL : error->text);
     json_decref(nic_errors);
 }
 
 enum run_end links_run(struct job *job, const struct links_request *request, struct event_sink sink,
-                       struct error *error)
+                       struct links_report **report, struct error *error)
 {
-    struct campaign self = {job,
-                            request,
-                            sink,
-                            .start_ns = clock_now_ns(),
-                            exercise_create(request->params),
-                            json_array(),
-                            json_array(),
-                            json_array()};
+    struct links_session self = {job,
+                                 request,
+                                 sink,
+                                 .start_ns = clock_now_ns(),
+                                 pair_scenario_create(request->params),
+                                 NEW(struct links_report),
+                                 json_array(),
+                                 json_array()};
+    *self.report =
+        (struct links_report){.hosts = json_array(), .sources = json_pack("[O]", self.offers)};
     struct run_request run = request->run;
     run.selection = &(struct selection){0};
     run.known = &(struct known_list){0};
@@ -129,18 +131,22 @@ enum run_end links_run(struct job *job, const struct links_request *request, str
     const json_t *nodes = job_nodes(job, error);
     if (check_nodes(&self, nodes, error))
         self.run = run_open(job, &run, (struct event_sink){rounds_consume, &self}, error);
-    if (self.run)
-        conduct(&self, nodes, error);
-    enum run_end end = self.run ? run_close(self.run) : RUN_BROKEN;
-    ARRAY_EACH(errand, self.errands) {
-        scenario_case_clear(&(*errand)->selected.point);
-        free(*errand);
+    if (self.run) {
+        measure_all(&self, nodes, error);
+        *report = self.report;
+        run_emit(self.run, EVENT_LINKS, NO_CASE, json_incref(self.report->json));
+    } else {
+        links_report_free(self.report);
     }
-    free(self.errands.items);
-    rails_free(&self.rails);
-    scenario_file_free(self.exercise);
-    json_t *values[] = {self.started, self.ends, self.tasks, self.offers, self.hardware};
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        json_decref(values[i]);
+    enum run_end end = self.run ? run_close(self.run) : RUN_BROKEN;
+    ARRAY_EACH(queued, self.cases) {
+        scenario_case_clear(&(*queued)->selected.point);
+        free(*queued);
+    }
+    free(self.cases.items);
+    scenario_file_free(self.scenario);
+    json_decref(self.tasks);
+    json_decref(self.offers);
+    json_decref(self.hardware);
     return end;
 }
