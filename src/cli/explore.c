@@ -14,7 +14,8 @@ struct session {
     struct explore_request request;
     struct known_list known;
     struct reports *recorder;
-    json_t *report;
+    struct explore_report report;
+    bool has_report;
     bool has_made_folder;
     bool could_not_write;
     struct error error;
@@ -85,7 +86,7 @@ static bool consume(void *context, const struct event *event)
 }
 
 /* The command that reports a finding, less its file. */
-static json_t *report_command_line(const struct session *session)
+static char *report_command_line(const struct session *session)
 {
     static const enum option_id kept[] = {OPTION_DOMAIN, OPTION_LIBFABRIC, OPTION_SET,
                                           OPTION_CONFIG, OPTION_TIME_SCALE};
@@ -98,34 +99,32 @@ static json_t *report_command_line(const struct session *session)
         text_add_shell_word(&command, words[i]);
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         option_repeat(arguments, kept[i], &command);
-    json_t *text = json_text(command);
-    free(command);
-    return text;
+    return command;
 }
 
-static void take_report(void *context, json_t *report)
+static void take_report(void *context)
 {
     struct session *session = context;
-    session->report = json_incref(report);
-    json_object_set_new(report, "report_command", report_command_line(session));
-    session->could_not_write =
-        write_json(session->launch->arguments, json_incref(report)) != EXIT_ALL_WELL;
+    session->has_report = true;
+    session->report.report_command = report_command_line(session);
+    session->could_not_write = write_json(session->launch->arguments,
+                                          explore_report_encode(&session->report)) != EXIT_ALL_WELL;
 }
 
 static enum exit_code conclude(struct session *session, enum run_end end)
 {
-    if (session->report && prints_text(session->launch->arguments)) {
+    if (session->has_report && prints_text(session->launch->arguments)) {
         if (session->launch->view_socket >= 0)
             launch_reclaim_terminal(session->launch);
-        explore_print_text(stdout, session->report);
+        explore_print_text(stdout, &session->report);
     }
     if (end != RUN_FINISHED)
         return launch_complain(session->launch, end, &session->error);
     if (session->could_not_write)
         return EXIT_COULD_NOT_RUN;
-    if (json_array_size(json_object_get(session->report, "findings")))
+    if (explore_report_count_findings(&session->report))
         return EXIT_FAILED;
-    if (json_get_integer(json_object_get(session->report, "summary"), "pass"))
+    if (session->report.summary.passed)
         return EXIT_ALL_WELL;
     say_now("no scenario could run, so nothing has been tested");
     return EXIT_COULD_NOT_RUN;
@@ -138,9 +137,9 @@ static enum exit_code search(struct session *session)
         launch_choose_one_provider(session->launch, session->request.run.domain, &providers);
     session->request.run.providers = providers;
     if (providers)
-        code =
-            conclude(session, explore_run(session->launch->job, &session->request,
-                                          (struct event_sink){consume, session}, &session->error));
+        code = conclude(session, explore_run(session->launch->job, &session->request,
+                                             (struct event_sink){consume, session},
+                                             &session->report, &session->error));
     json_decref(providers);
     return code;
 }
@@ -163,7 +162,7 @@ static enum exit_code coordinate(const struct launch *launch)
     if (session.has_made_folder)
         rmdir(session.request.folder); /* which fails if anything was found */
     known_clear(&session.known);
-    json_decref(session.report);
+    explore_report_clear(&session.report);
     return code;
 }
 

@@ -1,7 +1,5 @@
 #include "dice.h"
 
-#include "traits.h"
-
 /* SplitMix64, since a seed must mean the same with every C library. */
 uint64_t dice_word(struct dice *dice)
 {
@@ -42,7 +40,7 @@ static uint64_t draw_boundary(struct dice *dice)
     const struct limits *limits = dice->limits;
     uint64_t kind = dice_below(dice, 20);
     if (kind < 3)
-        return limits->inject_size;
+        return limits->endpoint.inject_size;
     if (kind < 6 && limits->threshold)
         return limits->threshold - 1;
     if (kind < 9)
@@ -50,15 +48,17 @@ static uint64_t draw_boundary(struct dice *dice)
     return UINT64_C(1) << (kind < 19 ? 12 + dice_below(dice, 7) : 19 + dice_below(dice, 2));
 }
 
-static uint64_t draw_size(struct dice *dice, uint64_t banned)
+static uint64_t draw_size(struct dice *dice, struct traits banned)
 {
     for (;;) {
         uint64_t size = draw_boundary(dice);
         uint64_t shift = DICE_AMONG(dice, 0, 0, 0, 1, 1, 3, 8, 100);
         size = size > shift && dice_chance(dice, 25) ? size - shift : size + shift;
         struct move send = move_with(STEP_SEND, FIELD_SIZE, size);
+        struct traits traits = {0};
+        move_add_traits(&send, dice->limits, &traits);
         if (size == 8 ||
-            (size <= dice->limits->max_msg_size && !(traits_of_move(&send, dice->limits) & banned)))
+            (size <= dice->limits->endpoint.max_msg_size && !traits_overlap(traits, banned)))
             return size;
     }
 }
@@ -68,17 +68,31 @@ static uint64_t draw_tag_bit(struct dice *dice, uint64_t usable)
     return usable ? BIT(dice_member(dice, usable)) : 0;
 }
 
-void dice_choose_palette(struct dice *dice, uint64_t banned)
+/* Few providers have the floating types of 16 and 8 bits, which come last. */
+static enum atomic_type draw_type(struct dice *dice, struct traits banned)
+{
+    enum atomic_type type =
+        dice_below(dice, dice_chance(dice, 15) ? ATOMIC_TYPE_COUNT : ATOMIC_FLOAT16);
+    bool is_banned =
+        (atomic_type_is_floating(type) && traits_have(banned, TRAIT_FLOATING_ATOMIC)) ||
+        (atomic_type_size(type) > sizeof(uint64_t) && traits_have(banned, TRAIT_WIDE_ATOMIC));
+    return is_banned ? ATOMIC_UINT64 : type;
+}
+
+void dice_choose_palette(struct dice *dice, struct traits banned)
 {
     dice->size_count = DICE_AMONG(dice, 2, 3, PALETTE_SIZES, PALETTE_SIZES);
     for (size_t i = 0; i < dice->size_count; i++)
         dice->sizes[i] = i == 0 ? 8 : draw_size(dice, banned);
     /* Tags that differ in one bit show whether that bit is compared. */
-    uint64_t usable = dice->limits->tag_mask & (banned & BIT(TRAIT_HIGH_TAG) ? 0xf : UINT64_MAX);
+    uint64_t usable =
+        dice->limits->endpoint.tag_mask & (traits_have(banned, TRAIT_HIGH_TAG) ? 0xf : UINT64_MAX);
     dice->tag_count = DICE_AMONG(dice, 1, 2, 3, PALETTE_TAGS);
     dice->tags[0] = dice_word(dice) & usable;
     for (size_t i = 1; i < dice->tag_count; i++)
         dice->tags[i] = dice->tags[0] ^ draw_tag_bit(dice, usable);
+    for (size_t i = 0; i < COUNT_OF(dice->types); i++)
+        dice->types[i] = draw_type(dice, banned);
 }
 
 uint64_t dice_size(struct dice *dice)
@@ -106,5 +120,5 @@ uint64_t dice_mask(struct dice *dice)
     return (dice_chance(dice, 30) ? UINT64_MAX
             : difference          ? difference
                                   : 1) &
-           dice->limits->tag_mask;
+           dice->limits->endpoint.tag_mask;
 }

@@ -1,5 +1,5 @@
-/* dice.h - the generator's random values. A few sizes and tags are chosen for each plan and used
- * again and again, so that they collide. */
+/* dice.h - the generator's random values. A few sizes, tags and types are chosen for each plan and
+ * used again and again, so that they collide. */
 #ifndef FABDIAG_EXPLORE_DICE_H
 #define FABDIAG_EXPLORE_DICE_H
 
@@ -15,13 +15,14 @@ struct dice {
     const struct limits *limits;
     uint64_t sizes[PALETTE_SIZES];
     uint64_t tags[PALETTE_TAGS];
+    enum atomic_type types[2];
     size_t size_count;
     size_t tag_count;
 };
 
 void dice_init(struct dice *dice, uint64_t seed, uint64_t number, const struct limits *limits);
 /* `banned` are the traits that the values are to be without. */
-void dice_choose_palette(struct dice *dice, uint64_t banned);
+void dice_choose_palette(struct dice *dice, struct traits banned);
 
 uint64_t dice_word(struct dice *dice);
 uint64_t dice_below(struct dice *dice, uint64_t bound);

@@ -32,8 +32,8 @@ void draft_catch_up(struct draft *draft)
 
 bool draft_wants(struct draft *draft, enum trait trait, unsigned percent)
 {
-    return !(draft->banned & BIT(trait)) &&
-           dice_chance(&draft->dice, draft->boosted & BIT(trait) ? 3 * percent : percent);
+    return !traits_have(draft->banned, trait) &&
+           dice_chance(&draft->dice, traits_have(draft->boosted, trait) ? 3 * percent : percent);
 }
 
 uint32_t draft_rank(struct draft *draft, int32_t other)

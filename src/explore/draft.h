@@ -16,8 +16,8 @@ struct draft {
     struct dice dice;
     struct plan *plan;
     struct oracle oracle;
-    uint64_t banned;  /* the traits that this plan goes without */
-    uint64_t boosted; /* and those that it has more of */
+    struct traits banned;  /* the traits that this plan goes without */
+    struct traits boosted; /* and those that it has more of */
     size_t postponed_count;
     struct move postponed[MOST_POSTPONED];
 };
@@ -53,6 +53,13 @@ uint64_t draw_both(struct draft *draft, struct move send, struct move receive);
 
 /* draw_memory.c */
 gesture draw_buffer_use, draw_remap, draw_access, draw_registration;
+/* An open one, which it registers if need be, or NO_NAME. */
+uint32_t draw_region(struct draft *draft);
+/* A read or a write. */
+void draw_access_to(struct draft *draft, uint32_t region);
+
+/* draw_atomics.c */
+gesture draw_atomics;
 
 /* draw_faults.c */
 gesture draw_halt, draw_loss, draw_sleep;

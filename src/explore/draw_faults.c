@@ -27,26 +27,34 @@ static void involve(struct draft *draft, uint32_t rank, bool sends)
     draft_postpone(draft, draw_receive(draft, &send));
 }
 
+static bool wants_more_atomics(struct draft *draft)
+{
+    return traits_have(draft->oracle.traits, TRAIT_ATOMIC) && dice_chance(&draft->dice, 50);
+}
+
 void draw_halt(struct draft *draft)
 {
     struct dice *dice = &draft->dice;
     uint32_t rank = draft_rank(draft, ANY_PEER);
     bool freezes = draft_wants(draft, TRAIT_FREEZE, 40);
     struct move halt = move_with(freezes ? STEP_FREEZE : STEP_PAUSE, FIELD_RANK, rank);
-    if (!freezes && draft->plan->options & BIT(TRAIT_SEPARATE_QUEUES) && dice_chance(dice, 70))
+    if (!freezes && traits_have(draft->plan->options, TRAIT_SEPARATE_QUEUES) &&
+        dice_chance(dice, 70))
         move_set(&halt, FIELD_ONLY, DICE_AMONG(dice, ONLY_TRANSMIT, ONLY_RECEIVE));
     if (draft_offer(draft, halt) == NO_NAME)
         return;
     for (uint64_t left = 1 + dice_below(dice, 4); left; left--) {
         static gesture *const meanwhile[] = {draw_exchange, draw_cancel, draw_exchange,
                                              draw_vain_receive};
-        if (dice_chance(dice, 50))
+        if (wants_more_atomics(draft))
+            draw_atomics(draft);
+        else if (dice_chance(dice, 50))
             involve(draft, rank, false);
         else
             meanwhile[dice_below(dice, COUNT_OF(meanwhile))](draft);
     }
     /* Long enough for a provider's own timers. */
-    if (!(draft->oracle.traits & BIT(TRAIT_STALL)) && draft_wants(draft, TRAIT_STALL, 8))
+    if (!traits_have(draft->oracle.traits, TRAIT_STALL) && draft_wants(draft, TRAIT_STALL, 8))
         draft_offer(draft,
                     move_with(STEP_SLEEP, FIELD_TIME, DICE_AMONG(dice, 250, 800) * MILLISECOND));
     struct move release = move_with(freezes ? STEP_THAW : STEP_RESUME, FIELD_RANK, rank);
@@ -87,6 +95,8 @@ void draw_loss(struct draft *draft)
     }
     for (uint64_t left = dice_below(dice, 3); left; left--)
         involve(draft, rank, dice_chance(dice, 50));
+    if (wants_more_atomics(draft))
+        draw_atomics(draft);
     if (dice_chance(dice, 50))
         draw_sleep(draft);
     if (draft_offer(draft, move_with(kills ? STEP_KILL : STEP_CLOSE, FIELD_RANK, rank)) == NO_NAME)

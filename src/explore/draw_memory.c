@@ -96,10 +96,10 @@ static void close_region(struct draft *draft, uint32_t region)
     draft_offer(draft, move_with(STEP_DEREGISTER, FIELD_REGION, region));
 }
 
-static void access_region(struct draft *draft, uint32_t region)
+void draw_access_to(struct draft *draft, uint32_t region)
 {
     struct dice *dice = &draft->dice;
-    bool writes = draft_wants(draft, TRAIT_WRITE, 55) || draft->banned & BIT(TRAIT_READ);
+    bool writes = draft_wants(draft, TRAIT_WRITE, 55) || traits_have(draft->banned, TRAIT_READ);
     uint64_t size = oracle_region_size(&draft->oracle, region);
     struct move move =
         move_with(writes ? STEP_WRITE : STEP_READ, FIELD_RANK,
@@ -112,7 +112,7 @@ static void access_region(struct draft *draft, uint32_t region)
         move_set(&move, FIELD_OFFSET,
                  size - move.values[FIELD_SIZE] +
                      DICE_AMONG(dice, 1, 1, 4 * KIB, UINT64_C(1) << 32));
-    else if (writes && move.values[FIELD_SIZE] <= dice->limits->inject_size &&
+    else if (writes && move.values[FIELD_SIZE] <= dice->limits->endpoint.inject_size &&
              draft_wants(draft, TRAIT_INJECT, 15))
         move_set(&move, FIELD_INJECT, true);
     else if (writes && draft_wants(draft, TRAIT_COMPLETION_LEVEL, 5))
@@ -137,12 +137,18 @@ void draw_registration(struct draft *draft)
         open_region(draft, buffer);
 }
 
-void draw_access(struct draft *draft)
+uint32_t draw_region(struct draft *draft)
 {
     if (!draft->oracle.regions)
         draw_registration(draft);
-    if (draft->oracle.regions)
-        access_region(draft, dice_member(&draft->dice, draft->oracle.regions));
+    return draft->oracle.regions ? dice_member(&draft->dice, draft->oracle.regions) : NO_NAME;
+}
+
+void draw_access(struct draft *draft)
+{
+    uint32_t region = draw_region(draft);
+    if (region != NO_NAME)
+        draw_access_to(draft, region);
 }
 
 static void remap(struct draft *draft, uint32_t buffer)
@@ -174,7 +180,7 @@ void draw_remap(struct draft *draft)
             remap(draft, buffer);
         uint32_t region = use == 0 ? open_region(draft, buffer) : NO_NAME;
         if (region != NO_NAME)
-            access_region(draft, region);
+            draw_access_to(draft, region);
         else
             use_buffer(draft, buffer, use == 1);
     }

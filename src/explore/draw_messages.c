@@ -6,9 +6,10 @@
 static void draw_pieces(struct draft *draft, struct move *move)
 {
     struct dice *dice = &draft->dice;
-    if (dice->limits->iov_limit < 2 || !draft_wants(draft, TRAIT_IOV, 20))
+    if (dice->limits->endpoint.iov_limit < 2 || !draft_wants(draft, TRAIT_IOV, 20))
         return;
-    move_set(move, FIELD_IOV, 2 + dice_below(dice, SMALLER(dice->limits->iov_limit, 8) - 1));
+    move_set(move, FIELD_IOV,
+             2 + dice_below(dice, SMALLER(dice->limits->endpoint.iov_limit, 8) - 1));
     if (dice_chance(dice, 25))
         move_set(move, FIELD_DESCENDING, true);
 }
@@ -21,9 +22,11 @@ struct move draw_send(struct draft *draft, uint32_t source, uint32_t target)
     move_set(&send, FIELD_SIZE, draft_wants(draft, TRAIT_EMPTY, 5) ? 0 : dice_size(dice));
     if (draft_wants(draft, TRAIT_TAGGED, 75))
         move_set(&send, FIELD_TAG, dice_tag(dice));
-    if (dice->limits->data_mask && draft_wants(draft, TRAIT_DATA, 25))
-        move_set(&send, FIELD_DATA, dice_word(dice) & dice->limits->data_mask);
-    if (send.values[FIELD_SIZE] <= dice->limits->inject_size &&
+    uint64_t data_bits = 8 * dice->limits->endpoint.cq_data_size;
+    if (data_bits && draft_wants(draft, TRAIT_DATA, 25))
+        move_set(&send, FIELD_DATA,
+                 dice_word(dice) & (data_bits < 64 ? BIT(data_bits) - 1 : UINT64_MAX));
+    if (send.values[FIELD_SIZE] <= dice->limits->endpoint.inject_size &&
         draft_wants(draft, TRAIT_INJECT, 25)) {
         move_set(&send, FIELD_INJECT, true);
         return send;
@@ -81,7 +84,7 @@ struct move draw_receive(struct draft *draft, const struct move *send)
 static uint32_t offer_with_room(struct draft *draft, struct move move)
 {
     uint32_t name = draft_offer(draft, move);
-    if (name != NO_NAME || move.kind != STEP_RECV || move_has(&move, FIELD_BUFFER))
+    if (name != NO_NAME || !move_takes_message(&move) || move_has(&move, FIELD_BUFFER))
         return name;
     move.values[FIELD_SIZE] = LARGER(move.values[FIELD_SIZE], dice_largest_size(&draft->dice));
     return draft_offer(draft, move);

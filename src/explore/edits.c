@@ -20,7 +20,9 @@ static uint64_t value_cost(enum field field, uint64_t value)
 {
     enum field_type type = field_specs[field].type;
     if (type == TYPE_REFERENCE || type == TYPE_REFERENCES ||
-        (field == FIELD_SIZE && value == PLAIN_SIZE))
+        (field == FIELD_SIZE && value == PLAIN_SIZE) ||
+        (field == FIELD_OP && value == ATOMIC_SUM) ||
+        (field == FIELD_TYPE && value == ATOMIC_UINT64))
         return 0;
     if (type == TYPE_RANK) /* it reads best with rank 0 sending */
         return field == FIELD_TO ? MOST_PLAN_RANKS - value : 0;
@@ -30,8 +32,8 @@ static uint64_t value_cost(enum field field, uint64_t value)
 uint64_t plan_cost(const struct plan *plan, const struct script *script)
 {
     uint64_t cost = (plan->count + 2 * script_length(script)) * COST_OF_A_STEP +
-                    (plan->ranks + (uint64_t)__builtin_popcountll(plan->options)) * COST_OF_A_RANK;
-    cost += (uint64_t)__builtin_popcountll(script->traits) * COST_OF_A_TRAIT;
+                    (plan->ranks + (uint64_t)traits_count(plan->options)) * COST_OF_A_RANK;
+    cost += (uint64_t)traits_count(script->traits) * COST_OF_A_TRAIT;
     for (const struct move *move = plan->moves; move < plan->moves + plan->count; move++)
         EACH_BIT(field, move->given)
             cost += COST_OF_A_FIELD + value_cost(field, move->values[field]);
@@ -69,9 +71,9 @@ bool edit_cut_pairs(const struct plan *plan, struct edit_sink sink)
     for (size_t second = 1; second < plan->count; second++) {
         for (size_t first = 0; first < second; first++) {
             const struct move *pair[] = {&plan->moves[first], &plan->moves[second]};
-            const struct move *send = pair[pair[0]->kind != STEP_SEND];
-            const struct move *receive = pair[pair[0]->kind == STEP_SEND];
-            bool is_exchange = send->kind == STEP_SEND && receive->kind == STEP_RECV &&
+            const struct move *send = pair[!move_sends(pair[0])];
+            const struct move *receive = pair[move_sends(pair[0])];
+            bool is_exchange = move_sends(send) && move_takes_message(receive) &&
                                send->values[FIELD_TO] == receive->values[FIELD_RANK];
             if ((is_exchange || plan->count <= LONGEST_FOR_PAIRS) &&
                 !offer_without(plan, BIT(first) | BIT(second), sink))
@@ -94,9 +96,11 @@ static void rename_ranks(struct plan *plan, uint64_t one, uint64_t other, bool s
 
 bool edit_setup(const struct plan *plan, struct edit_sink sink)
 {
-    EACH_BIT(option, plan->options) {
+    for (int trait = 0; trait < TRAIT_COUNT; trait++) {
+        if (!traits_have(plan->options, trait))
+            continue;
         struct plan edited = *plan;
-        edited.options &= ~BIT(option);
+        edited.options = traits_without(plan->options, TRAITS(trait));
         if (!sink.offer(sink.context, &edited))
             return false;
     }
@@ -125,18 +129,17 @@ static bool is_optional(const struct move *move, enum field field)
         if (spec->required[i] == field)
             return false;
     bool is_needed = field == FIELD_RANK || field == FIELD_FOR || field == FIELD_UNKNOWN ||
-                     field == FIELD_CLAIM || (field == FIELD_SIZE && step_posts(move->kind));
+                     field == FIELD_CLAIM || field == FIELD_COMPARE ||
+                     (field == FIELD_SIZE && step_posts(move->kind));
     return !is_needed;
 }
 
 /* Takes along the fields that make no sense without it. */
 static void leave_out(struct move *move, enum field field)
 {
-    static const enum field dependants[MOVE_FIELDS] = {[FIELD_TAG] = FIELD_IGNORE,
-                                                       [FIELD_IOV] = FIELD_DESCENDING,
-                                                       [FIELD_BUFFER] = FIELD_AT,
-                                                       [FIELD_MULTI] = FIELD_MIN_FREE,
-                                                       [FIELD_EXPECT] = FIELD_LEN};
+    static const enum field dependants[MOVE_FIELDS] = {
+        [FIELD_TAG] = FIELD_IGNORE, [FIELD_IOV] = FIELD_DESCENDING, [FIELD_ELEMENTS] = FIELD_IOV,
+        [FIELD_BUFFER] = FIELD_AT,  [FIELD_MULTI] = FIELD_MIN_FREE, [FIELD_EXPECT] = FIELD_LEN};
     move_unset(move, field);
     move_unset(move, dependants[field]);
 }
@@ -169,6 +172,14 @@ static void list_changes(const struct move *move, enum field field, struct chang
         add_change(changes, field, value, 5 * MILLISECOND);
     if (field == FIELD_HOW)
         add_change(changes, field, value, REMAP_MUNMAP);
+    if (field == FIELD_OP) {
+        add_change(changes, field, value, ATOMIC_SUM);
+        add_change(changes, field, value, ATOMIC_CSWAP);
+    }
+    if (field == FIELD_TYPE)
+        add_change(changes, field, value, ATOMIC_UINT64);
+    if (field == FIELD_VALUE || field == FIELD_COMPARE)
+        add_change(changes, field, value, 0);
     if (field == FIELD_SIZE) {
         add_change(changes, field, value, PLAIN_SIZE);
         for (uint64_t power = 64; power <= value; power *= power < value / 4 ? 4 : 2) {
@@ -178,8 +189,9 @@ static void list_changes(const struct move *move, enum field field, struct chang
     } else if (field == FIELD_TAG || field == FIELD_IGNORE || field == FIELD_DATA) {
         for (uint64_t small = 1; small <= 3; small++)
             add_change(changes, field, value, small);
-    } else if (field == FIELD_COUNT || field == FIELD_IOV) {
+    } else if (field == FIELD_COUNT || field == FIELD_IOV || field == FIELD_ELEMENTS) {
         add_change(changes, field, value, 2);
+        add_change(changes, field, value, LARGER(value / 2, 2));
         add_change(changes, field, value, LARGER(value - 1, 2));
     } else if (field == FIELD_AT || field == FIELD_OFFSET || field == FIELD_MISALIGN) {
         add_change(changes, field, value, 1);
@@ -194,6 +206,10 @@ static void apply_change(struct move *move, const struct change *change)
         leave_out(move, change->field);
     else if (!change->leaves_out && move->values[change->field] == change->from)
         move->values[change->field] = change->to;
+    if (move_has(move, FIELD_COMPARE) && !atomic_op_compares(move->values[FIELD_OP])) {
+        move_unset(move, FIELD_COMPARE);
+        move_set(move, FIELD_FETCH, true);
+    }
 }
 
 static bool edit_values(const struct plan *plan, bool everywhere, struct edit_sink sink)
@@ -287,7 +303,7 @@ bool edit_merge(const struct plan *plan, struct edit_sink sink)
         for (size_t gone = 0; gone < plan->count; gone++) {
             const struct move *other = &plan->moves[gone];
             if (gone != kept && other->kind == move->kind &&
-                (move->kind == STEP_SEND || move->kind == STEP_RECV) &&
+                (move_sends(move) || move_takes_message(move) || move_is_atomic(move)) &&
                 other->values[FIELD_RANK] == move->values[FIELD_RANK] &&
                 !offer_merged(plan, kept, gone, sink))
                 return false;

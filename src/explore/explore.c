@@ -13,7 +13,7 @@ static bool add_triggers(const struct known_defect *defect, struct triggers *tri
                          struct error *error)
 {
     for (size_t i = 0; i < node_length(defect->triggers); i++) {
-        uint64_t set = 0;
+        struct traits set;
         if (!traits_parse(node_item(defect->triggers, i), &set, error))
             return false;
         ARRAY_PUSH(triggers->sets, set);
@@ -36,44 +36,83 @@ static void gather_known(struct expedition *self)
     struct error checked_before;
     ARRAY_EACH(defect, self->request->known->defects)
         if (defect->triggers &&
-            known_applies(defect, json_get_text(expedition_provider(self), "provider"),
-                          json_get_text(self->lab.started, "libfabric")) &&
+            known_applies(defect, self->report->provider.text, self->report->libfabric.text) &&
             add_triggers(defect, &self->known, &checked_before))
-            json_add_text(self->known_ids, defect->id);
+            json_add_text(self->report->avoided, defect->id);
+}
+
+/* The caller owns the result's JSON. */
+static struct result probe(struct lab *lab, const char *name, const char *text)
+{
+    lab_add(lab, name, text_copy(text));
+    json_t *results = lab_run(lab);
+    struct result result = result_decode(json_incref(json_array_get(results, 0)));
+    json_decref(results);
+    return result;
 }
 
 static uint64_t measure_threshold(struct lab *lab)
 {
-    lab_add(lab, "explore/threshold", text_copy("steps: [threshold: {rank: 0, to: 1, id: probe}]"));
-    json_t *results = lab_run(lab);
-    const json_t *measures = json_object_get(json_array_get(results, 0), "measures");
-    int64_t size = json_get_integer(json_object_get(measures, "probe"), "size");
-    json_decref(results);
+    struct result result =
+        probe(lab, "explore/threshold", "steps: [threshold: {rank: 0, to: 1, id: probe}]");
+    json_int_t size =
+        json_integer_value(measures_decode(json_object_get(result.measures, "probe")).size);
+    json_decref(result.json);
     return (uint64_t)size;
 }
 
-static void find_limits(struct expedition *self)
+static bool has_atomics(struct lab *lab)
 {
-    const json_t *provider = expedition_provider(self);
-    uint64_t data_bits = 8 * (uint64_t)json_get_integer(provider, "cq_data_size");
-    self->limits = (struct limits){(uint64_t)json_get_integer(provider, "inject_size"),
-                                   (uint64_t)json_get_integer(provider, "max_msg_size"),
-                                   measure_threshold(&self->lab),
-                                   (uint64_t)json_get_integer(provider, "iov_limit"),
-                                   (uint64_t)json_get_integer(provider, "tag_mask"),
-                                   data_bits < 64 ? BIT(data_bits) - 1 : UINT64_MAX};
+    struct result result =
+        probe(lab, "explore/atomics",
+              "steps:\n"
+              "  - alloc: {rank: 0, id: cell, size: 8}\n"
+              "  - register: {id: shared, buffer: cell}\n"
+              "  - atomic: {rank: 1, region: shared, op: read, type: uint64, if-valid: true}\n");
+    json_decref(result.json);
+    return result.verdict != VERDICT_SKIP;
+}
+
+static void find_limits(struct expedition *self, const json_t *provider)
+{
+    self->limits = (struct limits){{(uint64_t)json_get_integer(provider, "inject_size"),
+                                    (uint64_t)json_get_integer(provider, "max_msg_size"),
+                                    (uint64_t)json_get_integer(provider, "iov_limit"),
+                                    (uint64_t)json_get_integer(provider, "tag_mask"),
+                                    (uint64_t)json_get_integer(provider, "cq_data_size")},
+                                   measure_threshold(&self->lab)};
+    self->report->rendezvous_threshold = self->limits.threshold;
+}
+
+static void choose_focus(struct expedition *self)
+{
+    self->focus = self->request->focus;
+    if (self->focus & BIT(SUBJECT_ATOMIC) && !has_atomics(&self->lab)) {
+        lab_say(&self->lab, "leaving out atomics, which the provider lacks");
+        self->focus &= ~BIT(SUBJECT_ATOMIC);
+    }
+    EACH_BIT(subject, self->focus)
+        json_add_text(self->report->focus, subject_names[subject]);
 }
 
 static void conduct(struct expedition *self, struct job *job, struct error *error)
 {
     const struct explore_request *request = self->request;
+    const json_t *provider = json_array_get(request->run.providers, 0);
+    *self->report =
+        (struct explore_report){json_incref(self->lab.started),
+                                phrase("%s", json_get_text(provider, "provider")),
+                                phrase("%s", json_get_text(self->lab.started, "libfabric")),
+                                request->seed,
+                                .focus = json_array(),
+                                .avoided = json_array()};
     gather_known(self);
     lab_say(&self->lab,
             "exploring %s of libfabric %s with seed %" PRIu64 "; known defects to avoid: %zu",
-            json_get_text(expedition_provider(self), "provider"),
-            json_get_text(self->lab.started, "libfabric"), request->seed,
-            json_array_size(self->known_ids));
-    find_limits(self);
+            self->report->provider.text, self->report->libfabric.text, request->seed,
+            json_array_size(self->report->avoided));
+    find_limits(self, provider);
+    choose_focus(self);
     /* The leaders scale the deadlines of a scenario. */
     self->shrinker = (struct shrinker){&self->lab,
                                        &self->limits,
@@ -81,30 +120,27 @@ static void conduct(struct expedition *self, struct job *job, struct error *erro
                                        params_integer(request->params, PARAM_EXPLORE_DEADLINE),
                                        params_integer(request->params, PARAM_EXPLORE_SHRINK_TIME),
                                        LARGER(job_task_count(job) / 2, NARROWEST)};
-    search_run(self);
-    json_t *report = findings_report(self, run_drain(self->lab.run) ? NULL : error->text);
-    request->conclude(self->lab.sink.context, report);
-    json_decref(report);
+    if (self->focus)
+        search_run(self);
+    self->report->stopped = run_drain(self->lab.run) ? NULL : text_copy(error->text);
+    request->conclude(self->lab.sink.context);
 }
 
 static void clear(struct expedition *self)
 {
-    ARRAY_EACH(lead, self->leads) {
+    ARRAY_EACH(lead, self->leads)
         free(lead->triggers.sets.items);
-        json_decref(lead->entry);
-    }
     free(self->leads.items);
     free(self->known.sets.items);
-    json_decref(self->known_ids);
+
     json_decref(self->fruitless);
     lab_clear(&self->lab);
 }
 
 enum run_end explore_run(struct job *job, const struct explore_request *request,
-                         struct event_sink sink, struct error *error)
+                         struct event_sink sink, struct explore_report *report, struct error *error)
 {
-    struct expedition self = {
-        request, {.sink = sink}, .known_ids = json_array(), .fruitless = json_object()};
+    struct expedition self = {request, report, {.sink = sink}, .fruitless = json_object()};
     struct run_request run = request->run;
     run.selection = &(struct selection){0};
     run.known = &(struct known_list){0};

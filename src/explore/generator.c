@@ -9,34 +9,38 @@ enum {
     LONGEST_PLAN = MOST_MOVES - MOST_POSTPONED,
 };
 
-const char *const subject_names[] = {"rendezvous", "cancel", "timeout", "mr-cache", NULL};
+const char *const subject_names[] = {"rendezvous", "cancel", "timeout", "mr-cache", "atomic", NULL};
+_Static_assert(SUBJECT_COUNT < 32, "a focus is an unsigned");
 
 static const struct {
     gesture *draw;
     unsigned weights[SUBJECT_COUNT];
-    uint64_t needs; /* one of these traits */
+    enum trait needs[3]; /* one of these, if any comes before TRAIT_COUNT */
 } gestures[] = {
-    {draw_exchange, {30, 25, 25, 5}, 0},
-    {draw_crowd, {15, 8, 5, 1}, 0},
-    {draft_catch_up, {15, 15, 15, 5}, 0},
-    {draw_wait, {8, 8, 15, 3}, 0},
-    {draw_sleep, {2, 2, 3, 0}, 0},
-    {draw_peek, {20, 2, 2, 0}, BIT(TRAIT_PEEK)},
-    {draw_multi, {5, 4, 1, 0}, BIT(TRAIT_MULTI)},
-    {draw_cancel, {0, 20, 2, 1}, BIT(TRAIT_CANCEL)},
-    {draw_vain_receive, {0, 20, 2, 0}, BIT(TRAIT_CANCEL)},
-    {draw_halt, {2, 8, 12, 1}, BIT(TRAIT_PAUSE) | BIT(TRAIT_FREEZE)},
-    {draw_loss, {0, 1, 14, 1}, BIT(TRAIT_CLOSE) | BIT(TRAIT_KILL)},
-    {draw_buffer_use, {4, 1, 1, 25}, BIT(TRAIT_BUFFER)},
-    {draw_access, {3, 3, 3, 25}, BIT(TRAIT_WRITE) | BIT(TRAIT_READ)},
-    {draw_registration, {0, 0, 0, 20}, BIT(TRAIT_BUFFER)},
-    {draw_remap, {0, 0, 0, 15}, BIT(TRAIT_REMAP)},
+    {draw_exchange, {30, 25, 25, 5, 6}, {TRAIT_COUNT}},
+    {draw_crowd, {15, 8, 5, 1, 1}, {TRAIT_COUNT}},
+    {draft_catch_up, {15, 15, 15, 5, 5}, {TRAIT_COUNT}},
+    {draw_wait, {8, 8, 15, 3, 5}, {TRAIT_COUNT}},
+    {draw_sleep, {2, 2, 3, 0, 1}, {TRAIT_COUNT}},
+    {draw_peek, {20, 2, 2, 0, 0}, {TRAIT_PEEK, TRAIT_COUNT}},
+    {draw_multi, {5, 4, 1, 0, 0}, {TRAIT_MULTI, TRAIT_COUNT}},
+    {draw_cancel, {0, 20, 2, 1, 2}, {TRAIT_CANCEL, TRAIT_COUNT}},
+    {draw_vain_receive, {0, 20, 2, 0, 0}, {TRAIT_CANCEL, TRAIT_COUNT}},
+    {draw_halt, {2, 8, 12, 1, 4}, {TRAIT_PAUSE, TRAIT_FREEZE, TRAIT_COUNT}},
+    {draw_loss, {0, 1, 14, 1, 3}, {TRAIT_CLOSE, TRAIT_KILL, TRAIT_COUNT}},
+    {draw_buffer_use, {4, 1, 1, 25, 2}, {TRAIT_BUFFER, TRAIT_COUNT}},
+    {draw_access, {3, 3, 3, 25, 5}, {TRAIT_WRITE, TRAIT_READ, TRAIT_COUNT}},
+    {draw_registration, {0, 0, 0, 20, 4}, {TRAIT_BUFFER, TRAIT_COUNT}},
+    {draw_remap, {0, 0, 0, 15, 1}, {TRAIT_REMAP, TRAIT_COUNT}},
+    {draw_atomics, {0, 0, 0, 0, 40}, {TRAIT_ATOMIC, TRAIT_COUNT}},
 };
 
 static unsigned weight_of(const struct draft *draft, size_t index, enum subject subject)
 {
-    uint64_t needs = gestures[index].needs;
-    return needs && traits_include(draft->banned, needs) ? 0 : gestures[index].weights[subject];
+    struct traits needs = traits_of_list(gestures[index].needs);
+    return traits_count(needs) && traits_include(draft->banned, needs)
+               ? 0
+               : gestures[index].weights[subject];
 }
 
 static void draw_gesture(struct draft *draft, enum subject subject)
@@ -56,23 +60,23 @@ static void draw_gesture(struct draft *draft, enum subject subject)
  * found. */
 static void choose_character(struct draft *draft, const struct triggers *avoided)
 {
-    static const uint64_t basic = BIT(TRAIT_TAGGED) | BIT(TRAIT_UNEXPECTED) | BIT(TRAIT_BUFFER) |
-                                  BIT(TRAIT_CANCEL) | BIT(TRAIT_OVER_INJECT) | BIT(TRAIT_LARGE) |
-                                  BIT(TRAIT_RENDEZVOUS) | BIT(TRAIT_OVERTAKING) |
-                                  BIT(TRAIT_SEND_OVERTAKING) | BIT(TRAIT_LEFT_PENDING);
+    struct traits basic = TRAITS(TRAIT_TAGGED, TRAIT_UNEXPECTED, TRAIT_BUFFER, TRAIT_CANCEL,
+                                 TRAIT_OVER_INJECT, TRAIT_LARGE, TRAIT_RENDEZVOUS, TRAIT_OVERTAKING,
+                                 TRAIT_SEND_OVERTAKING, TRAIT_LEFT_PENDING, TRAIT_ATOMIC);
     struct dice *dice = &draft->dice;
     unsigned percent = (unsigned)DICE_AMONG(dice, 10, 25, 50);
     for (int trait = 0; trait < TRAIT_COUNT; trait++) {
-        if (dice_chance(dice, basic & BIT(trait) ? percent / 5 : percent) ||
-            triggers_match(avoided, BIT(trait)))
-            draft->banned |= BIT(trait);
-        else if (!(basic & BIT(trait)) && dice_chance(dice, 15))
-            draft->boosted |= BIT(trait);
+        if (dice_chance(dice, traits_have(basic, trait) ? percent / 5 : percent) ||
+            triggers_match(avoided, TRAITS(trait)))
+            traits_add_if(&draft->banned, true, trait);
+        else if (!traits_have(basic, trait) && dice_chance(dice, 15))
+            traits_add_if(&draft->boosted, true, trait);
     }
     dice_choose_palette(dice, draft->banned);
     *draft->plan = (struct plan){.ranks = (uint32_t)DICE_AMONG(dice, 2, 2, 2, 2, 3, 3, 4)};
-    EACH_BIT(option, ENDPOINT_TRAITS)
-        draft->plan->options |= draft_wants(draft, option, 20) ? BIT(option) : 0;
+    for (int trait = 0; trait < TRAIT_COUNT; trait++)
+        if (traits_have(ENDPOINT_TRAITS, trait))
+            traits_add_if(&draft->plan->options, draft_wants(draft, trait, 20), trait);
 }
 
 static bool attempt(const struct generator *generator, struct draft *draft, struct script *script)
@@ -83,8 +87,9 @@ static bool attempt(const struct generator *generator, struct draft *draft, stru
     ARRAY_EACH(set, generator->avoided->sets)
         ARRAY_PUSH(avoided.sets, *set);
     /* Whatever is refused may leave something pending, so that cannot be banned by chance. */
-    EACH_BIT(trait, draft->banned & ~BIT(TRAIT_LEFT_PENDING))
-        ARRAY_PUSH(avoided.sets, BIT(trait));
+    for (int trait = 0; trait < TRAIT_COUNT; trait++)
+        if (traits_have(draft->banned, trait) && trait != TRAIT_LEFT_PENDING)
+            ARRAY_PUSH(avoided.sets, TRAITS(trait));
     enum subject subject = dice_member(dice, generator->focus);
     uint64_t length = DICE_AMONG(dice, 8, 20, 36, LONGEST_PLAN - 6, LONGEST_PLAN - 6);
     bool ok = oracle_start(&draft->oracle, draft->plan, generator->limits, &avoided, script);

@@ -1,6 +1,6 @@
 #include "inbox.h"
 
-#include "fabdiag/model/matching.h"
+#include "fabdiag/model/tags.h"
 
 void inbox_init(struct inbox *inbox)
 {
@@ -9,14 +9,10 @@ void inbox_init(struct inbox *inbox)
 
 static bool allows(const struct inbox_receive *receive, const struct inbox_message *message)
 {
-    return matching_allows(&(struct matching){.tag_mask = UINT64_MAX},
-                           &(struct receive){.source = receive->source,
-                                             .tagged = receive->tagged,
-                                             .tag = receive->tag,
-                                             .ignore = receive->ignore},
-                           &(struct message){.source = message->source,
-                                             .tagged = message->tagged,
-                                             .tag = message->tag});
+    return (receive->source == ANY_PEER || receive->source == message->source) &&
+           receive->tagged == message->tagged &&
+           (!receive->tagged ||
+            tag_matches(receive->tag, receive->ignore, message->tag, UINT64_MAX));
 }
 
 uint64_t inbox_add_message(struct inbox *inbox, struct inbox_message message)

@@ -1,5 +1,5 @@
 /* inbox.h - every way in which one rank's messages and receives may pair up.
- * protocol/matching.h judges a match that has happened; this foresees those that can. It assumes
+ * model/matching.h judges a match that has happened; this foresees those that can. It assumes
  * nothing about time: a match may happen at any moment at which no earlier message of that sender
  * would suit the receive, and no earlier receive the message (TAG-1, ORDER-1). A cancel may take
  * effect at any moment too. Messages and receives are numbered in order, and sets are words. */
@@ -12,6 +12,8 @@ enum {
     INBOX_SLOTS = 64,
     INBOX_MOST_STATES = 256,
 };
+
+_Static_assert(INBOX_SLOTS <= 64, "a set of messages or of receives is one word");
 
 struct inbox_message {
     int32_t source;

@@ -14,11 +14,17 @@ enum {
     MOST_FRUITLESS_INQUESTS = 5,
 };
 
-bool leads_rule_out(const struct expedition *self, uint64_t traits)
+static struct explore_entry *entry_of(const struct expedition *self, const struct lead *lead)
+{
+    return &self->report->entries.items[lead->entry];
+}
+
+bool leads_rule_out(const struct expedition *self, struct traits traits)
 {
     ARRAY_EACH(lead, self->leads)
-        if ((lead->kind == LEAD_UNSUPPORTED ||
-             lead->seen > 1 + self->tally.passed / RUNS_FOR_EACH_DUPLICATE) &&
+        if ((entry_of(self, lead)->class == ENTRY_UNSUPPORTED ||
+             entry_of(self, lead)->seen >
+                 1 + self->report->summary.passed / RUNS_FOR_EACH_DUPLICATE) &&
             triggers_match(&lead->triggers, traits))
             return true;
     return false;
@@ -34,28 +40,32 @@ static struct lead *find_lead(const struct expedition *self, const struct suspec
     return NULL;
 }
 
-static bool fold(struct lead *lead)
+static bool fold(struct expedition *self, struct lead *lead)
 {
     if (lead)
-        lead->seen++;
+        entry_of(self, lead)->seen++;
     return lead != NULL;
 }
 
-static void add_lead(struct expedition *self, const struct suspect *suspect, enum lead_kind kind,
-                     json_t *entry)
+static void add_lead(struct expedition *self, const struct suspect *suspect,
+                     struct explore_entry entry)
 {
-    struct lead lead = {kind, suspect->symptom, .seen = 1, .entry = entry};
+    struct lead lead = {suspect->symptom, .entry = self->report->entries.count};
     ARRAY_PUSH(lead.triggers.sets, suspect->script.traits);
-    json_set_text(entry, "message", json_get_text(suspect->result, "message"));
-    json_object_set_new(entry, "traits", traits_to_json(suspect->script.traits));
     ARRAY_PUSH(self->leads, lead);
+    entry.message = text_copy(suspect->result.message);
+    entry.traits = traits_to_json(suspect->script.traits);
+    entry.seen = 1;
+    if (entry.class == ENTRY_FINDING)
+        findings_write(self, suspect, &entry);
+    ARRAY_PUSH(self->report->entries, entry);
 }
 
 static bool depends_on_deadline(const struct suspect *suspect)
 {
-    const char *kind = json_get_text(suspect->result, "kind");
-    return text_equal(kind, "timeout") || text_equal(kind, "hang") ||
-           text_equal(json_get_text(suspect->result, "got"), "FI_ENOMSG");
+    const struct result *result = &suspect->result;
+    return result->kind == FAILURE_TIMEOUT || result->kind == FAILURE_HANG ||
+           text_equal(result->got, "FI_ENOMSG");
 }
 
 static double measure_share(struct expedition *self, struct suspect *suspect)
@@ -70,35 +80,34 @@ static double measure_share(struct expedition *self, struct suspect *suspect)
 
 /* With full deadlines, one that fails now and then gets as many runs as should show it thrice. */
 static void gather_evidence(struct expedition *self, struct suspect *suspect,
-                            struct evidence *evidence)
+                            struct explore_entry *entry)
 {
     unsigned quick = suspect_retry(suspect, &self->lab, RATE_RUNS, self->shrinker.deadline_ns);
     unsigned times = quick == RATE_RUNS ? 1 : 3 * RATE_RUNS / LARGER(quick, 3);
     unsigned full = suspect_retry(suspect, &self->lab, times, 0);
     if (self->lab.has_stopped)
         return;
-    evidence->runs = RATE_RUNS + times;
-    evidence->failures = quick + full;
-    evidence->is_confirmed = full > 0;
+    entry->runs = RATE_RUNS + times;
+    entry->failures = quick + full;
+    entry->is_confirmed = full > 0;
 }
 
-static void conclude(struct expedition *self, struct suspect *suspect, struct evidence evidence)
+static void conclude(struct expedition *self, struct suspect *suspect, struct explore_entry entry)
 {
-    if (text_equal(json_get_text(suspect->result, "verdict"), "skip")) {
-        lab_say(&self->lab, "leaving out what is skipped: %s",
-                json_get_text(suspect->result, "message"));
-        add_lead(self, suspect, LEAD_UNSUPPORTED, json_object());
+    if (suspect->result.verdict == VERDICT_SKIP) {
+        lab_say(&self->lab, "leaving out what is skipped: %s", suspect->result.message);
+        add_lead(self, suspect, (struct explore_entry){.class = ENTRY_UNSUPPORTED});
         return;
     }
-    gather_evidence(self, suspect, &evidence);
-    bool is_steady = evidence.is_confirmed && 2 * evidence.failures > evidence.runs;
+    gather_evidence(self, suspect, &entry);
+    bool is_steady = entry.is_confirmed && 2 * entry.failures > entry.runs;
     json_add_integer(self->fruitless, suspect->symptom.text, !is_steady);
-    if (evidence.is_confirmed || !depends_on_deadline(suspect) || self->lab.has_stopped) {
-        add_lead(self, suspect, LEAD_FINDING, findings_write(self, suspect, evidence));
+    if (entry.is_confirmed || !depends_on_deadline(suspect) || self->lab.has_stopped) {
+        add_lead(self, suspect, entry);
     } else {
         lab_say(&self->lab, "scenario %" PRIu64 " is only slow: it passes with full deadlines",
                 suspect->number);
-        add_lead(self, suspect, LEAD_SLOW, json_object());
+        add_lead(self, suspect, (struct explore_entry){.class = ENTRY_SLOW});
     }
 }
 
@@ -106,10 +115,10 @@ static void conclude(struct expedition *self, struct suspect *suspect, struct ev
 static struct lead *find_relative(const struct expedition *self, const struct suspect *suspect)
 {
     /* These come and go with the waits that shrinking leaves. */
-    static const uint64_t incidental = BIT(TRAIT_LEFT_PENDING) | BIT(TRAIT_SEND_OVERTAKING);
-    uint64_t own = suspect->script.traits & ~incidental;
+    struct traits incidental = TRAITS(TRAIT_LEFT_PENDING, TRAIT_SEND_OVERTAKING);
+    struct traits own = traits_without(suspect->script.traits, incidental);
     ARRAY_EACH(lead, self->leads) {
-        uint64_t other = lead->triggers.sets.items[0] & ~incidental;
+        struct traits other = traits_without(lead->triggers.sets.items[0], incidental);
         if (text_equal(lead->symptom.text, suspect->symptom.text) &&
             (traits_include(own, other) || traits_include(other, own)))
             return lead;
@@ -125,25 +134,28 @@ static bool fold_shrunk(struct expedition *self, const struct suspect *suspect, 
     if (lead)
         ARRAY_PUSH(lead->triggers.sets, suspect->script.traits);
     json_add_integer(self->fruitless, suspect->symptom.text, lead != NULL);
-    return fold(lead);
+    return fold(self, lead);
 }
 
 void leads_follow(struct expedition *self, struct suspect *suspect)
 {
     bool is_worn =
         json_get_integer(self->fruitless, suspect->symptom.text) >= MOST_FRUITLESS_INQUESTS;
-    if (fold(find_lead(self, suspect, false)) || (is_worn && fold(find_lead(self, suspect, true))))
+    if (fold(self, find_lead(self, suspect, false)) ||
+        (is_worn && fold(self, find_lead(self, suspect, true))))
         return;
     size_t drawn_steps = script_length(&suspect->script);
     double share = measure_share(self, suspect);
     if (share == 0 && depends_on_deadline(suspect) && !self->lab.has_stopped) {
-        self->tally.late_once++;
+        self->report->summary.late_once++;
         return;
     }
-    if (*json_get_text(suspect->result, "kind"))
+    if (suspect->result.kind != FAILURE_NONE)
         lab_say(&self->lab, "scenario %" PRIu64 ", of %zu steps, has failed (%s); shrinking it",
-                suspect->number, drawn_steps, json_get_text(suspect->result, "kind"));
+                suspect->number, drawn_steps, suspect->result.kind_name);
     bool is_least = share > 0 && shrinker_shrink(&self->shrinker, suspect, share);
     if (!fold_shrunk(self, suspect, is_least))
-        conclude(self, suspect, (struct evidence){drawn_steps, .is_least = is_least});
+        conclude(self, suspect,
+                 (struct explore_entry){ENTRY_FINDING, .drawn_steps = drawn_steps,
+                                        .is_fully_shrunk = is_least});
 }

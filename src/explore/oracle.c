@@ -90,7 +90,8 @@ bool oracle_foresee(struct oracle *oracle)
             return false;
         uint64_t truncated = inbox_truncated(inbox, UINT64_MAX);
         oracle_note(oracle, truncated, TRAIT_TRUNCATION);
-        oracle_note(oracle, truncated & inbox_longer_than(inbox, oracle->limits->inject_size),
+        oracle_note(oracle,
+                    truncated & inbox_longer_than(inbox, oracle->limits->endpoint.inject_size),
                     TRAIT_LONG_TRUNCATION);
     }
     return multi_buffers_are_foreseeable(oracle);
@@ -110,16 +111,7 @@ static bool has_valid_references(const struct oracle *oracle, const struct move 
     return true;
 }
 
-static bool is_within_limits(const struct limits *limits, const struct move *move)
-{
-    const uint64_t *values = move->values;
-    return values[FIELD_SIZE] <= limits->max_msg_size && values[FIELD_IOV] <= limits->iov_limit &&
-           (!move_has(move, FIELD_INJECT) || values[FIELD_SIZE] <= limits->inject_size) &&
-           !((values[FIELD_TAG] | values[FIELD_IGNORE]) & ~limits->tag_mask) &&
-           !(values[FIELD_DATA] & ~limits->data_mask) &&
-           (!move_has(move, FIELD_DATA) || limits->data_mask);
-}
-
+/* The language allows more, but the oracle could not follow it. */
 static bool has_consistent_fields(const struct move *move)
 {
     static const struct {
@@ -128,9 +120,7 @@ static bool has_consistent_fields(const struct move *move)
         uint64_t excludes;
     } rules[] = {
         {FIELD_IGNORE, BIT(FIELD_TAG), 0},
-        {FIELD_AT, BIT(FIELD_BUFFER), 0},
-        {FIELD_DESCENDING, BIT(FIELD_IOV), BIT(FIELD_BUFFER)},
-        {FIELD_INJECT, 0, BIT(FIELD_IOV) | BIT(FIELD_COMPLETION) | BIT(FIELD_BUFFER)},
+        {FIELD_INJECT, 0, BIT(FIELD_BUFFER)},
         {FIELD_CLAIM, 0, BIT(FIELD_COUNT) | BIT(FIELD_TAG) | BIT(FIELD_FROM)},
         {FIELD_MULTI, BIT(FIELD_MIN_FREE),
          BIT(FIELD_TAG) | BIT(FIELD_IOV) | BIT(FIELD_COUNT) | BIT(FIELD_BUFFER)},
@@ -147,7 +137,8 @@ static bool has_consistent_fields(const struct move *move)
 static bool is_possible(const struct oracle *oracle, const struct move *move)
 {
     if (oracle->moves[move->name] || !has_valid_references(oracle, move) ||
-        !has_consistent_fields(move) || !is_within_limits(oracle->limits, move))
+        !has_consistent_fields(move) ||
+        (step_posts(move->kind) && !move_can_be_posted(move, oracle->limits)))
         return false;
     if (move->kind == STEP_SLEEP)
         return true;
@@ -156,37 +147,40 @@ static bool is_possible(const struct oracle *oracle, const struct move *move)
            !(oracle->disabled & BIT(rank));
 }
 
+static bool follow_post(struct oracle *oracle, struct move *move)
+{
+    switch (operation_row(step_specs[move->kind].operation)->matching) {
+    case MATCHED_AS_MESSAGE:
+        return oracle_send(oracle, move);
+    case MATCHED_AS_RECEIVE:
+        return move_peeks(move) ? oracle_peek(oracle, move) : oracle_receive(oracle, move);
+    case NOT_MATCHED:
+        break;
+    }
+    return oracle_access(oracle, move);
+}
+
+/* A kind of step that has no rule is refused. */
 static bool follow_rule(struct oracle *oracle, const struct move *move)
 {
     static oracle_rule *const rules[STEP_KIND_COUNT] = {
-        [STEP_SEND] = oracle_send,
-        [STEP_RECV] = oracle_receive,
-        [STEP_PEEK] = oracle_peek,
-        [STEP_WRITE] = oracle_access,
-        [STEP_READ] = oracle_access,
-        [STEP_CANCEL] = oracle_cancel,
-        [STEP_WAIT] = oracle_wait,
-        [STEP_ALLOC] = oracle_alloc,
-        [STEP_REMAP] = oracle_remap,
-        [STEP_REGISTER] = oracle_register,
-        [STEP_DEREGISTER] = oracle_deregister,
-        [STEP_PAUSE] = oracle_halt,
-        [STEP_RESUME] = oracle_continue,
-        [STEP_FREEZE] = oracle_halt,
-        [STEP_THAW] = oracle_continue,
-        [STEP_KILL] = oracle_lose,
-        [STEP_CLOSE] = oracle_lose,
-        [STEP_RESTART] = oracle_return,
-        [STEP_REOPEN] = oracle_return,
+        [STEP_CANCEL] = oracle_cancel,     [STEP_WAIT] = oracle_wait,
+        [STEP_ALLOC] = oracle_alloc,       [STEP_REMAP] = oracle_remap,
+        [STEP_REGISTER] = oracle_register, [STEP_DEREGISTER] = oracle_deregister,
+        [STEP_PAUSE] = oracle_halt,        [STEP_RESUME] = oracle_continue,
+        [STEP_FREEZE] = oracle_halt,       [STEP_THAW] = oracle_continue,
+        [STEP_KILL] = oracle_lose,         [STEP_CLOSE] = oracle_lose,
+        [STEP_RESTART] = oracle_return,    [STEP_REOPEN] = oracle_return,
     };
     struct move *line = &oracle->script->lines[oracle->script->count++];
     *line = *move;
     oracle->moves[move->name] = line;
-    oracle->traits |= traits_of_move(move, oracle->limits);
+    move_add_traits(move, oracle->limits, &oracle->traits);
+    oracle_rule *rule = step_posts(move->kind) ? follow_post : rules[move->kind];
     oracle->bytes += move->values[FIELD_SIZE] * move_count(move);
     return oracle->bytes <= MOST_PLAN_BYTES &&
-           (move->kind == STEP_SLEEP || rules[move->kind](oracle, line)) &&
-           oracle_foresee(oracle) && !triggers_match(oracle->avoided, oracle->traits);
+           (move->kind == STEP_SLEEP || (rule && rule(oracle, line))) && oracle_foresee(oracle) &&
+           !triggers_match(oracle->avoided, oracle->traits);
 }
 
 bool oracle_apply(struct oracle *oracle, const struct move *move)

@@ -20,7 +20,7 @@ struct oracle {
     const struct limits *limits;
     const struct triggers *avoided;
     struct script *script;
-    uint64_t traits;
+    struct traits traits;
     uint64_t bytes;
 
     const struct move *moves[MOST_MOVES]; /* by name; in the script */
@@ -64,6 +64,8 @@ uint32_t oracle_rank_of(const struct oracle *oracle, uint32_t name);
 uint64_t oracle_users(const struct oracle *oracle, uint32_t buffer);
 uint64_t oracle_regions_of(const struct oracle *oracle, uint32_t buffer);
 uint64_t oracle_region_size(const struct oracle *oracle, uint32_t name);
+/* Counted from the start of the first page of its buffer. */
+uint64_t oracle_region_start(const struct oracle *oracle, uint32_t name);
 
 /* The rest is for the oracle's own files. An apply function gets the move as the script's last
  * line, which it may complete. It need not undo anything before it refuses. */
@@ -77,7 +79,7 @@ oracle_rule oracle_wait;                                              /* oracle_
 
 static inline void oracle_note(struct oracle *oracle, bool condition, enum trait trait)
 {
-    oracle->traits |= condition ? BIT(trait) : 0;
+    traits_add_if(&oracle->traits, condition, trait);
 }
 
 /* NULL unless the field names a move of that set. */

@@ -16,7 +16,7 @@ bool oracle_halt(struct oracle *oracle, struct move *move)
         oracle->half_paused |= BIT(rank);
     else
         oracle->states[rank] = step_specs[move->kind].enters;
-    return !move_has(move, FIELD_ONLY) || oracle->traits & BIT(TRAIT_SEPARATE_QUEUES);
+    return !move_has(move, FIELD_ONLY) || traits_have(oracle->traits, TRAIT_SEPARATE_QUEUES);
 }
 
 static void let_hear(struct oracle *oracle, uint32_t rank)
@@ -43,15 +43,15 @@ static void doom_messages(struct oracle *oracle, uint32_t source)
     for (uint32_t rank = 0; rank < oracle->script->ranks; rank++)
         oracle->inboxes[rank].doomed |= oracle->inboxes[rank].sent_by[source];
     EACH_BIT(name, oracle->operations & ~oracle->abandoned) {
-        if (oracle->moves[name]->kind != STEP_SEND || oracle_rank_of(oracle, name) != source)
+        if (!move_sends(oracle->moves[name]) || oracle_rank_of(oracle, name) != source)
             continue;
         /* Even a message that has been matched is still to be fetched. */
         uint64_t unreceived =
             oracle->slots[name] & ~oracle_received(oracle, oracle_peer_of(oracle, name));
         oracle_note(oracle, unreceived, TRAIT_LOST_SENDER);
         oracle_note(oracle,
-                    unreceived &&
-                        oracle->moves[name]->values[FIELD_SIZE] > oracle->limits->inject_size,
+                    unreceived && oracle->moves[name]->values[FIELD_SIZE] >
+                                      oracle->limits->endpoint.inject_size,
                     TRAIT_LOST_LONG_SENDER);
     }
 }
@@ -73,7 +73,7 @@ void oracle_sever(struct oracle *oracle, uint32_t rank)
         } else if (oracle_peer_of(oracle, name) == (int32_t)rank) {
             oracle->severed |= BIT(name);
             oracle->inboxes[owner].orphaned |=
-                oracle->moves[name]->kind == STEP_RECV ? oracle->slots[name] : 0;
+                move_takes_message(oracle->moves[name]) ? oracle->slots[name] : 0;
         }
     }
     EACH_BIT(name, oracle->regions)
@@ -103,11 +103,11 @@ static bool address_is_in_use(const struct oracle *oracle, uint32_t rank)
     EACH_BIT(name, oracle->operations) {
         int32_t peer = oracle_peer_of(oracle, name);
         bool is_open = !(oracle->settled & BIT(name)) || oracle->lingering & BIT(name);
-        bool is_waiting = oracle->moves[name]->kind == STEP_SEND &&
-                          oracle->slots[name] & ~oracle_received(oracle, peer);
+        bool is_waiting =
+            move_sends(oracle->moves[name]) && oracle->slots[name] & ~oracle_received(oracle, peer);
         if ((is_open || is_waiting) &&
             (peer == (int32_t)rank || oracle_rank_of(oracle, name) == rank) &&
-            !(oracle->moves[name]->kind == STEP_RECV && oracle->abandoned & BIT(name)))
+            !(move_takes_message(oracle->moves[name]) && oracle->abandoned & BIT(name)))
             return true;
     }
     return false;

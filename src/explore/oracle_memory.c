@@ -2,6 +2,8 @@
  * or idle as a whole. */
 #include "oracle.h"
 
+#include "fabdiag/model/atomic_value.h"
+
 static uint64_t buffer_behind(const struct oracle *oracle, const struct move *access)
 {
     return oracle->moves[access->values[FIELD_REGION]]->values[FIELD_BUFFER];
@@ -44,10 +46,10 @@ static bool may_use_buffer(const struct oracle *oracle, const struct move *move)
 {
     const struct move *buffer = buffer_of(oracle, move);
     if (!buffer || buffer->values[FIELD_RANK] != move->values[FIELD_RANK] ||
-        (move->kind != STEP_SEND && move_count(move) > 1))
+        (!move_sends(move) && move_count(move) > 1))
         return false;
     EACH_BIT(user, oracle_users(oracle, buffer->name))
-        if (move->kind != STEP_SEND || oracle->moves[user]->kind != STEP_SEND)
+        if (!move_sends(move) || !move_sends(oracle->moves[user]))
             return false;
     EACH_BIT(region, oracle_regions_of(oracle, buffer->name))
         if (move_has(oracle->moves[region], FIELD_ACCESS))
@@ -111,24 +113,59 @@ uint64_t oracle_region_size(const struct oracle *oracle, uint32_t name)
                      region->values[FIELD_AT];
 }
 
-static bool is_entitled(const struct oracle *oracle, const struct move *move)
+uint64_t oracle_region_start(const struct oracle *oracle, uint32_t name)
 {
-    const struct move *region = oracle->moves[move->values[FIELD_REGION]];
-    uint64_t right = move->kind == STEP_WRITE ? ACCESS_REMOTE_WRITE : ACCESS_REMOTE_READ;
-    return (!move_has(region, FIELD_ACCESS) || region->values[FIELD_ACCESS] & right) &&
-           move->values[FIELD_OFFSET] + move->values[FIELD_SIZE] <=
-               oracle_region_size(oracle, region->name);
+    const struct move *region = oracle->moves[name];
+    return oracle->moves[region->values[FIELD_BUFFER]]->values[FIELD_MISALIGN] +
+           region->values[FIELD_AT];
+}
+
+static bool is_entitled(const struct oracle *oracle, const struct move *region,
+                        const struct post_command *post)
+{
+    uint64_t rights = operation_row(post->kind)->remote_rights;
+    return (!move_has(region, FIELD_ACCESS) || !(rights & ~region->values[FIELD_ACCESS])) &&
+           post->region_offset + post->memory.size <= oracle_region_size(oracle, region->name);
+}
+
+/* Whether its completion comes only after the target has done its part. */
+static bool ends_at_target(const struct post_command *post)
+{
+    return operation_reads_remote(post->kind) || post->completion == COMPLETION_DELIVERY;
+}
+
+static enum trait trait_of_refusal(enum operation_kind kind)
+{
+    if (operation_is_atomic(kind))
+        return TRAIT_REFUSED_ATOMIC;
+    return operation_writes_remote(kind) ? TRAIT_REFUSED_WRITE : TRAIT_REFUSED_READ;
+}
+
+static void note_sharing(struct oracle *oracle, const struct move *move)
+{
+    uint64_t buffer = buffer_behind(oracle, move);
+    uint64_t users = oracle_users(oracle, buffer);
+    EACH_BIT(name, oracle->operations) {
+        const struct move *other = oracle->moves[name];
+        if (!move_has(other, FIELD_REGION) || buffer_behind(oracle, other) != buffer)
+            continue;
+        oracle_note(oracle, move_is_atomic(move) != move_is_atomic(other), TRAIT_ATOMIC_BESIDE_RMA);
+        oracle_note(oracle,
+                    move_is_atomic(move) && move_is_atomic(other) && users & BIT(name) &&
+                        other->values[FIELD_RANK] != move->values[FIELD_RANK],
+                    TRAIT_ATOMIC_RACE);
+    }
 }
 
 /* It must fail, and may disable both endpoints (RMA-3), so neither rank takes any further part. */
-static bool expect_refusal(struct oracle *oracle, const struct move *move)
+static bool expect_refusal(struct oracle *oracle, const struct move *move,
+                           const struct post_command *post)
 {
     uint32_t ranks[] = {move->values[FIELD_RANK], (uint32_t)oracle_peer_of(oracle, move->name)};
-    if (move->given & (BIT(FIELD_INJECT) | BIT(FIELD_COMPLETION) | BIT(FIELD_COUNT)) ||
-        !move->values[FIELD_SIZE] || !oracle_is_running(oracle, ranks[0]) ||
-        !oracle_is_running(oracle, ranks[1]))
+    if (!ends_at_target(post) || post->count > 1 || !post->memory.size ||
+        !oracle_is_running(oracle, ranks[0]) || !oracle_is_running(oracle, ranks[1]))
         return false;
-    oracle_note(oracle, true, move->kind == STEP_WRITE ? TRAIT_REFUSED_WRITE : TRAIT_REFUSED_READ);
+    oracle_note(oracle, true, trait_of_refusal(post->kind));
     oracle_expect(oracle, BIT(move->name), OUTCOME_ERROR);
     oracle_settle(oracle, move->name);
     for (size_t i = 0; i < COUNT_OF(ranks); i++) {
@@ -147,9 +184,13 @@ bool oracle_access(struct oracle *oracle, struct move *move)
         if (move_has(oracle->moves[user], FIELD_BUFFER) &&
             oracle->moves[user]->values[FIELD_BUFFER] == region->values[FIELD_BUFFER])
             return false;
-    if (!oracle_post(oracle, move))
+    struct post_command post = move_lower(move);
+    uint64_t address = oracle_region_start(oracle, region->name) + post.region_offset;
+    if ((operation_is_atomic(post.kind) && address % atomic_type_alignment(post.atomic.type)) ||
+        !oracle_post(oracle, move))
         return false;
-    if (move->kind == STEP_WRITE && move->given & (BIT(FIELD_INJECT) | BIT(FIELD_COMPLETION)))
+    note_sharing(oracle, move);
+    if (!ends_at_target(&post))
         oracle->lingering |= BIT(move->name);
-    return is_entitled(oracle, move) || expect_refusal(oracle, move);
+    return is_entitled(oracle, region, &post) || expect_refusal(oracle, move, &post);
 }

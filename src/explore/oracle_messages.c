@@ -23,8 +23,7 @@ bool oracle_send(struct oracle *oracle, struct move *move)
     }
     if (oracle->severed & BIT(move->name))
         inbox->doomed |= oracle->slots[move->name];
-    if (move->values[FIELD_COMPLETION] == COMPLETION_DELIVERY &&
-        oracle->states[target] & RANK_ABSENT)
+    if (move_lower(move).completion == COMPLETION_DELIVERY && oracle->states[target] & RANK_ABSENT)
         oracle->unheard |= BIT(move->name);
     return true;
 }
@@ -33,7 +32,7 @@ static bool follows_wildcard(const struct oracle *oracle, const struct move *mov
 {
     EACH_BIT(name, oracle->earlier[move->name] & ~oracle->settled & ~oracle->abandoned) {
         const struct move *other = oracle->moves[name];
-        if (other->kind == STEP_RECV && other->values[FIELD_RANK] == move->values[FIELD_RANK] &&
+        if (move_takes_message(other) && other->values[FIELD_RANK] == move->values[FIELD_RANK] &&
             !move_has(other, FIELD_FROM) && move_has(other, FIELD_TAG) == move_has(move, FIELD_TAG))
             return true;
     }
@@ -54,7 +53,7 @@ static bool join_the_line(struct oracle *oracle, const struct move *move, uint64
         *slots |= slot;
     }
     inbox->orphaned |= oracle->severed & BIT(move->name) ? *slots : 0;
-    inbox->glancing |= move->kind == STEP_PEEK && !move_has(move, FIELD_THEN) ? *slots : 0;
+    inbox->glancing |= move_peeks(move) && !move_has(move, FIELD_THEN) ? *slots : 0;
     inbox->bottomless |= move_has(move, FIELD_MULTI) && size == MULTI_BOTTOMLESS ? *slots : 0;
     if (!oracle_foresee(oracle))
         return false;
@@ -71,7 +70,7 @@ static void note_discard(struct oracle *oracle, uint32_t name)
     const struct inbox *inbox = own_inbox(oracle, name);
     oracle_note(oracle,
                 inbox_partners(inbox, oracle->slots[name]) &
-                    inbox_longer_than(inbox, oracle->limits->inject_size),
+                    inbox_longer_than(inbox, oracle->limits->endpoint.inject_size),
                 TRAIT_LONG_DISCARD);
 }
 
@@ -143,7 +142,7 @@ bool oracle_peek(struct oracle *oracle, struct move *move)
 /* Where contexts are reused, one that has ended may be a later operation's by now. */
 static bool context_may_be_another(const struct oracle *oracle, uint32_t name)
 {
-    if (!(oracle->traits & BIT(TRAIT_REUSE_CONTEXTS)) ||
+    if (!traits_have(oracle->traits, TRAIT_REUSE_CONTEXTS) ||
         oracle_outcomes(oracle, name) == OUTCOME_PENDING)
         return false;
     EACH_BIT(later, oracle->operations & ~oracle->earlier[name] & ~BIT(name))
@@ -181,11 +180,10 @@ bool oracle_cancel(struct oracle *oracle, struct move *move)
         return true;
     uint32_t name = __builtin_ctzll(move->values[FIELD_FOR]);
     const struct move *target = oracle->moves[name];
-    if (target->kind == STEP_PEEK || move_has(target, FIELD_CLAIM) ||
-        move_has(target, FIELD_INJECT) || oracle->abandoned & BIT(name) ||
-        context_may_be_another(oracle, name))
+    if (move_peeks(target) || move_has(target, FIELD_CLAIM) || move_has(target, FIELD_INJECT) ||
+        oracle->abandoned & BIT(name) || context_may_be_another(oracle, name))
         return false;
-    oracle_note(oracle, target->kind != STEP_RECV, TRAIT_CANCEL_TRANSMIT);
+    oracle_note(oracle, !move_takes_message(target), TRAIT_CANCEL_TRANSMIT);
     oracle_note(oracle, move_has(target, FIELD_FROM) && !move_has(target, FIELD_TAG),
                 TRAIT_CANCEL_UNTAGGED_DIRECTED);
     if (oracle->settled & BIT(name))
@@ -195,9 +193,9 @@ bool oracle_cancel(struct oracle *oracle, struct move *move)
         !drain_multi(oracle, move, name))
         return false;
     oracle->cancelled |= BIT(name);
-    if (target->kind == STEP_RECV)
+    if (move_takes_message(target))
         own_inbox(oracle, name)->cancelled |= oracle->slots[name];
-    else if (target->kind == STEP_SEND)
+    else if (move_sends(target))
         oracle->inboxes[target->values[FIELD_TO]].retracted |= oracle->slots[name];
     else
         oracle->lingering |= BIT(name);

@@ -56,12 +56,17 @@ static unsigned outcomes_of_access(const struct oracle *oracle, uint32_t name)
 
 unsigned oracle_outcomes(const struct oracle *oracle, uint32_t name)
 {
-    enum step_kind kind = oracle->moves[name]->kind;
-    if (kind == STEP_RECV || kind == STEP_PEEK)
-        return outcomes_of_receive(oracle, name);
     /* A transmit may ignore a cancel (CANCEL-4). */
-    return (kind == STEP_SEND ? outcomes_of_send : outcomes_of_access)(oracle, name) |
-           when(oracle->cancelled & BIT(name), OUTCOME_CANCELLED | OUTCOME_WITHDRAWN);
+    unsigned cancelled = when(oracle->cancelled & BIT(name), OUTCOME_CANCELLED | OUTCOME_WITHDRAWN);
+    switch (operation_row(step_specs[oracle->moves[name]->kind].operation)->matching) {
+    case MATCHED_AS_RECEIVE:
+        return outcomes_of_receive(oracle, name);
+    case MATCHED_AS_MESSAGE:
+        return outcomes_of_send(oracle, name) | cancelled;
+    case NOT_MATCHED:
+        break;
+    }
+    return outcomes_of_access(oracle, name) | cancelled;
 }
 
 uint64_t oracle_received(const struct oracle *oracle, uint32_t rank)
@@ -69,7 +74,7 @@ uint64_t oracle_received(const struct oracle *oracle, uint32_t rank)
     const struct inbox *inbox = &oracle->inboxes[rank];
     uint64_t open = inbox->unclaimed;
     EACH_BIT(name, oracle->operations & ~oracle->settled)
-        if (oracle->moves[name]->kind == STEP_RECV && oracle_rank_of(oracle, name) == rank)
+        if (move_takes_message(oracle->moves[name]) && oracle_rank_of(oracle, name) == rank)
             open |= oracle->slots[name];
     return inbox_surely_taken(inbox) & ~inbox_partners(inbox, open);
 }

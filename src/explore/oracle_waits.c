@@ -45,24 +45,24 @@ static void note_waiting(struct oracle *oracle, uint32_t source, uint32_t target
 /* An operation may need both directions of its connection, as for an acknowledgement. */
 static void note_connections(struct oracle *oracle, uint32_t name)
 {
-    enum step_kind kind = oracle->moves[name]->kind;
+    const struct move *move = oracle->moves[name];
     uint32_t rank = oracle_rank_of(oracle, name);
     const struct inbox *inbox = &oracle->inboxes[rank];
-    bool receives = kind == STEP_RECV || kind == STEP_PEEK;
+    bool receives = move_is_receiving(move);
     uint64_t partners = receives ? inbox_partners(inbox, oracle->slots[name]) : 0;
     for (uint32_t peer = 0; peer < oracle->script->ranks; peer++) {
         if (receives ? !(partners & inbox->sent_by[peer])
                      : oracle_peer_of(oracle, name) != (int32_t)peer)
             continue;
-        note_waiting(oracle, peer, rank, kind == STEP_PEEK ? partners : 0);
-        note_waiting(oracle, rank, peer, kind == STEP_SEND ? oracle->slots[name] : 0);
+        note_waiting(oracle, peer, rank, move_peeks(move) ? partners : 0);
+        note_waiting(oracle, rank, peer, move_sends(move) ? oracle->slots[name] : 0);
     }
 }
 
 static bool overtakes_transmit(const struct oracle *oracle, uint32_t name)
 {
     EACH_BIT(other, oracle->earlier[name] & ~oracle->settled & ~oracle->abandoned)
-        if (oracle->moves[other]->kind != STEP_RECV &&
+        if (!move_takes_message(oracle->moves[other]) &&
             oracle_rank_of(oracle, other) == oracle_rank_of(oracle, name) &&
             oracle_outcomes(oracle, other) & OUTCOME_PENDING)
             return true;
@@ -71,18 +71,18 @@ static bool overtakes_transmit(const struct oracle *oracle, uint32_t name)
 
 void oracle_note_overtaking(struct oracle *oracle, uint32_t name)
 {
-    enum step_kind kind = oracle->moves[name]->kind;
+    const struct move *move = oracle->moves[name];
     note_connections(oracle, name);
-    oracle_note(oracle, kind != STEP_RECV && kind != STEP_PEEK && overtakes_transmit(oracle, name),
+    oracle_note(oracle, !move_is_receiving(move) && overtakes_transmit(oracle, name),
                 TRAIT_SEND_OVERTAKING);
 }
 
 void oracle_settle(struct oracle *oracle, uint32_t name)
 {
-    enum step_kind kind = oracle->moves[name]->kind;
+    const struct move *move = oracle->moves[name];
     oracle_note_overtaking(oracle, name);
     oracle->settled |= BIT(name);
-    if (kind == STEP_RECV || kind == STEP_PEEK)
+    if (move_is_receiving(move))
         inbox_observe(&oracle->inboxes[oracle_rank_of(oracle, name)],
                       (struct inbox_state){.ended = oracle->slots[name]});
 }
@@ -104,7 +104,7 @@ static bool ask_for_lengths(struct oracle *oracle, struct move *wait, uint32_t n
 static bool can_see_end(const struct oracle *oracle, const struct move *wait, uint32_t name)
 {
     uint32_t rank = oracle_rank_of(oracle, name);
-    enum queue_side side = oracle->moves[name]->kind == STEP_RECV ? ONLY_RECEIVE : ONLY_TRANSMIT;
+    enum queue_side side = move_takes_message(oracle->moves[name]) ? ONLY_RECEIVE : ONLY_TRANSMIT;
     return !(oracle->half_paused & BIT(rank)) ||
            (oracle->unread[rank] != side && !move_has(wait, FIELD_BLOCK));
 }
@@ -155,7 +155,7 @@ static void sort_out(struct oracle *oracle, uint32_t name, struct remainder *rem
     if (outcomes & OUTCOME_PENDING) {
         oracle_note(oracle, true, TRAIT_LEFT_PENDING);
         bool is_exempt = oracle->excused & BIT(name) ||
-                         (oracle->severed & BIT(name) && oracle->moves[name]->kind != STEP_RECV);
+                         (oracle->severed & BIT(name) && !move_takes_message(oracle->moves[name]));
         remainder->uncertain |= is_exempt ? 0 : BIT(name);
         remainder->uncertain_outcomes |= is_exempt ? 0 : outcomes;
         return;

@@ -43,7 +43,7 @@ size_t script_length(const struct script *script)
  * in ways that do not look like lateness. So its answer is checked at once. */
 static bool needs_prompt_check(const struct move *line, int64_t deadline_ns)
 {
-    return deadline_ns && line->kind == STEP_PEEK && !move_has(line, FIELD_WITHIN);
+    return deadline_ns && move_peeks(line) && !move_has(line, FIELD_WITHIN);
 }
 
 static void choose_ids(struct writer *writer, const struct script *script, size_t count,
@@ -85,6 +85,8 @@ static struct phrase time_text(uint64_t time_ns)
 
 static struct phrase number_text(enum field field, uint64_t value)
 {
+    if (field_specs[field].type == TYPE_ANY_NUMBER)
+        return phrase("%" PRId64, (int64_t)value);
     if (field == FIELD_TAG || field == FIELD_IGNORE || field == FIELD_DATA)
         return phrase(value < 10 ? "%" PRIu64 : "%#" PRIx64, value);
     if (value && value % (1 << 20) == 0)
@@ -129,7 +131,7 @@ static void write_step(struct writer *writer, struct move step, int64_t deadline
         move_set(&step, FIELD_ID, step.name);
     if (step.values[FIELD_EXPECT] == OUTCOME_OK)
         move_unset(&step, FIELD_EXPECT);
-    if (deadline_ns && (step.kind == STEP_WAIT || step.kind == STEP_PEEK) &&
+    if (deadline_ns && (step.kind == STEP_WAIT || move_peeks(&step)) &&
         !move_has(&step, FIELD_WITHIN))
         move_set(&step, FIELD_WITHIN, (uint64_t)deadline_ns);
     fprintf(writer->stream, "  - %s: ", spec->name);
@@ -144,15 +146,15 @@ static void write_keys(FILE *stream, const struct script *script, int64_t deadli
 {
     if (script->ranks > 2)
         fprintf(stream, "ranks: %u\n", script->ranks);
-    if (script->traits & BIT(TRAIT_UNHEARD_DELIVERY))
+    if (traits_have(script->traits, TRAIT_UNHEARD_DELIVERY))
         fputs("needs: manual-progress\n", stream);
     if (deadline_ns)
         fprintf(stream, "watchdog: %s\n", time_text((uint64_t)deadline_ns).text);
-    if (script->traits & ENDPOINT_TRAITS)
+    if (traits_overlap(script->traits, ENDPOINT_TRAITS))
         fprintf(stream, "endpoint:\n%s%s%s",
-                script->traits & BIT(TRAIT_SEPARATE_QUEUES) ? "  cqs: separate\n" : "",
-                script->traits & BIT(TRAIT_REUSE_CONTEXTS) ? "  reuse-contexts: true\n" : "",
-                script->traits & BIT(TRAIT_LAZY_CONNECT) ? "  connect: lazy\n" : "");
+                traits_have(script->traits, TRAIT_SEPARATE_QUEUES) ? "  cqs: separate\n" : "",
+                traits_have(script->traits, TRAIT_REUSE_CONTEXTS) ? "  reuse-contexts: true\n" : "",
+                traits_have(script->traits, TRAIT_LAZY_CONNECT) ? "  connect: lazy\n" : "");
     fputs("steps:\n", stream);
 }
 

@@ -2,7 +2,7 @@
 #ifndef FABDIAG_EXPLORE_SCRIPT_H
 #define FABDIAG_EXPLORE_SCRIPT_H
 
-#include "traits.h"
+#include "plan.h"
 
 /* The value of `expect` is a set of these. */
 enum outcome {
@@ -22,7 +22,7 @@ enum {
 
 struct script {
     uint32_t ranks;
-    uint64_t traits;
+    struct traits traits;
     size_t count;
     /* The lines after these only do what the end of any case does. They are there to give that a
      * short deadline. */

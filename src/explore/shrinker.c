@@ -41,12 +41,13 @@ static unsigned count_failures(struct suspect *suspect, const json_t *results, s
 {
     unsigned failures = 0;
     for (size_t i = first; i < first + times; i++) {
-        json_t *result = json_array_get(results, i);
-        if (!text_equal(symptom_of(result).text, suspect->symptom.text))
+        struct result result = result_decode(json_array_get(results, i));
+        if (!text_equal(symptom_of(&result).text, suspect->symptom.text))
             continue;
         failures++;
-        json_decref(suspect->result);
-        suspect->result = json_incref(result);
+        json_decref(suspect->result.json);
+        suspect->result = result;
+        json_incref(result.json);
     }
     return failures;
 }
@@ -73,9 +74,9 @@ static bool adopt_if_steady(struct course *course, struct suspect *edited)
     unsigned times = 2 * course->tries;
     if (suspect_retry(edited, shrinker->lab, times, shrinker->deadline_ns) < 2)
         return false;
-    json_decref(course->best->result);
+    json_decref(course->best->result.json);
     *course->best = *edited;
-    edited->result = NULL;
+    edited->result.json = NULL;
     course->cost = plan_cost(&edited->plan, &edited->script);
     return true;
 }
@@ -97,7 +98,7 @@ static void run_queued(struct course *course)
         } else if (has_failed) {
             course->has_improved = adopt_if_steady(course, edited);
         }
-        json_decref(edited->result);
+        json_decref(edited->result.json);
     }
     json_decref(results);
     course->queued.count = 0;
@@ -127,7 +128,7 @@ static bool offer(void *context, struct plan *plan)
     edited->number = course->best->number;
     edited->plan = *plan;
     edited->symptom = course->best->symptom;
-    edited->result = NULL;
+    edited->result.json = NULL;
     if (++course->queued.count * course->tries >= shrinker->width)
         run_queued(course);
     return !course->has_improved && !is_over(course);

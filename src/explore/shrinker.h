@@ -2,6 +2,7 @@
 #ifndef FABDIAG_EXPLORE_SHRINKER_H
 #define FABDIAG_EXPLORE_SHRINKER_H
 
+#include "fabdiag/results/result.h"
 #include "lab.h"
 #include "script.h"
 
@@ -10,7 +11,7 @@ struct suspect {
     struct plan plan;
     struct script script;
     struct phrase symptom;
-    json_t *result; /* its latest with that symptom */
+    struct result result; /* its latest with that symptom; its JSON is owned */
 };
 
 struct shrinker {

@@ -8,7 +8,7 @@
 static size_t head_length(const char *message)
 {
     static const char *const ends[] = {";",     ":",         " instead of", ", though",
-                                       ", but", " for rank", " holds rank"};
+                                       ", but", " for rank", " holds rank", ", which no order"};
     size_t length = strlen(message);
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         const char *end = strstr(message, ends[i]);
@@ -34,19 +34,18 @@ static void append_essence(struct phrase *symptom, const char *message)
     free(head);
 }
 
-struct phrase symptom_of(const json_t *result)
+struct phrase symptom_of(const struct result *result)
 {
-    const char *kind = json_get_text(result, "kind");
-    bool is_skip = text_equal(json_get_text(result, "verdict"), "skip");
-    if ((!*kind && !is_skip) || json_object_get(result, "disturbed"))
+    enum failure_kind kind = result->kind;
+    bool is_skip = result->verdict == VERDICT_SKIP;
+    if ((kind == FAILURE_NONE && !is_skip) || result->disturbed)
         return (struct phrase){""};
     /* A blocking wait that outlasts its time may only be how some other timeout shows. */
-    if (text_equal(kind, "hang") && text_equal(json_get_text(result, "call"), "fi_cq_sread"))
-        kind = "timeout";
-    struct phrase symptom = phrase("%s", is_skip ? "skip" : kind);
-    /* In which call a rank dies or sticks, and which of two operations is named as late, is often a
-     * matter of timing. */
-    if (!text_equal(kind, "crash") && !text_equal(kind, "hang") && !text_equal(kind, "timeout"))
-        append_essence(&symptom, json_get_text(result, "message"));
+    if (kind == FAILURE_HANG && text_equal(result->call, "fi_cq_sread"))
+        kind = FAILURE_TIMEOUT;
+    struct phrase symptom = phrase("%s", is_skip ? "skip" : failure_kind_names[kind]);
+    /* Timing often decides in which call a rank dies or hangs, and which operation is late. */
+    if (kind != FAILURE_CRASH && kind != FAILURE_HANG && kind != FAILURE_TIMEOUT)
+        append_essence(&symptom, result->message);
     return symptom;
 }

@@ -1,10 +1,8 @@
 #include "traits.h"
 
-#include "fabdiag/util/clock.h"
+#include "fabdiag/util/text.h"
 
 #include <string.h>
-
-#define STALL_NS (100 * MILLISECOND)
 
 static const char *const names[TRAIT_COUNT + 1] = {
     [TRAIT_TAGGED] = "tagged",
@@ -50,6 +48,22 @@ static const char *const names[TRAIT_COUNT + 1] = {
     [TRAIT_EMPTY_RMA] = "empty-rma",
     [TRAIT_REFUSED_WRITE] = "refused-write",
     [TRAIT_REFUSED_READ] = "refused-read",
+    [TRAIT_ATOMIC] = "atomic",
+    [TRAIT_PLAIN_ATOMIC] = "plain-atomic",
+    [TRAIT_FETCHING_ATOMIC] = "fetching-atomic",
+    [TRAIT_ATOMIC_READ] = "atomic-read",
+    [TRAIT_COMPARING_ATOMIC] = "comparing-atomic",
+    [TRAIT_ATOMIC_ARRAY] = "atomic-array",
+    [TRAIT_LONG_ATOMIC] = "long-atomic",
+    [TRAIT_ATOMIC_VECTOR] = "atomic-vector",
+    [TRAIT_ATOMIC_INJECT] = "atomic-inject",
+    [TRAIT_ATOMIC_BURST] = "atomic-burst",
+    [TRAIT_ATOMIC_DELIVERY] = "atomic-delivery",
+    [TRAIT_FLOATING_ATOMIC] = "floating-atomic",
+    [TRAIT_WIDE_ATOMIC] = "wide-atomic",
+    [TRAIT_ATOMIC_RACE] = "atomic-race",
+    [TRAIT_ATOMIC_BESIDE_RMA] = "atomic-beside-rma",
+    [TRAIT_REFUSED_ATOMIC] = "refused-atomic",
     [TRAIT_BUFFER] = "buffer",
     [TRAIT_MISALIGN] = "misalign",
     [TRAIT_RIGHTS] = "rights",
@@ -71,7 +85,43 @@ static const char *const names[TRAIT_COUNT + 1] = {
     [TRAIT_LAZY_CONNECT] = "lazy-connect",
 };
 
-bool triggers_match(const struct triggers *triggers, uint64_t traits)
+struct traits traits_of_list(const enum trait *list)
+{
+    struct traits traits = {0};
+    for (; *list != TRAIT_COUNT; list++)
+        traits_add_if(&traits, true, *list);
+    return traits;
+}
+
+struct traits traits_without(struct traits traits, struct traits removed)
+{
+    for (size_t i = 0; i < COUNT_OF(traits.words); i++)
+        traits.words[i] &= ~removed.words[i];
+    return traits;
+}
+
+unsigned traits_count(struct traits traits)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < COUNT_OF(traits.words); i++)
+        count += (unsigned)__builtin_popcountll(traits.words[i]);
+    return count;
+}
+
+bool traits_include(struct traits traits, struct traits part)
+{
+    for (size_t i = 0; i < COUNT_OF(traits.words); i++)
+        if (part.words[i] & ~traits.words[i])
+            return false;
+    return true;
+}
+
+bool traits_overlap(struct traits one, struct traits other)
+{
+    return !traits_include(traits_without(one, other), one);
+}
+
+bool triggers_match(const struct triggers *triggers, struct traits traits)
 {
     ARRAY_EACH(set, triggers->sets)
         if (traits_include(traits, *set))
@@ -79,92 +129,30 @@ bool triggers_match(const struct triggers *triggers, uint64_t traits)
     return false;
 }
 
-bool traits_parse(const struct node *node, uint64_t *set, struct error *error)
+bool traits_parse(const struct node *node, struct traits *set, struct error *error)
 {
     char *text = text_copy(node->text);
     char *rest = NULL;
     bool ok = true;
-    *set = 0;
+    *set = (struct traits){0};
     for (char *word = strtok_r(text, " +", &rest); ok && word; word = strtok_r(NULL, " +", &rest)) {
         int trait = text_index(names, word);
         if (trait >= 0)
-            *set |= BIT(trait);
+            traits_add_if(set, true, trait);
         else
             ok = error_at(error, node->position, "unknown trait '%s'%s", word,
                           text_suggest(word, names).text);
     }
     free(text);
-    return ok && (*set || error_at(error, node->position, "a trigger needs at least one trait"));
+    return ok && (traits_count(*set) ||
+                  error_at(error, node->position, "a trigger needs at least one trait"));
 }
 
-json_t *traits_to_json(uint64_t set)
+json_t *traits_to_json(struct traits set)
 {
     json_t *words = json_array();
-    EACH_BIT(trait, set)
-        json_add_text(words, names[trait]);
+    for (int trait = 0; trait < TRAIT_COUNT; trait++)
+        if (traits_have(set, trait))
+            json_add_text(words, names[trait]);
     return words;
-}
-
-static uint64_t when(bool condition, enum trait trait)
-{
-    return condition ? BIT(trait) : 0;
-}
-
-static uint64_t traits_of_size(const struct move *move, const struct limits *limits)
-{
-    uint64_t size = move->values[FIELD_SIZE];
-    if (!move_has(move, FIELD_SIZE) || !step_posts(move->kind) || move_has(move, FIELD_MULTI))
-        return 0;
-    bool transmits = move->kind != STEP_RECV;
-    return when(size >= LARGE_BYTES, TRAIT_LARGE) | when(size == 0, TRAIT_EMPTY) |
-           when(size == 0 && move_has(move, FIELD_REGION), TRAIT_EMPTY_RMA) |
-           when(transmits && size % 8, TRAIT_ODD_SIZE) |
-           when(transmits && size > limits->inject_size, TRAIT_OVER_INJECT) |
-           when(move->kind == STEP_SEND && limits->threshold && size >= limits->threshold,
-                TRAIT_RENDEZVOUS);
-}
-
-static uint64_t traits_of_fields(const struct move *move)
-{
-    static const struct {
-        enum field field;
-        enum trait trait;
-    } rows[] = {
-        {FIELD_TAG, TRAIT_TAGGED},       {FIELD_IGNORE, TRAIT_MASK},
-        {FIELD_FROM, TRAIT_DIRECTED},    {FIELD_DATA, TRAIT_DATA},
-        {FIELD_INJECT, TRAIT_INJECT},    {FIELD_IOV, TRAIT_IOV},
-        {FIELD_COUNT, TRAIT_BURST},      {FIELD_DISCARD, TRAIT_DISCARD},
-        {FIELD_MULTI, TRAIT_MULTI},      {FIELD_COMPLETION, TRAIT_COMPLETION_LEVEL},
-        {FIELD_BLOCK, TRAIT_BLOCK},      {FIELD_UNKNOWN, TRAIT_CANCEL_UNKNOWN},
-        {FIELD_ACCESS, TRAIT_RIGHTS},    {FIELD_MISALIGN, TRAIT_MISALIGN},
-        {FIELD_ADDRESS, TRAIT_REINSERT}, {FIELD_REMAP_VIA, TRAIT_REMAP_SYSCALL},
-    };
-    uint64_t traits = 0;
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
-        traits |= when(move_has(move, rows[i].field), rows[i].trait);
-    return traits | when(move->values[FIELD_TIME] >= STALL_NS, TRAIT_STALL) |
-           when(move->values[FIELD_TAG] > UINT16_MAX, TRAIT_HIGH_TAG) |
-           when(move_has(move, FIELD_FROM) && !move_has(move, FIELD_TAG), TRAIT_UNTAGGED_DIRECTED) |
-           when(move_has(move, FIELD_THEN),
-                move->values[FIELD_THEN] == THEN_CLAIM ? TRAIT_CLAIM : TRAIT_DISCARD) |
-           when(move->values[FIELD_HOW] == REMAP_MREMAP, TRAIT_REMAP_MREMAP);
-}
-
-uint64_t traits_of_move(const struct move *move, const struct limits *limits)
-{
-    static const uint64_t by_kind[STEP_KIND_COUNT] = {
-        [STEP_PEEK] = BIT(TRAIT_PEEK),
-        [STEP_WRITE] = BIT(TRAIT_WRITE),
-        [STEP_READ] = BIT(TRAIT_READ),
-        [STEP_CANCEL] = BIT(TRAIT_CANCEL),
-        [STEP_ALLOC] = BIT(TRAIT_BUFFER),
-        [STEP_REMAP] = BIT(TRAIT_REMAP),
-        [STEP_PAUSE] = BIT(TRAIT_PAUSE),
-        [STEP_FREEZE] = BIT(TRAIT_FREEZE),
-        [STEP_KILL] = BIT(TRAIT_KILL),
-        [STEP_CLOSE] = BIT(TRAIT_CLOSE),
-        [STEP_RESTART] = BIT(TRAIT_KILL) | BIT(TRAIT_RETURN),
-        [STEP_REOPEN] = BIT(TRAIT_CLOSE) | BIT(TRAIT_RETURN),
-    };
-    return by_kind[move->kind] | traits_of_fields(move) | traits_of_size(move, limits);
 }

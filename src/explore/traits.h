@@ -1,11 +1,11 @@
-/* traits.h - words for what a plan does beyond the plainest exchange. A set of them, one word with
- * a bit for each, describes the situation that triggers a defect. fabdiag-explore(1) defines them.
- */
+/* traits.h - words for what a plan does beyond the plainest exchange. A set of them describes the
+ * situation that triggers a defect. fabdiag-explore(1) defines them. */
 #ifndef FABDIAG_EXPLORE_TRAITS_H
 #define FABDIAG_EXPLORE_TRAITS_H
 
+#include "fabdiag/util/document.h"
 #include "fabdiag/util/json.h"
-#include "plan.h"
+#include "fabdiag/util/memory.h"
 
 enum {
     LARGE_BYTES = 64 * 1024
@@ -55,6 +55,22 @@ enum trait {
     TRAIT_EMPTY_RMA,
     TRAIT_REFUSED_WRITE,
     TRAIT_REFUSED_READ,
+    TRAIT_ATOMIC,
+    TRAIT_PLAIN_ATOMIC,
+    TRAIT_FETCHING_ATOMIC,
+    TRAIT_ATOMIC_READ,
+    TRAIT_COMPARING_ATOMIC,
+    TRAIT_ATOMIC_ARRAY,
+    TRAIT_LONG_ATOMIC,
+    TRAIT_ATOMIC_VECTOR,
+    TRAIT_ATOMIC_INJECT,
+    TRAIT_ATOMIC_BURST,
+    TRAIT_ATOMIC_DELIVERY,
+    TRAIT_FLOATING_ATOMIC,
+    TRAIT_WIDE_ATOMIC,
+    TRAIT_ATOMIC_RACE,
+    TRAIT_ATOMIC_BESIDE_RMA,
+    TRAIT_REFUSED_ATOMIC,
     TRAIT_BUFFER,
     TRAIT_MISALIGN,
     TRAIT_RIGHTS,
@@ -77,24 +93,37 @@ enum trait {
     TRAIT_COUNT,
 };
 
-#define ENDPOINT_TRAITS \
-    (BIT(TRAIT_SEPARATE_QUEUES) | BIT(TRAIT_REUSE_CONTEXTS) | BIT(TRAIT_LAZY_CONNECT))
+struct traits {
+    uint64_t words[(TRAIT_COUNT + 63) / 64];
+};
+
+#define TRAITS(...) traits_of_list((const enum trait[]){__VA_ARGS__, TRAIT_COUNT})
+#define ENDPOINT_TRAITS TRAITS(TRAIT_SEPARATE_QUEUES, TRAIT_REUSE_CONTEXTS, TRAIT_LAZY_CONNECT)
 
 /* A plan is to avoid having all the traits of any one of these sets. */
 struct triggers {
-    ARRAY(uint64_t) sets;
+    ARRAY(struct traits) sets;
 };
 
-static inline bool traits_include(uint64_t traits, uint64_t set)
+static inline bool traits_have(struct traits traits, enum trait trait)
 {
-    return (traits & set) == set;
+    return traits.words[trait / 64] >> trait % 64 & 1;
 }
 
-bool triggers_match(const struct triggers *triggers, uint64_t traits);
+static inline void traits_add_if(struct traits *traits, bool condition, enum trait trait)
+{
+    traits->words[trait / 64] |= (uint64_t)condition << trait % 64;
+}
+
+/* The list ends with TRAIT_COUNT. */
+struct traits traits_of_list(const enum trait *list);
+struct traits traits_without(struct traits traits, struct traits removed);
+unsigned traits_count(struct traits traits);
+bool traits_include(struct traits traits, struct traits part);
+bool traits_overlap(struct traits one, struct traits other);
+bool triggers_match(const struct triggers *triggers, struct traits traits);
 /* Reads a set such as "truncation + rendezvous". */
-bool traits_parse(const struct node *node, uint64_t *set, struct error *error);
-json_t *traits_to_json(uint64_t set);
-/* Those that a move has by its fields alone. The oracle adds those that depend on other moves. */
-uint64_t traits_of_move(const struct move *move, const struct limits *limits);
+bool traits_parse(const struct node *node, struct traits *set, struct error *error);
+json_t *traits_to_json(struct traits set);
 
 #endif

@@ -1,6 +1,6 @@
 #include "fabdiag/report/explore.h"
 
-#include "fabdiag/util/memory.h"
+#include "fabdiag/util/clock.h"
 #include "fabdiag/util/text.h"
 
 #include <inttypes.h>
@@ -13,73 +13,73 @@ static void print_line(FILE *stream, const char *start, const char *text)
     fputs("\n", stream);
 }
 
-static void print_finding(FILE *stream, const json_t *finding)
+static void print_finding(FILE *stream, const struct explore_entry *finding)
 {
-    const char *file = json_get_text(finding, "file");
-    print_line(stream, "", *file ? file : "(not written)");
-    print_line(stream, phrase("  %s: ", json_get_text(finding, "kind")).text,
-               json_get_text(finding, "message"));
-    fprintf(stream, "  %" PRId64 " steps, from %" PRId64 "%s\n", json_get_integer(finding, "steps"),
-            json_get_integer(finding, "drawn_steps"),
-            json_get_flag(finding, "fully_shrunk")
-                ? ""
-                : "; not fully shrunk (see explore.shrink-time)");
-    if (json_get_integer(finding, "runs"))
-        fprintf(stream, "  failed in %" PRId64 " of %" PRId64 " runs%s; duplicates: %" PRId64 "\n",
-                json_get_integer(finding, "failures"), json_get_integer(finding, "runs"),
-                json_get_flag(finding, "confirmed") ? "" : ", but not with full deadlines",
-                json_get_integer(finding, "seen") - 1);
+    print_line(stream, "", finding->file ? finding->file : "(not written)");
+    print_line(stream, phrase("  %s: ", failure_kind_names[finding->kind]).text, finding->message);
+    fprintf(stream, "  %zu steps, from %zu%s\n", finding->steps, finding->drawn_steps,
+            finding->is_fully_shrunk ? "" : "; not fully shrunk (see explore.shrink-time)");
+    if (finding->runs)
+        fprintf(stream, "  failed in %u of %u runs%s; duplicates: %" PRIu64 "\n", finding->failures,
+                finding->runs, finding->is_confirmed ? "" : ", but not with full deadlines",
+                finding->seen - 1);
     else
         fputs("  not confirmed, since the run was stopped\n", stream);
     fputs("\n", stream);
 }
 
-static void print_summary(FILE *stream, const json_t *report)
+static void print_summary(FILE *stream, const struct explore_report *report)
 {
-    const json_t *summary = json_object_get(report, "summary");
-    size_t findings = json_array_size(json_object_get(report, "findings"));
-    double seconds = json_get_real(report, "search_seconds");
-    int64_t passed = json_get_integer(summary, "pass");
+    const struct explore_summary *summary = &report->summary;
+    size_t findings = explore_report_count_findings(report);
+    double seconds = (double)report->search_ns / SECOND;
     print_line(stream, "",
-               phrase("%zu finding%s on %s of libfabric %s, with seed %" PRId64, findings,
-                      findings == 1 ? "" : "s", json_get_text(report, "provider"),
-                      json_get_text(report, "libfabric"), json_get_integer(report, "seed"))
+               phrase("%zu finding%s on %s of libfabric %s, with seed %" PRIu64, findings,
+                      findings == 1 ? "" : "s", report->provider.text, report->libfabric.text,
+                      report->seed)
                    .text);
     fprintf(stream,
-            "Scenarios: %" PRId64 " passed, %" PRId64 " failed, %" PRId64
+            "Scenarios: %" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64
             " skipped in %.1f s (%.0f/s), and %.1f s to shrink and confirm\n",
-            passed, json_get_integer(summary, "fail"), json_get_integer(summary, "skip"), seconds,
-            seconds > 0 ? (double)passed / seconds : 0, json_get_real(report, "shrink_seconds"));
-    if (json_get_integer(summary, "late_once"))
-        fprintf(stream, "Failures that only missed a short deadline, once: %" PRId64 "\n",
-                json_get_integer(summary, "late_once"));
-    if (json_get_flag(report, "exhausted"))
+            summary->passed, summary->failed, summary->skipped, seconds,
+            seconds > 0 ? (double)summary->passed / seconds : 0,
+            (double)report->shrink_ns / SECOND);
+    if (summary->late_once)
+        fprintf(stream, "Failures that only missed a short deadline, once: %" PRIu64 "\n",
+                summary->late_once);
+    if (report->is_exhausted)
         fputs(
             "The search ended early: every scenario would meet what has been found or is known.\n",
             stream);
 }
 
-void explore_print_text(FILE *stream, const json_t *report)
+static void print_report_command(FILE *stream, const char *start,
+                                 const struct explore_entry *finding)
 {
-    const json_t *findings = json_object_get(report, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        print_finding(stream, json_array_get(findings, i));
-    const json_t *slow = json_object_get(report, "slow");
-    for (size_t i = 0; i < json_array_size(slow); i++)
-        print_line(stream, "Only with the short deadline: ",
-                   json_get_text(json_array_get(slow, i), "message"));
-    print_summary(stream, report);
-    const json_t *finding = json_array_get(findings, 0);
-    const char *first = json_get_text(finding, "file");
-    if (!*first)
-        return;
-    char *command = text_copy(json_get_text(report, "report_command"));
-    char *folder = text_format("%.*s", (int)(strlen(first) - strlen(".yaml")), first);
-    const char *words[] = {"--repeat", "50", "--out", folder, first};
-    bool is_steady = json_get_integer(finding, "failures") == json_get_integer(finding, "runs");
-    for (size_t i = is_steady ? 2 : 0; i < COUNT_OF(words); i++)
+    char *command = text_copy(start);
+    char *folder =
+        text_format("%.*s", (int)(strlen(finding->file) - strlen(".yaml")), finding->file);
+    const char *words[] = {"--repeat", "50", "--out", folder, finding->file};
+    for (size_t i = finding->failures == finding->runs ? 2 : 0; i < COUNT_OF(words); i++)
         text_add_shell_word(&command, words[i]);
     print_line(stream, "For a bug report with a C program: ", command);
     free(command);
     free(folder);
+}
+
+void explore_print_text(FILE *stream, const struct explore_report *report)
+{
+    ARRAY_EACH(entry, report->entries)
+        if (entry->class == ENTRY_FINDING)
+            print_finding(stream, entry);
+    ARRAY_EACH(entry, report->entries)
+        if (entry->class == ENTRY_SLOW)
+            print_line(stream, "Only with the short deadline: ", entry->message);
+    print_summary(stream, report);
+    ARRAY_EACH(entry, report->entries) {
+        if (entry->file && entry->is_reportable) {
+            print_report_command(stream, report->report_command, entry);
+            return;
+        }
+    }
 }

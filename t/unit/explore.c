@@ -1,4 +1,5 @@
 /* What the oracle foresees for plans written by hand, what the generator draws, and symptoms. */
+#include "../../src/explore/edits.h"
 #include "../../src/explore/generator.h"
 #include "../../src/explore/oracle.h"
 #include "../../src/explore/symptom.h"
@@ -9,7 +10,7 @@ enum {
     DRAWN_PLANS = 1000
 };
 
-static const struct limits limits = {64, 1 << 30, 16385, 4, UINT32_MAX, UINT32_MAX};
+static const struct limits limits = {{64, 1 << 30, 4, UINT32_MAX, 4}, 16385};
 
 static struct move with(struct move move, enum field field, uint64_t value)
 {
@@ -114,7 +115,7 @@ static void test_traits(void)
         send_of(0, 8), on(STEP_CANCEL, 1), with(receive_of(8), FIELD_TAG, 1)};
     struct script script;
     count_accepted(moves, COUNT_OF(moves), &script);
-    tap_ok(script.traits & BIT(TRAIT_OVERTAKING),
+    tap_ok(traits_have(script.traits, TRAIT_OVERTAKING),
            "a message that a multi-receive buffer must report overtakes one without a receive");
 }
 
@@ -158,6 +159,79 @@ static void test_memory(void)
              receive_of(8));
 }
 
+static void test_sets_of_traits(void)
+{
+    unsigned distinct = 0;
+    for (int one = 0; one < TRAIT_COUNT; one++)
+        for (int other = 0; other < TRAIT_COUNT; other++)
+            distinct += traits_overlap(TRAITS(one), TRAITS(other)) == (one == other) &&
+                        traits_include(TRAITS(one), TRAITS(one, other)) == (one == other);
+    tap_number(distinct, (uint64_t)TRAIT_COUNT * TRAIT_COUNT, "no two traits share a bit");
+}
+
+static struct move atomic_of(uint64_t rank, enum atomic_op op, enum atomic_type type)
+{
+    return with(with(with(to_rank(STEP_ATOMIC, rank), FIELD_REGION, 1), FIELD_OP, op), FIELD_TYPE,
+                type);
+}
+
+static void test_atomics(void)
+{
+    struct move alloc = with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096);
+    struct move region = move_with(STEP_REGISTER, FIELD_BUFFER, 0);
+    struct move deregister = move_with(STEP_DEREGISTER, FIELD_REGION, 1);
+    struct move sum = atomic_of(1, ATOMIC_SUM, ATOMIC_INT32);
+    struct move fetch = with(sum, FIELD_FETCH, true);
+    FORESEES("an operand may be negative", "value: -3}\n0 refused", alloc, region,
+             with(sum, FIELD_VALUE, (uint64_t)-3));
+    FORESEES("but not for an unsigned type", "1 refused", alloc, region,
+             with(atomic_of(1, ATOMIC_SUM, ATOMIC_UINT8), FIELD_VALUE, (uint64_t)-3));
+    FORESEES("an atomic must be aligned", "1 refused", with(alloc, FIELD_MISALIGN, 1), region, sum);
+    FORESEES("a plain atomic may use its region after its completion", "1 refused", alloc, region,
+             sum, on(STEP_WAIT, 2), deregister);
+    FORESEES("a fetching one does not", "0 refused", alloc, region, fetch, on(STEP_WAIT, 2),
+             deregister);
+    FORESEES("it must fail without the right to read", "expect: error}\n0 refused", alloc,
+             with(region, FIELD_ACCESS, ACCESS_REMOTE_WRITE), fetch);
+    FORESEES("a plain one need not report an error, so it stays in bounds", "1 refused", alloc,
+             region, with(sum, FIELD_OFFSET, 4096));
+    struct move race[] = {alloc, region, fetch, atomic_of(2, ATOMIC_SUM, ATOMIC_INT32)};
+    struct script script;
+    count_accepted(race, COUNT_OF(race), &script);
+    tap_ok(traits_have(script.traits, TRAIT_ATOMIC_RACE), "the atomics of two ranks race");
+}
+
+static bool offer_if_plainer(void *context, struct plan *edited)
+{
+    struct plan *best = context;
+    struct script before;
+    struct script after;
+    oracle_write_script(best, &limits, &(struct triggers){0}, &before);
+    if (!oracle_write_script(edited, &limits, &(struct triggers){0}, &after) ||
+        edited->count < best->count || plan_cost(edited, &after) >= plan_cost(best, &before))
+        return true;
+    *best = *edited;
+    return false;
+}
+
+static void test_plainer_atomics(void)
+{
+    struct move swap = with(with(atomic_of(1, ATOMIC_CSWAP_GT, ATOMIC_DOUBLE), FIELD_COMPARE, 3),
+                            FIELD_VALUE, (uint64_t)-2);
+    struct plan best = {.ranks = 2,
+                        .count = 3,
+                        .moves = {with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096),
+                                  move_with(STEP_REGISTER, FIELD_BUFFER, 0),
+                                  with(with(swap, FIELD_ELEMENTS, 8), FIELD_IOV, 3)}};
+    for (uint32_t i = 0; i < best.count; i++)
+        best.moves[i].name = i;
+    for (struct plan plan = best;
+         !edit_one_value(&plan, (struct edit_sink){offer_if_plainer, &best});)
+        plan = best;
+    expect_script("edits lead to the plainest atomic", "region1, op: sum, type: uint64}",
+                  best.moves, best.count);
+}
+
 static bool is_legal(char *text)
 {
     struct error error = {0};
@@ -178,7 +252,9 @@ static bool is_legal(char *text)
 struct census {
     uint64_t legal;
     uint64_t replayed;
-    uint64_t traits;
+    struct traits traits;
+    uint64_t operators;
+    uint64_t types;
     uint64_t ranks;
 };
 
@@ -195,7 +271,12 @@ static struct census take_census(unsigned focus, const struct triggers *avoided)
         char *texts[] = {script_text(&script, 1), script_text(&script, 0)};
         census.legal += is_legal(texts[0]) && is_legal(texts[1]);
         census.replayed += text_equal(drawn, texts[0]);
-        census.traits |= script.traits;
+        for (int trait = 0; trait < TRAIT_COUNT; trait++)
+            traits_add_if(&census.traits, traits_have(script.traits, trait), trait);
+        for (const struct move *move = plan.moves; move < plan.moves + plan.count; move++) {
+            census.operators |= move_is_atomic(move) ? BIT(move->values[FIELD_OP]) : 0;
+            census.types |= move_is_atomic(move) ? BIT(move->values[FIELD_TYPE]) : 0;
+        }
         census.ranks |= BIT(script.ranks);
         free(drawn);
         free(texts[0]);
@@ -210,22 +291,25 @@ static void test_generator(void)
     tap_number(all.legal, DRAWN_PLANS,
                "every plan that is drawn passes lint, with either deadlines");
     tap_number(all.replayed, DRAWN_PLANS, "and replays as it was drawn");
-    tap_number(all.traits, BIT(TRAIT_COUNT) - 1, "every trait is drawn");
+    tap_number(traits_count(all.traits), TRAIT_COUNT, "every trait is drawn");
+    struct census atomics = take_census(BIT(SUBJECT_ATOMIC), &(struct triggers){0});
+    tap_number(atomics.legal, DRAWN_PLANS, "every plan with atomics passes lint");
+    tap_number(atomics.operators, BIT(ATOMIC_OP_COUNT) - 1, "every atomic operator is drawn");
+    tap_number(atomics.types, BIT(ATOMIC_TYPE_COUNT) - 1, "and every type");
     tap_number(all.ranks, BIT(2) | BIT(3) | BIT(4), "on two to four ranks");
-    uint64_t set = BIT(TRAIT_TRUNCATION);
+    struct traits set = TRAITS(TRAIT_TRUNCATION);
     struct census narrow = take_census(BIT(SUBJECT_RENDEZVOUS), &(struct triggers){{&set, 1, 1}});
-    tap_number(narrow.traits & (set | BIT(TRAIT_KILL) | BIT(TRAIT_PEEK)), BIT(TRAIT_PEEK),
-               "a trigger is avoided, and a focus leaves out other subjects");
+    tap_ok(traits_have(narrow.traits, TRAIT_PEEK) &&
+               !traits_overlap(narrow.traits, TRAITS(TRAIT_TRUNCATION, TRAIT_KILL, TRAIT_ATOMIC)),
+           "a trigger is avoided, and a focus leaves out other subjects");
 }
 
 static bool are_alike(const char *one, const char *other)
 {
-    json_t *results[] = {json_pack("{ssss}", "kind", "wrong-result", "message", one),
-                         json_pack("{ssss}", "kind", "wrong-result", "message", other)};
-    bool alike = text_equal(symptom_of(results[0]).text, symptom_of(results[1]).text);
-    json_decref(results[0]);
-    json_decref(results[1]);
-    return alike;
+    struct result result = {.verdict = VERDICT_FAIL, .kind = FAILURE_CORRUPT, .message = one};
+    struct phrase first = symptom_of(&result);
+    result.message = other;
+    return text_equal(first.text, symptom_of(&result).text);
 }
 
 int main(void)
@@ -235,6 +319,9 @@ int main(void)
     test_traits();
     test_cancels_and_faults();
     test_memory();
+    test_sets_of_traits();
+    test_atomics();
+    test_plainer_atomics();
     test_generator();
     const char *message = "on rank 1, the receive of 8 bytes ('recv1') reported len 0 instead of 8";
     tap_ok(are_alike(message, "on rank 2, the receive of 1 MiB from rank 0, tag 0x1f (line 9, "

@@ -2,15 +2,15 @@
 #ifndef FABDIAG_EXPLORE_EXPLORE_H
 #define FABDIAG_EXPLORE_EXPLORE_H
 
+#include "fabdiag/results/explore.h"
 #include "fabdiag/run/run.h"
-
-#define EXPLORE_FORMAT "fabdiag-explore/1"
 
 enum subject {
     SUBJECT_RENDEZVOUS,
     SUBJECT_CANCEL,
     SUBJECT_TIMEOUT,
     SUBJECT_MR_CACHE,
+    SUBJECT_ATOMIC,
     SUBJECT_COUNT,
 };
 
@@ -27,15 +27,16 @@ struct explore_request {
     uint64_t most_scenarios;
     bool stops_at_first; /* finding */
     const char *folder;  /* which exists */
-    /* Gets the report, as fabdiag-explore(1) describes it, before the run's view is waited for. It
-     * is borrowed. Not called if the run could not start. */
-    void (*conclude)(void *context, json_t *report);
+    /* Called once the report is complete, before the run's view is waited for. Not called if the
+     * run could not start. */
+    void (*conclude)(void *context);
 };
 
 /* Whether every trigger of the list names only traits that exist. */
 bool explore_check_known(const struct known_list *known, struct error *error);
-/* Progress comes as notes, and `conclude` gets the sink's context. */
+/* Progress comes as notes, and `conclude` gets the sink's context. The report starts zeroed. */
 enum run_end explore_run(struct job *job, const struct explore_request *request,
-                         struct event_sink sink, struct error *error);
+                         struct event_sink sink, struct explore_report *report,
+                         struct error *error);
 
 #endif

@@ -2,10 +2,10 @@
 #ifndef FABDIAG_REPORT_EXPLORE_H
 #define FABDIAG_REPORT_EXPLORE_H
 
-#include "fabdiag/util/json.h"
+#include "fabdiag/results/explore.h"
 
 #include <stdio.h>
 
-void explore_print_text(FILE *stream, const json_t *report);
+void explore_print_text(FILE *stream, const struct explore_report *report);
 
 #endif
