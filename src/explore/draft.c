@@ -1,39 +1,39 @@
 #include "draft.h"
 
-uint32_t draft_offer(struct draft *draft, struct move move)
+uint32_t draft_offer(struct draft *draft, struct plan_step step)
 {
     struct plan *plan = draft->plan;
-    move.name = (uint32_t)plan->count;
-    if (plan->count == MOST_MOVES || !oracle_apply(&draft->oracle, &move))
+    step.name = (uint32_t)plan->count;
+    if (plan->count == MOST_PLAN_STEPS || !oracle_apply(&draft->oracle, &step))
         return NO_NAME;
-    plan->moves[plan->count++] = move;
-    return move.name;
+    plan->steps[plan->count++] = step;
+    return step.name;
 }
 
-void draft_postpone(struct draft *draft, struct move move)
+void draft_postpone(struct draft *draft, struct plan_step step)
 {
     if (draft->postponed_count < MOST_POSTPONED)
-        draft->postponed[draft->postponed_count++] = move;
+        draft->postponed[draft->postponed_count++] = step;
     else
-        draft_offer(draft, move);
+        draft_offer(draft, step);
 }
 
-void draft_catch_up(struct draft *draft)
+void draft_offer_postponed(struct draft *draft)
 {
     if (!draft->postponed_count)
         return;
-    struct move *chosen = &draft->postponed[dice_below(&draft->dice, draft->postponed_count)];
-    struct move move = *chosen;
+    struct plan_step *chosen = &draft->postponed[rng_below(&draft->rng, draft->postponed_count)];
+    struct plan_step step = *chosen;
     *chosen = draft->postponed[--draft->postponed_count];
-    uint32_t name = draft_offer(draft, move);
-    if (step_posts(move.kind) && dice_chance(&draft->dice, 40))
+    uint32_t name = draft_offer(draft, step);
+    if (step_posts(step.kind) && rng_chance(&draft->rng, 40))
         draft_await(draft, name_set(name));
 }
 
 bool draft_wants(struct draft *draft, enum trait trait, unsigned percent)
 {
     return !traits_have(draft->banned, trait) &&
-           dice_chance(&draft->dice, traits_have(draft->boosted, trait) ? 3 * percent : percent);
+           rng_chance(&draft->rng, traits_have(draft->boosted, trait) ? 3 * percent : percent);
 }
 
 uint32_t draft_rank(struct draft *draft, int32_t other)
@@ -42,7 +42,7 @@ uint32_t draft_rank(struct draft *draft, int32_t other)
     uint64_t active = 0;
     EACH_BIT(rank, all)
         active |= draft->oracle.states[rank] ? 0 : BIT(rank);
-    return dice_member(&draft->dice, active ? active : all);
+    return rng_member(&draft->rng, active ? active : all);
 }
 
 uint64_t draft_open_operations(const struct draft *draft)
@@ -53,14 +53,14 @@ uint64_t draft_open_operations(const struct draft *draft)
 /* The most exacting wait that the oracle takes. */
 static void await_one(struct draft *draft, uint32_t name)
 {
-    struct move wait = move_with(STEP_WAIT, FIELD_FOR, BIT(name));
+    struct plan_step wait = step_with(STEP_WAIT, FIELD_FOR, BIT(name));
     if (draft_wants(draft, TRAIT_BLOCK, 20))
-        move_set(&wait, FIELD_BLOCK, true);
+        step_set(&wait, FIELD_BLOCK, true);
     if (oracle_outcomes(&draft->oracle, name) & OUTCOME_TRUNCATED) {
-        struct move exact = wait;
-        move_set(&exact, FIELD_EXPECT, 0);
-        struct move with_lengths = exact;
-        move_set(&with_lengths, FIELD_LEN, 0);
+        struct plan_step exact = wait;
+        step_set(&exact, FIELD_EXPECT, 0);
+        struct plan_step with_lengths = exact;
+        step_set(&with_lengths, FIELD_LEN, 0);
         if (draft_offer(draft, with_lengths) != NO_NAME || draft_offer(draft, exact) != NO_NAME)
             return;
     }

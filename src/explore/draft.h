@@ -1,34 +1,34 @@
-/* draft.h - a plan while it is being drawn, and the gestures that add to it.
- * A gesture offers a few moves that make sense together. The oracle may refuse any of them, so a
- * gesture need not know the rules. */
+/* draft.h - a plan while it is being drawn, and the moves that add to it.
+ * A move offers a few steps that make sense together. The oracle may refuse any of them, so a
+ * move need not know the rules. */
 #ifndef FABDIAG_EXPLORE_DRAFT_H
 #define FABDIAG_EXPLORE_DRAFT_H
 
-#include "dice.h"
 #include "oracle.h"
+#include "rng.h"
 
 enum {
-    NO_NAME = MOST_MOVES,
+    NO_NAME = MOST_PLAN_STEPS,
     MOST_POSTPONED = 12,
 };
 
 struct draft {
-    struct dice dice;
+    struct rng rng;
     struct plan *plan;
     struct oracle oracle;
     struct traits banned;  /* the traits that this plan goes without */
     struct traits boosted; /* and those that it has more of */
     size_t postponed_count;
-    struct move postponed[MOST_POSTPONED];
+    struct plan_step postponed[MOST_POSTPONED];
 };
 
 /* draft.c */
 
-/* The move's name, or NO_NAME if it is refused. */
-uint32_t draft_offer(struct draft *draft, struct move move);
-/* Keeps it for a later gesture, or for the end. */
-void draft_postpone(struct draft *draft, struct move move);
-void draft_catch_up(struct draft *draft);
+/* The step's name, or NO_NAME if it is refused. */
+uint32_t draft_offer(struct draft *draft, struct plan_step step);
+/* Keeps it for a later move, or for the end. */
+void draft_postpone(struct draft *draft, struct plan_step step);
+void draft_offer_postponed(struct draft *draft);
 bool draft_wants(struct draft *draft, enum trait trait, unsigned percent);
 /* Of those that run, if any does. `other` may be ANY_PEER. */
 uint32_t draft_rank(struct draft *draft, int32_t other);
@@ -41,27 +41,28 @@ static inline uint64_t name_set(uint32_t name)
     return name == NO_NAME ? 0 : BIT(name);
 }
 
-typedef void gesture(struct draft *draft);
+typedef void move(struct draft *draft);
 
 /* draw_messages.c */
-gesture draw_exchange, draw_crowd, draw_peek, draw_multi, draw_wait, draw_cancel, draw_vain_receive;
-struct move draw_send(struct draft *draft, uint32_t source, uint32_t target);
+move draw_exchange, draw_several, draw_peek, draw_multi, draw_wait, draw_cancel,
+    draw_unmatched_receive;
+struct plan_step draw_send(struct draft *draft, uint32_t source, uint32_t target);
 /* One that suits the send. */
-struct move draw_receive(struct draft *draft, const struct move *send);
+struct plan_step draw_receive(struct draft *draft, const struct plan_step *send);
 /* Both in either order. Returns their names as a set. */
-uint64_t draw_both(struct draft *draft, struct move send, struct move receive);
+uint64_t draw_both(struct draft *draft, struct plan_step send, struct plan_step receive);
 
 /* draw_memory.c */
-gesture draw_buffer_use, draw_remap, draw_access, draw_registration;
+move draw_buffer_use, draw_remap, draw_access, draw_registration;
 /* An open one, which it registers if need be, or NO_NAME. */
 uint32_t draw_region(struct draft *draft);
 /* A read or a write. */
 void draw_access_to(struct draft *draft, uint32_t region);
 
 /* draw_atomics.c */
-gesture draw_atomics;
+move draw_atomics;
 
 /* draw_faults.c */
-gesture draw_halt, draw_loss, draw_sleep;
+move draw_halt, draw_loss, draw_sleep;
 
 #endif

@@ -34,9 +34,9 @@ uint64_t plan_cost(const struct plan *plan, const struct script *script)
     uint64_t cost = (plan->count + 2 * script_length(script)) * COST_OF_A_STEP +
                     (plan->ranks + (uint64_t)traits_count(plan->options)) * COST_OF_A_RANK;
     cost += (uint64_t)traits_count(script->traits) * COST_OF_A_TRAIT;
-    for (const struct move *move = plan->moves; move < plan->moves + plan->count; move++)
-        EACH_BIT(field, move->given)
-            cost += COST_OF_A_FIELD + value_cost(field, move->values[field]);
+    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->count; step++)
+        EACH_BIT(field, step->given)
+            cost += COST_OF_A_FIELD + value_cost(field, step->values[field]);
     return cost;
 }
 
@@ -47,7 +47,7 @@ static bool offer_without(const struct plan *plan, uint64_t places, struct edit_
     edited.count = 0;
     for (size_t i = 0; i < plan->count; i++)
         if (!(places & BIT(i)))
-            edited.moves[edited.count++] = plan->moves[i];
+            edited.steps[edited.count++] = plan->steps[i];
     return sink.offer(sink.context, &edited);
 }
 
@@ -70,10 +70,10 @@ bool edit_cut_pairs(const struct plan *plan, struct edit_sink sink)
 {
     for (size_t second = 1; second < plan->count; second++) {
         for (size_t first = 0; first < second; first++) {
-            const struct move *pair[] = {&plan->moves[first], &plan->moves[second]};
-            const struct move *send = pair[!move_sends(pair[0])];
-            const struct move *receive = pair[move_sends(pair[0])];
-            bool is_exchange = move_sends(send) && move_takes_message(receive) &&
+            const struct plan_step *pair[] = {&plan->steps[first], &plan->steps[second]};
+            const struct plan_step *send = pair[!step_sends(pair[0])];
+            const struct plan_step *receive = pair[step_sends(pair[0])];
+            bool is_exchange = step_sends(send) && step_takes_message(receive) &&
                                send->values[FIELD_TO] == receive->values[FIELD_RANK];
             if ((is_exchange || plan->count <= LONGEST_FOR_PAIRS) &&
                 !offer_without(plan, BIT(first) | BIT(second), sink))
@@ -85,9 +85,9 @@ bool edit_cut_pairs(const struct plan *plan, struct edit_sink sink)
 
 static void rename_ranks(struct plan *plan, uint64_t one, uint64_t other, bool swaps)
 {
-    for (struct move *move = plan->moves; move < plan->moves + plan->count; move++) {
-        EACH_BIT(field, move->given) {
-            uint64_t *value = &move->values[field];
+    for (struct plan_step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        EACH_BIT(field, step->given) {
+            uint64_t *value = &step->values[field];
             if (field_specs[field].type == TYPE_RANK)
                 *value = *value == one ? other : *value == other && swaps ? one : *value;
         }
@@ -122,26 +122,26 @@ bool edit_setup(const struct plan *plan, struct edit_sink sink)
     return true;
 }
 
-static bool is_optional(const struct move *move, enum field field)
+static bool is_optional(const struct plan_step *step, enum field field)
 {
-    const struct step_spec *spec = &step_specs[move->kind];
+    const struct step_spec *spec = &step_specs[step->kind];
     for (size_t i = 0; i < COUNT_OF(spec->required); i++)
         if (spec->required[i] == field)
             return false;
     bool is_needed = field == FIELD_RANK || field == FIELD_FOR || field == FIELD_UNKNOWN ||
                      field == FIELD_CLAIM || field == FIELD_COMPARE ||
-                     (field == FIELD_SIZE && step_posts(move->kind));
+                     (field == FIELD_SIZE && step_posts(step->kind));
     return !is_needed;
 }
 
 /* Takes along the fields that make no sense without it. */
-static void leave_out(struct move *move, enum field field)
+static void leave_out(struct plan_step *step, enum field field)
 {
-    static const enum field dependants[MOVE_FIELDS] = {
+    static const enum field dependants[PLAN_FIELDS] = {
         [FIELD_TAG] = FIELD_IGNORE, [FIELD_IOV] = FIELD_DESCENDING, [FIELD_ELEMENTS] = FIELD_IOV,
         [FIELD_BUFFER] = FIELD_AT,  [FIELD_MULTI] = FIELD_MIN_FREE, [FIELD_EXPECT] = FIELD_LEN};
-    move_unset(move, field);
-    move_unset(move, dependants[field]);
+    step_unset(step, field);
+    step_unset(step, dependants[field]);
 }
 
 struct change {
@@ -162,11 +162,11 @@ static void add_change(struct changes *changes, enum field field, uint64_t from,
         changes->items[changes->count++] = (struct change){field, false, from, to};
 }
 
-static void list_changes(const struct move *move, enum field field, struct changes *changes)
+static void list_changes(const struct plan_step *step, enum field field, struct changes *changes)
 {
-    uint64_t value = move->values[field];
+    uint64_t value = step->values[field];
     changes->count = 0;
-    if (is_optional(move, field))
+    if (is_optional(step, field))
         changes->items[changes->count++] = (struct change){field, true, value, 0};
     if (field == FIELD_TIME)
         add_change(changes, field, value, 5 * MILLISECOND);
@@ -198,17 +198,17 @@ static void list_changes(const struct move *move, enum field field, struct chang
     }
 }
 
-static void apply_change(struct move *move, const struct change *change)
+static void apply_change(struct plan_step *step, const struct change *change)
 {
-    if (!move_has(move, change->field))
+    if (!step_has(step, change->field))
         return;
-    if (change->leaves_out && is_optional(move, change->field))
-        leave_out(move, change->field);
-    else if (!change->leaves_out && move->values[change->field] == change->from)
-        move->values[change->field] = change->to;
-    if (move_has(move, FIELD_COMPARE) && !atomic_op_compares(move->values[FIELD_OP])) {
-        move_unset(move, FIELD_COMPARE);
-        move_set(move, FIELD_FETCH, true);
+    if (change->leaves_out && is_optional(step, change->field))
+        leave_out(step, change->field);
+    else if (!change->leaves_out && step->values[change->field] == change->from)
+        step->values[change->field] = change->to;
+    if (step_has(step, FIELD_COMPARE) && !atomic_op_compares(step->values[FIELD_OP])) {
+        step_unset(step, FIELD_COMPARE);
+        step_set(step, FIELD_FETCH, true);
     }
 }
 
@@ -216,14 +216,14 @@ static bool edit_values(const struct plan *plan, bool everywhere, struct edit_si
 {
     struct changes changes;
     for (size_t index = 0; index < plan->count; index++) {
-        EACH_BIT(field, plan->moves[index].given) {
-            list_changes(&plan->moves[index], field, &changes);
+        EACH_BIT(field, plan->steps[index].given) {
+            list_changes(&plan->steps[index], field, &changes);
             for (const struct change *change = changes.items;
                  change < changes.items + changes.count; change++) {
                 struct plan edited = *plan;
                 for (size_t i = everywhere ? 0 : index; i < (everywhere ? plan->count : index + 1);
                      i++)
-                    apply_change(&edited.moves[i], change);
+                    apply_change(&edited.steps[i], change);
                 if (!sink.offer(sink.context, &edited))
                     return false;
             }
@@ -237,10 +237,10 @@ static bool offer_tags(const struct plan *plan, uint64_t flipped, uint64_t kept,
                        struct edit_sink sink)
 {
     struct plan edited = *plan;
-    for (struct move *move = edited.moves; move < edited.moves + edited.count; move++) {
-        if (move_has(move, FIELD_TAG))
-            move->values[FIELD_TAG] = (move->values[FIELD_TAG] ^ flipped) & kept;
-        move->values[FIELD_IGNORE] &= kept;
+    for (struct plan_step *step = edited.steps; step < edited.steps + edited.count; step++) {
+        if (step_has(step, FIELD_TAG))
+            step->values[FIELD_TAG] = (step->values[FIELD_TAG] ^ flipped) & kept;
+        step->values[FIELD_IGNORE] &= kept;
     }
     return sink.offer(sink.context, &edited);
 }
@@ -248,9 +248,9 @@ static bool offer_tags(const struct plan *plan, uint64_t flipped, uint64_t kept,
 static bool offer_sizes_up_to(const struct plan *plan, uint64_t most, struct edit_sink sink)
 {
     struct plan edited = *plan;
-    for (struct move *move = edited.moves; move < edited.moves + edited.count; move++)
-        if (!move_has(move, FIELD_MULTI))
-            move->values[FIELD_SIZE] = SMALLER(move->values[FIELD_SIZE], most);
+    for (struct plan_step *step = edited.steps; step < edited.steps + edited.count; step++)
+        if (!step_has(step, FIELD_MULTI))
+            step->values[FIELD_SIZE] = SMALLER(step->values[FIELD_SIZE], most);
     return sink.offer(sink.context, &edited);
 }
 
@@ -259,9 +259,9 @@ bool edit_all_alike(const struct plan *plan, struct edit_sink sink)
     for (uint64_t most = PLAIN_SIZE; most <= 1 << 20; most *= most < 4096 ? 512 : 4)
         if (!offer_sizes_up_to(plan, most, sink))
             return false;
-    for (const struct move *move = plan->moves; move < plan->moves + plan->count; move++)
-        if (move->values[FIELD_TAG] > 3 &&
-            !offer_tags(plan, move->values[FIELD_TAG] ^ 1, UINT64_MAX, sink))
+    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->count; step++)
+        if (step->values[FIELD_TAG] > 3 &&
+            !offer_tags(plan, step->values[FIELD_TAG] ^ 1, UINT64_MAX, sink))
             return false;
     return offer_tags(plan, 0, UINT32_MAX, sink) &&
            offer_tags(plan, 0, ~(uint64_t)UINT32_MAX, sink) && offer_tags(plan, 0, 0xf, sink) &&
@@ -277,11 +277,11 @@ bool edit_one_value(const struct plan *plan, struct edit_sink sink)
 static bool offer_merged(const struct plan *plan, size_t kept, size_t gone, struct edit_sink sink)
 {
     struct plan edited = *plan;
-    struct move *move = &edited.moves[kept];
-    move_set(move, FIELD_COUNT, move_count(move) + move_count(&plan->moves[gone]));
-    for (struct move *other = edited.moves; other < edited.moves + edited.count; other++)
-        if (other->values[FIELD_FOR] == BIT(plan->moves[gone].name))
-            other->values[FIELD_FOR] = BIT(move->name);
+    struct plan_step *step = &edited.steps[kept];
+    step_set(step, FIELD_COUNT, step_count(step) + step_count(&plan->steps[gone]));
+    for (struct plan_step *other = edited.steps; other < edited.steps + edited.count; other++)
+        if (other->values[FIELD_FOR] == BIT(plan->steps[gone].name))
+            other->values[FIELD_FOR] = BIT(step->name);
     return offer_without(&edited, BIT(gone), sink);
 }
 
@@ -289,22 +289,22 @@ static bool offer_merged(const struct plan *plan, size_t kept, size_t gone, stru
 static bool offer_swapped(const struct plan *plan, size_t index, struct edit_sink sink)
 {
     struct plan edited = *plan;
-    edited.moves[index] = plan->moves[index + 1];
-    edited.moves[index + 1] = plan->moves[index];
+    edited.steps[index] = plan->steps[index + 1];
+    edited.steps[index + 1] = plan->steps[index];
     return sink.offer(sink.context, &edited);
 }
 
 bool edit_merge(const struct plan *plan, struct edit_sink sink)
 {
     for (size_t kept = 0; kept < plan->count; kept++) {
-        const struct move *move = &plan->moves[kept];
+        const struct plan_step *step = &plan->steps[kept];
         if (kept + 1 < plan->count && !offer_swapped(plan, kept, sink))
             return false;
         for (size_t gone = 0; gone < plan->count; gone++) {
-            const struct move *other = &plan->moves[gone];
-            if (gone != kept && other->kind == move->kind &&
-                (move_sends(move) || move_takes_message(move) || move_is_atomic(move)) &&
-                other->values[FIELD_RANK] == move->values[FIELD_RANK] &&
+            const struct plan_step *other = &plan->steps[gone];
+            if (gone != kept && other->kind == step->kind &&
+                (step_sends(step) || step_takes_message(step) || step_is_atomic(step)) &&
+                other->values[FIELD_RANK] == step->values[FIELD_RANK] &&
                 !offer_merged(plan, kept, gone, sink))
                 return false;
         }

@@ -1,5 +1,5 @@
 /* edits.h - the ways to make a plan smaller or plainer. An edit need not be legal: the oracle takes
- * out the moves that it spoils. */
+ * out the steps that it spoils. */
 #ifndef FABDIAG_EXPLORE_EDITS_H
 #define FABDIAG_EXPLORE_EDITS_H
 
@@ -11,7 +11,7 @@ struct edit_sink {
     void *context;
 };
 
-/* Offers each edit of one family, the boldest first. False if the sink has ended it. */
+/* Offers each edit of one family, the largest first. False if the sink has ended it. */
 typedef bool edit_family(const struct plan *plan, struct edit_sink sink);
 
 edit_family edit_cut_runs, edit_cut_pairs, edit_setup, edit_all_alike, edit_one_value, edit_merge;

@@ -1,12 +1,12 @@
-/* The course of an `explore` run. */
-#include "expedition.h"
+/* Sets up an `explore` run, and ends it. */
+#include "search.h"
 
 #include "fabdiag/util/clock.h"
 
 #include <inttypes.h>
 
 enum {
-    NARROWEST = 4
+    LEAST_WIDTH = 4
 };
 
 static bool add_triggers(const struct known_defect *defect, struct triggers *triggers,
@@ -31,7 +31,7 @@ bool explore_check_known(const struct known_list *known, struct error *error)
     return ok;
 }
 
-static void gather_known(struct expedition *self)
+static void gather_known(struct search *self)
 {
     struct error checked_before;
     ARRAY_EACH(defect, self->request->known->defects)
@@ -42,29 +42,29 @@ static void gather_known(struct expedition *self)
 }
 
 /* The caller owns the result's JSON. */
-static struct result probe(struct lab *lab, const char *name, const char *text)
+static struct result probe(struct runner *runner, const char *name, const char *text)
 {
-    lab_add(lab, name, text_copy(text));
-    json_t *results = lab_run(lab);
+    runner_add(runner, name, text_copy(text));
+    json_t *results = runner_run(runner);
     struct result result = result_decode(json_incref(json_array_get(results, 0)));
     json_decref(results);
     return result;
 }
 
-static uint64_t measure_threshold(struct lab *lab)
+static uint64_t measure_threshold(struct runner *runner)
 {
     struct result result =
-        probe(lab, "explore/threshold", "steps: [threshold: {rank: 0, to: 1, id: probe}]");
+        probe(runner, "explore/threshold", "steps: [threshold: {rank: 0, to: 1, id: probe}]");
     json_int_t size =
         json_integer_value(measures_decode(json_object_get(result.measures, "probe")).size);
     json_decref(result.json);
     return (uint64_t)size;
 }
 
-static bool has_atomics(struct lab *lab)
+static bool has_atomics(struct runner *runner)
 {
     struct result result =
-        probe(lab, "explore/atomics",
+        probe(runner, "explore/atomics",
               "steps:\n"
               "  - alloc: {rank: 0, id: cell, size: 8}\n"
               "  - register: {id: shared, buffer: cell}\n"
@@ -73,82 +73,82 @@ static bool has_atomics(struct lab *lab)
     return result.verdict != VERDICT_SKIP;
 }
 
-static void find_limits(struct expedition *self, const json_t *provider)
+static void find_limits(struct search *self, const json_t *provider)
 {
     self->limits = (struct limits){{(uint64_t)json_get_integer(provider, "inject_size"),
                                     (uint64_t)json_get_integer(provider, "max_msg_size"),
                                     (uint64_t)json_get_integer(provider, "iov_limit"),
                                     (uint64_t)json_get_integer(provider, "tag_mask"),
                                     (uint64_t)json_get_integer(provider, "cq_data_size")},
-                                   measure_threshold(&self->lab)};
+                                   measure_threshold(&self->runner)};
     self->report->rendezvous_threshold = self->limits.threshold;
 }
 
-static void choose_focus(struct expedition *self)
+static void choose_focus(struct search *self)
 {
     self->focus = self->request->focus;
-    if (self->focus & BIT(SUBJECT_ATOMIC) && !has_atomics(&self->lab)) {
-        lab_say(&self->lab, "leaving out atomics, which the provider lacks");
+    if (self->focus & BIT(SUBJECT_ATOMIC) && !has_atomics(&self->runner)) {
+        runner_say(&self->runner, "leaving out atomics, which the provider lacks");
         self->focus &= ~BIT(SUBJECT_ATOMIC);
     }
     EACH_BIT(subject, self->focus)
         json_add_text(self->report->focus, subject_names[subject]);
 }
 
-static void conduct(struct expedition *self, struct job *job, struct error *error)
+static void search_and_report(struct search *self, struct job *job, struct error *error)
 {
     const struct explore_request *request = self->request;
     const json_t *provider = json_array_get(request->run.providers, 0);
     *self->report =
-        (struct explore_report){json_incref(self->lab.started),
+        (struct explore_report){json_incref(self->runner.started),
                                 phrase("%s", json_get_text(provider, "provider")),
-                                phrase("%s", json_get_text(self->lab.started, "libfabric")),
+                                phrase("%s", json_get_text(self->runner.started, "libfabric")),
                                 request->seed,
                                 .focus = json_array(),
                                 .avoided = json_array()};
     gather_known(self);
-    lab_say(&self->lab,
-            "exploring %s of libfabric %s with seed %" PRIu64 "; known defects to avoid: %zu",
-            self->report->provider.text, self->report->libfabric.text, request->seed,
-            json_array_size(self->report->avoided));
+    runner_say(&self->runner,
+               "exploring %s of libfabric %s with seed %" PRIu64 "; known defects to avoid: %zu",
+               self->report->provider.text, self->report->libfabric.text, request->seed,
+               json_array_size(self->report->avoided));
     find_limits(self, provider);
     choose_focus(self);
     /* The leaders scale the deadlines of a scenario. */
-    self->shrinker = (struct shrinker){&self->lab,
+    self->shrinker = (struct shrinker){&self->runner,
                                        &self->limits,
                                        &self->known,
                                        params_integer(request->params, PARAM_EXPLORE_DEADLINE),
                                        params_integer(request->params, PARAM_EXPLORE_SHRINK_TIME),
-                                       LARGER(job_task_count(job) / 2, NARROWEST)};
+                                       LARGER(job_task_count(job) / 2, LEAST_WIDTH)};
     if (self->focus)
         search_run(self);
-    self->report->stopped = run_drain(self->lab.run) ? NULL : text_copy(error->text);
-    request->conclude(self->lab.sink.context);
+    self->report->stopped = run_drain(self->runner.run) ? NULL : text_copy(error->text);
+    request->conclude(self->runner.sink.context);
 }
 
-static void clear(struct expedition *self)
+static void clear(struct search *self)
 {
-    ARRAY_EACH(lead, self->leads)
-        free(lead->triggers.sets.items);
-    free(self->leads.items);
+    ARRAY_EACH(candidate, self->candidates)
+        free(candidate->triggers.sets.items);
+    free(self->candidates.items);
     free(self->known.sets.items);
 
-    json_decref(self->fruitless);
-    lab_clear(&self->lab);
+    json_decref(self->unproductive);
+    runner_clear(&self->runner);
 }
 
 enum run_end explore_run(struct job *job, const struct explore_request *request,
                          struct event_sink sink, struct explore_report *report, struct error *error)
 {
-    struct expedition self = {request, report, {.sink = sink}, .fruitless = json_object()};
+    struct search self = {request, report, {.sink = sink}, .unproductive = json_object()};
     struct run_request run = request->run;
     run.selection = &(struct selection){0};
     run.known = &(struct known_list){0};
     run.scatters = true;
-    self.lab.run = run_open(job, &run, lab_sink(&self.lab), error);
-    if (self.lab.run)
-        conduct(&self, job, error);
-    enum run_end end = self.lab.run ? run_close(self.lab.run) : RUN_BROKEN;
+    self.runner.run = run_open(job, &run, runner_sink(&self.runner), error);
+    if (self.runner.run)
+        search_and_report(&self, job, error);
+    enum run_end end = self.runner.run ? run_close(self.runner.run) : RUN_BROKEN;
     clear(&self);
     /* The scenario would be the generator's, and so no input of the user's. */
     return end == RUN_BAD_SCENARIO ? RUN_BROKEN : end;

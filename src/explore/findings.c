@@ -1,5 +1,5 @@
 /* The scenario file of a finding. */
-#include "expedition.h"
+#include "search.h"
 
 #include "fabdiag/util/authorship.h"
 
@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* With a dash for all but letters, digits and the `kept` signs. */
-static struct phrase provider_name(const struct expedition *self, const char *kept)
+static struct phrase provider_name(const struct search *self, const char *kept)
 {
     struct phrase name = self->report->provider;
     for (char *letter = name.text; *letter; letter++)
@@ -17,12 +17,12 @@ static struct phrase provider_name(const struct expedition *self, const char *ke
 }
 
 /* It may replace an earlier finding, but steps aside for a file of the user's. */
-static char *path_for(const struct expedition *self, const struct suspect *suspect)
+static char *path_for(const struct search *self, const struct failing_plan *failing)
 {
     const char *folder = self->request->folder;
     char *stem = text_format("%s%s%s-%s-%" PRIu64 "-%" PRIu64, folder,
                              text_ends_with(folder, "/") ? "" : "/", provider_name(self, "_").text,
-                             suspect->result.kind_name, self->request->seed, suspect->number);
+                             failing->result.kind_name, self->request->seed, failing->number);
     char *path = text_format("%s.yaml", stem);
     for (int copy = 2; authorship_is_users(path); copy++) {
         free(path);
@@ -40,14 +40,14 @@ static struct phrase rate_text(const struct explore_entry *entry)
                   entry->is_confirmed ? ", with full deadlines too" : "");
 }
 
-static char *compose(const struct expedition *self, const struct suspect *suspect,
+static char *compose(const struct search *self, const struct failing_plan *failing,
                      const struct explore_entry *entry)
 {
     char *trigger = json_join(entry->traits, " + ");
     /* As JSON in ASCII, no text of a provider's can end the comment. */
-    char *message = allocated(json_dumps(json_object_get(suspect->result.json, "message"),
+    char *message = allocated(json_dumps(json_object_get(failing->result.json, "message"),
                                          JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
-    char *steps = script_text(&suspect->script, 0);
+    char *steps = script_text(&failing->script, 0);
     char *text = text_format(
         "# %s by fabdiag explore from the %zu steps of scenario %" PRIu64 " of seed %" PRIu64 ".\n"
         "# On %s of libfabric %s (%s), %s.\n"
@@ -55,9 +55,9 @@ static char *compose(const struct expedition *self, const struct suspect *suspec
         "# Traits: %s\n"
         "about: Every operation ends as the rules of libfabric allow, with the right data.\n"
         "tags: [explore]\n%s",
-        entry->is_fully_shrunk ? "Shrunk" : "Not fully shrunk", entry->drawn_steps, suspect->number,
+        entry->is_fully_shrunk ? "Shrunk" : "Not fully shrunk", entry->drawn_steps, failing->number,
         self->request->seed, provider_name(self, "_;").text, self->report->libfabric.text,
-        suspect->result.kind_name, rate_text(entry).text, message, *trigger ? trigger : "none",
+        failing->result.kind_name, rate_text(entry).text, message, *trigger ? trigger : "none",
         steps);
     free(message);
     free(trigger);
@@ -66,22 +66,23 @@ static char *compose(const struct expedition *self, const struct suspect *suspec
     return text;
 }
 
-void findings_write(struct expedition *self, const struct suspect *suspect,
+void findings_write(struct search *self, const struct failing_plan *failing,
                     struct explore_entry *entry)
 {
-    char *path = path_for(self, suspect);
-    entry->kind = suspect->result.kind;
-    entry->number = suspect->number;
-    entry->steps = script_length(&suspect->script);
-    entry->is_reportable = !traits_have(suspect->script.traits, TRAIT_ATOMIC);
-    entry->scenario = compose(self, suspect, entry);
+    char *path = path_for(self, failing);
+    entry->kind = failing->result.kind;
+    entry->number = failing->number;
+    entry->steps = script_length(&failing->script);
+    entry->is_reportable = !traits_have(failing->script.traits, TRAIT_ATOMIC);
+    entry->scenario = compose(self, failing, entry);
     struct error error;
     if (authorship_write(path, entry->scenario, &error)) {
         entry->file = path;
-        lab_say(&self->lab, "wrote %s: %zu steps; %s", path, entry->steps, rate_text(entry).text);
+        runner_say(&self->runner, "wrote %s: %zu steps; %s", path, entry->steps,
+                   rate_text(entry).text);
     } else {
-        run_abort(self->lab.run, &error);
-        self->lab.has_stopped = true;
+        run_abort(self->runner.run, &error);
+        self->runner.has_stopped = true;
         free(path);
     }
 }

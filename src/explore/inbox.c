@@ -37,77 +37,77 @@ uint64_t inbox_add_receive(struct inbox *inbox, struct inbox_receive receive)
     return BIT(inbox->receive_count++);
 }
 
-struct outlook {
+struct lookahead {
     struct inbox *inbox;
     uint64_t stalled;
     struct inbox_state state;
-    bool must_move; /* the provider may not leave things in this state */
+    bool must_progress; /* the provider may not leave things in this state */
     bool has_overflowed;
 };
 
-static void reach(struct outlook *outlook, uint64_t taken, uint64_t ended)
+static void reach(struct lookahead *lookahead, uint64_t taken, uint64_t ended)
 {
-    struct inbox *inbox = outlook->inbox;
-    struct inbox_state next = {outlook->state.taken | taken, outlook->state.ended | ended};
+    struct inbox *inbox = lookahead->inbox;
+    struct inbox_state next = {lookahead->state.taken | taken, lookahead->state.ended | ended};
     for (size_t i = inbox->state_count; i-- > 0;)
         if (inbox->states[i].taken == next.taken && inbox->states[i].ended == next.ended)
             return;
     if (inbox->state_count < INBOX_MOST_STATES)
         inbox->states[inbox->state_count++] = next;
     else
-        outlook->has_overflowed = true;
+        lookahead->has_overflowed = true;
 }
 
-/* `spoken_for` are the messages that suit an earlier receive. */
-static void try_matches(struct outlook *outlook, size_t number, uint64_t spoken_for)
+/* `reserved` are the messages that suit an earlier receive. */
+static void try_matches(struct lookahead *lookahead, size_t number, uint64_t reserved)
 {
-    struct inbox *inbox = outlook->inbox;
+    struct inbox *inbox = lookahead->inbox;
     struct inbox_receive *receive = &inbox->receives[number];
     uint64_t self = BIT(number);
-    uint64_t suitable = receive->allowed & ~outlook->state.taken;
-    EACH_BIT(message, suitable & (~spoken_for | inbox->doomed)) {
-        bool is_doomed = inbox->doomed & BIT(message);
+    uint64_t suitable = receive->allowed & ~lookahead->state.taken;
+    EACH_BIT(message, suitable & (~reserved | inbox->disconnected)) {
+        bool is_disconnected = inbox->disconnected & BIT(message);
         uint64_t ahead = inbox->sent_by[inbox->messages[message].source] & (BIT(message) - 1);
-        if (!is_doomed && ahead & suitable & ~inbox->doomed)
+        if (!is_disconnected && ahead & suitable & ~inbox->disconnected)
             continue;
         receive->partners |= BIT(message);
-        outlook->must_move |=
-            !is_doomed && !(outlook->stalled & BIT(message)) && !(inbox->orphaned & self);
-        reach(outlook, inbox->glancing & self ? 0 : BIT(message), self & ~inbox->bottomless);
+        lookahead->must_progress |= !is_disconnected && !(lookahead->stalled & BIT(message)) &&
+                                    !(inbox->source_lost & self);
+        reach(lookahead, inbox->plain_peeks & self ? 0 : BIT(message), self & ~inbox->never_full);
     }
 }
 
-static void try_events(struct outlook *outlook)
+static void try_events(struct lookahead *lookahead)
 {
-    struct inbox *inbox = outlook->inbox;
-    uint64_t spoken_for = 0;
+    struct inbox *inbox = lookahead->inbox;
+    uint64_t reserved = 0;
     for (size_t number = 0; number < inbox->receive_count; number++) {
         uint64_t self = BIT(number);
-        if (outlook->state.ended & self)
+        if (lookahead->state.ended & self)
             continue;
-        if ((inbox->cancelled | inbox->orphaned) & self)
-            reach(outlook, 0, self);
+        if ((inbox->cancelled | inbox->source_lost) & self)
+            reach(lookahead, 0, self);
         inbox->may_be_cancelled |= inbox->cancelled & self;
-        outlook->must_move |= (inbox->cancelled & self) != 0;
-        try_matches(outlook, number, spoken_for);
-        spoken_for |= inbox->orphaned & self ? 0 : inbox->receives[number].allowed;
+        lookahead->must_progress |= (inbox->cancelled & self) != 0;
+        try_matches(lookahead, number, reserved);
+        reserved |= inbox->source_lost & self ? 0 : inbox->receives[number].allowed;
     }
-    EACH_BIT(message, inbox->retracted & ~outlook->state.taken)
-        reach(outlook, BIT(message), 0);
+    EACH_BIT(message, inbox->retracted & ~lookahead->state.taken)
+        reach(lookahead, BIT(message), 0);
 }
 
 bool inbox_foresee(struct inbox *inbox, uint64_t stalled)
 {
     inbox->may_stay = (struct inbox_state){0};
     for (size_t i = 0; i < inbox->state_count; i++) {
-        struct outlook outlook = {inbox, stalled, .state = inbox->states[i]};
-        try_events(&outlook);
-        if (outlook.has_overflowed)
+        struct lookahead lookahead = {inbox, stalled, .state = inbox->states[i]};
+        try_events(&lookahead);
+        if (lookahead.has_overflowed)
             return false;
-        if (outlook.must_move)
+        if (lookahead.must_progress)
             continue;
-        inbox->may_stay.taken |= ~outlook.state.taken;
-        inbox->may_stay.ended |= ~outlook.state.ended;
+        inbox->may_stay.taken |= ~lookahead.state.taken;
+        inbox->may_stay.ended |= ~lookahead.state.ended;
     }
     return true;
 }
@@ -126,7 +126,7 @@ void inbox_force_end(struct inbox *inbox, uint64_t receives)
     size_t count = inbox->state_count;
     inbox->state_count = 0;
     for (size_t i = 0; i < count; i++)
-        reach(&(struct outlook){inbox, .state = inbox->states[i]}, 0, receives);
+        reach(&(struct lookahead){inbox, .state = inbox->states[i]}, 0, receives);
 }
 
 uint64_t inbox_partners(const struct inbox *inbox, uint64_t receives)

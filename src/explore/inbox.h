@@ -45,14 +45,14 @@ struct inbox {
     uint64_t sent_by[MOST_PLAN_RANKS];
 
     /* Messages. */
-    uint64_t doomed;    /* an end of their connection was lost, so anything may become of them */
-    uint64_t retracted; /* their send was cancelled, so they may vanish */
+    uint64_t disconnected; /* an end of their connection was lost, so anything may become of them */
+    uint64_t retracted;    /* their send was cancelled, so they may vanish */
     /* Receives. */
     uint64_t cancelled;
-    uint64_t orphaned;   /* the source that they name was lost */
-    uint64_t glancing;   /* peeks that leave the message */
-    uint64_t unclaimed;  /* peeks that hold one, for which no receive has come */
-    uint64_t bottomless; /* multi-receive buffers that never fill */
+    uint64_t source_lost; /* the source that they name was lost */
+    uint64_t plain_peeks; /* peeks that leave the message */
+    uint64_t unclaimed;   /* peeks that hold one, for which no receive has come */
+    uint64_t never_full;  /* multi-receive buffers that never fill */
 
     size_t state_count;
     struct inbox_state states[INBOX_MOST_STATES];
@@ -67,7 +67,7 @@ void inbox_init(struct inbox *inbox);
 uint64_t inbox_add_message(struct inbox *inbox, struct inbox_message message);
 uint64_t inbox_add_receive(struct inbox *inbox, struct inbox_receive receive);
 
-/* To be called after any change. Nothing is sure to move for the messages in `stalled`. False if
+/* To be called after any change. The messages in `stalled` need not progress. False if
  * there are too many possibilities. */
 bool inbox_foresee(struct inbox *inbox, uint64_t stalled);
 /* A wait has seen these messages taken, and these receives end. */

@@ -1,4 +1,4 @@
-/* The oracle's core: it passes each move to its rule, and takes back what is refused. */
+/* The oracle's core: it passes each step to its rule, and takes back what is refused. */
 #include "oracle.h"
 
 enum {
@@ -17,39 +17,39 @@ bool oracle_start(struct oracle *oracle, const struct plan *plan, const struct l
     return !triggers_match(avoided, oracle->traits);
 }
 
-const struct move *oracle_referent(const struct oracle *oracle, const struct move *move,
-                                   enum field field, uint64_t set)
+const struct plan_step *oracle_referent(const struct oracle *oracle, const struct plan_step *step,
+                                        enum field field, uint64_t set)
 {
-    return move_has(move, field) && set & BIT(move->values[field])
-               ? oracle->moves[move->values[field]]
+    return step_has(step, field) && set & BIT(step->values[field])
+               ? oracle->steps[step->values[field]]
                : NULL;
 }
 
-/* The oracle must know what the move refers to. */
-static uint32_t actor_of(const struct oracle *oracle, const struct move *move)
+/* The oracle must know what the step refers to. */
+static uint32_t actor_of(const struct oracle *oracle, const struct plan_step *step)
 {
-    while (!move_has(move, FIELD_RANK))
-        move = oracle->moves[move_has(move, FIELD_FOR)
-                                 ? (uint64_t)__builtin_ctzll(move->values[FIELD_FOR])
-                             : move_has(move, FIELD_BUFFER) ? move->values[FIELD_BUFFER]
-                                                            : move->values[FIELD_REGION]];
-    return (uint32_t)move->values[FIELD_RANK];
+    while (!step_has(step, FIELD_RANK))
+        step = oracle->steps[step_has(step, FIELD_FOR)
+                                 ? (uint64_t)__builtin_ctzll(step->values[FIELD_FOR])
+                             : step_has(step, FIELD_BUFFER) ? step->values[FIELD_BUFFER]
+                                                            : step->values[FIELD_REGION]];
+    return (uint32_t)step->values[FIELD_RANK];
 }
 
 uint32_t oracle_rank_of(const struct oracle *oracle, uint32_t name)
 {
-    return actor_of(oracle, oracle->moves[name]);
+    return actor_of(oracle, oracle->steps[name]);
 }
 
 int32_t oracle_peer_of(const struct oracle *oracle, uint32_t name)
 {
-    const struct move *move = oracle->moves[name];
-    if (move_has(move, FIELD_CLAIM))
-        move = oracle->moves[move->values[FIELD_CLAIM]];
-    if (move_has(move, FIELD_REGION))
-        return (int32_t)oracle_rank_of(oracle, move->values[FIELD_REGION]);
-    return move_has(move, FIELD_TO)     ? (int32_t)move->values[FIELD_TO]
-           : move_has(move, FIELD_FROM) ? (int32_t)move->values[FIELD_FROM]
+    const struct plan_step *step = oracle->steps[name];
+    if (step_has(step, FIELD_CLAIM))
+        step = oracle->steps[step->values[FIELD_CLAIM]];
+    if (step_has(step, FIELD_REGION))
+        return (int32_t)oracle_rank_of(oracle, step->values[FIELD_REGION]);
+    return step_has(step, FIELD_TO)     ? (int32_t)step->values[FIELD_TO]
+           : step_has(step, FIELD_FROM) ? (int32_t)step->values[FIELD_FROM]
                                         : ANY_PEER;
 }
 
@@ -71,12 +71,12 @@ uint64_t oracle_stalled(const struct oracle *oracle, uint32_t rank)
 static bool multi_buffers_are_foreseeable(const struct oracle *oracle)
 {
     EACH_BIT(name, oracle->operations & ~oracle->abandoned) {
-        if (!move_has(oracle->moves[name], FIELD_MULTI))
+        if (!step_has(oracle->steps[name], FIELD_MULTI))
             continue;
         const struct inbox *inbox = &oracle->inboxes[oracle_rank_of(oracle, name)];
         uint64_t partners = inbox_partners(inbox, oracle->slots[name]);
         if (partners & inbox_longer_than(inbox, MULTI_MIN_FREE) ||
-            (!(inbox->bottomless & oracle->slots[name]) && partners & ~inbox_longer_than(inbox, 0)))
+            (!(inbox->never_full & oracle->slots[name]) && partners & ~inbox_longer_than(inbox, 0)))
             return false;
     }
     return true;
@@ -97,14 +97,14 @@ bool oracle_foresee(struct oracle *oracle)
     return multi_buffers_are_foreseeable(oracle);
 }
 
-static bool has_valid_references(const struct oracle *oracle, const struct move *move)
+static bool has_valid_references(const struct oracle *oracle, const struct plan_step *step)
 {
-    EACH_BIT(field, move->given) {
+    EACH_BIT(field, step->given) {
         const struct field_spec *spec = &field_specs[field];
-        uint64_t value = move->values[field];
+        uint64_t value = step->values[field];
         if ((spec->type == TYPE_RANK && value >= oracle->script->ranks) ||
             (spec->type == TYPE_REFERENCE &&
-             !(oracle->moves[value] && spec->refers_to & STEP_BIT(oracle->moves[value]->kind))) ||
+             !(oracle->steps[value] && spec->refers_to & STEP_BIT(oracle->steps[value]->kind))) ||
             (spec->type == TYPE_REFERENCES && value & ~oracle->operations))
             return false;
     }
@@ -112,7 +112,7 @@ static bool has_valid_references(const struct oracle *oracle, const struct move 
 }
 
 /* The language allows more, but the oracle could not follow it. */
-static bool has_consistent_fields(const struct move *move)
+static bool has_consistent_fields(const struct plan_step *step)
 {
     static const struct {
         enum field field;
@@ -128,40 +128,40 @@ static bool has_consistent_fields(const struct move *move)
         {FIELD_DISCARD, BIT(FIELD_CLAIM), 0},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (move_has(move, rules[i].field) &&
-            (~move->given & rules[i].needs || move->given & rules[i].excludes))
+        if (step_has(step, rules[i].field) &&
+            (~step->given & rules[i].needs || step->given & rules[i].excludes))
             return false;
     return true;
 }
 
-static bool is_possible(const struct oracle *oracle, const struct move *move)
+static bool is_possible(const struct oracle *oracle, const struct plan_step *step)
 {
-    if (oracle->moves[move->name] || !has_valid_references(oracle, move) ||
-        !has_consistent_fields(move) ||
-        (step_posts(move->kind) && !move_can_be_posted(move, oracle->limits)))
+    if (oracle->steps[step->name] || !has_valid_references(oracle, step) ||
+        !has_consistent_fields(step) ||
+        (step_posts(step->kind) && !step_can_be_posted(step, oracle->limits)))
         return false;
-    if (move->kind == STEP_SLEEP)
+    if (step->kind == STEP_SLEEP)
         return true;
-    uint32_t rank = actor_of(oracle, move);
-    return !(oracle->states[rank] & step_specs[move->kind].illegal_in) &&
+    uint32_t rank = actor_of(oracle, step);
+    return !(oracle->states[rank] & step_specs[step->kind].illegal_in) &&
            !(oracle->disabled & BIT(rank));
 }
 
-static bool follow_post(struct oracle *oracle, struct move *move)
+static bool follow_post(struct oracle *oracle, struct plan_step *step)
 {
-    switch (operation_row(step_specs[move->kind].operation)->matching) {
+    switch (operation_row(step_specs[step->kind].operation)->matching) {
     case MATCHED_AS_MESSAGE:
-        return oracle_send(oracle, move);
+        return oracle_send(oracle, step);
     case MATCHED_AS_RECEIVE:
-        return move_peeks(move) ? oracle_peek(oracle, move) : oracle_receive(oracle, move);
+        return step_peeks(step) ? oracle_peek(oracle, step) : oracle_receive(oracle, step);
     case NOT_MATCHED:
         break;
     }
-    return oracle_access(oracle, move);
+    return oracle_access(oracle, step);
 }
 
 /* A kind of step that has no rule is refused. */
-static bool follow_rule(struct oracle *oracle, const struct move *move)
+static bool follow_rule(struct oracle *oracle, const struct plan_step *step)
 {
     static oracle_rule *const rules[STEP_KIND_COUNT] = {
         [STEP_CANCEL] = oracle_cancel,     [STEP_WAIT] = oracle_wait,
@@ -172,24 +172,24 @@ static bool follow_rule(struct oracle *oracle, const struct move *move)
         [STEP_KILL] = oracle_lose,         [STEP_CLOSE] = oracle_lose,
         [STEP_RESTART] = oracle_return,    [STEP_REOPEN] = oracle_return,
     };
-    struct move *line = &oracle->script->lines[oracle->script->count++];
-    *line = *move;
-    oracle->moves[move->name] = line;
-    move_add_traits(move, oracle->limits, &oracle->traits);
-    oracle_rule *rule = step_posts(move->kind) ? follow_post : rules[move->kind];
-    oracle->bytes += move->values[FIELD_SIZE] * move_count(move);
+    struct plan_step *line = &oracle->script->lines[oracle->script->count++];
+    *line = *step;
+    oracle->steps[step->name] = line;
+    step_add_traits(step, oracle->limits, &oracle->traits);
+    oracle_rule *rule = step_posts(step->kind) ? follow_post : rules[step->kind];
+    oracle->bytes += step->values[FIELD_SIZE] * step_count(step);
     return oracle->bytes <= MOST_PLAN_BYTES &&
-           (move->kind == STEP_SLEEP || (rule && rule(oracle, line))) && oracle_foresee(oracle) &&
+           (step->kind == STEP_SLEEP || (rule && rule(oracle, line))) && oracle_foresee(oracle) &&
            !triggers_match(oracle->avoided, oracle->traits);
 }
 
-bool oracle_apply(struct oracle *oracle, const struct move *move)
+bool oracle_apply(struct oracle *oracle, const struct plan_step *step)
 {
-    if (!is_possible(oracle, move))
+    if (!is_possible(oracle, step))
         return false;
     struct oracle before = *oracle;
     size_t count = oracle->script->count;
-    if (follow_rule(oracle, move))
+    if (follow_rule(oracle, step))
         return true;
     *oracle = before;
     oracle->script->count = count;
@@ -204,8 +204,8 @@ bool oracle_write_script(struct plan *plan, const struct limits *limits,
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < plan->count; i++)
-        if (oracle_apply(&oracle, &plan->moves[i]))
-            plan->moves[kept++] = plan->moves[i];
+        if (oracle_apply(&oracle, &plan->steps[i]))
+            plan->steps[kept++] = plan->steps[i];
     plan->count = kept;
     return oracle_finish(&oracle);
 }

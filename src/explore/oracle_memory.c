@@ -4,19 +4,19 @@
 
 #include "fabdiag/model/atomic_value.h"
 
-static uint64_t buffer_behind(const struct oracle *oracle, const struct move *access)
+static uint64_t buffer_behind(const struct oracle *oracle, const struct plan_step *access)
 {
-    return oracle->moves[access->values[FIELD_REGION]]->values[FIELD_BUFFER];
+    return oracle->steps[access->values[FIELD_REGION]]->values[FIELD_BUFFER];
 }
 
 uint64_t oracle_users(const struct oracle *oracle, uint32_t buffer)
 {
     uint64_t users = 0;
-    EACH_BIT(name, (oracle->operations & ~oracle->settled) | oracle->lingering) {
-        const struct move *move = oracle->moves[name];
-        bool is_local = move_has(move, FIELD_BUFFER) && move->values[FIELD_BUFFER] == buffer &&
+    EACH_BIT(name, (oracle->operations & ~oracle->settled) | oracle->may_continue) {
+        const struct plan_step *step = oracle->steps[name];
+        bool is_local = step_has(step, FIELD_BUFFER) && step->values[FIELD_BUFFER] == buffer &&
                         !(oracle->abandoned & BIT(name));
-        if (is_local || (move_has(move, FIELD_REGION) && buffer_behind(oracle, move) == buffer))
+        if (is_local || (step_has(step, FIELD_REGION) && buffer_behind(oracle, step) == buffer))
             users |= BIT(name);
     }
     return users;
@@ -26,78 +26,78 @@ uint64_t oracle_regions_of(const struct oracle *oracle, uint32_t buffer)
 {
     uint64_t regions = 0;
     EACH_BIT(name, oracle->regions)
-        regions |= oracle->moves[name]->values[FIELD_BUFFER] == buffer ? BIT(name) : 0;
+        regions |= oracle->steps[name]->values[FIELD_BUFFER] == buffer ? BIT(name) : 0;
     return regions;
 }
 
-/* The buffer, if it exists and holds the part that the move chooses. */
-static const struct move *buffer_of(const struct oracle *oracle, const struct move *move)
+/* The buffer, if it exists and holds the part that the step chooses. */
+static const struct plan_step *buffer_of(const struct oracle *oracle, const struct plan_step *step)
 {
-    const struct move *buffer = oracle_referent(oracle, move, FIELD_BUFFER, oracle->buffers);
-    return buffer && move->values[FIELD_AT] < buffer->values[FIELD_SIZE] &&
-                   move->values[FIELD_AT] + move->values[FIELD_SIZE] <= buffer->values[FIELD_SIZE]
+    const struct plan_step *buffer = oracle_referent(oracle, step, FIELD_BUFFER, oracle->buffers);
+    return buffer && step->values[FIELD_AT] < buffer->values[FIELD_SIZE] &&
+                   step->values[FIELD_AT] + step->values[FIELD_SIZE] <= buffer->values[FIELD_SIZE]
                ? buffer
                : NULL;
 }
 
 /* Only sends can share a buffer. An operation would use a region that covers it, so that must have
  * every right. */
-static bool may_use_buffer(const struct oracle *oracle, const struct move *move)
+static bool may_use_buffer(const struct oracle *oracle, const struct plan_step *step)
 {
-    const struct move *buffer = buffer_of(oracle, move);
-    if (!buffer || buffer->values[FIELD_RANK] != move->values[FIELD_RANK] ||
-        (!move_sends(move) && move_count(move) > 1))
+    const struct plan_step *buffer = buffer_of(oracle, step);
+    if (!buffer || buffer->values[FIELD_RANK] != step->values[FIELD_RANK] ||
+        (!step_sends(step) && step_count(step) > 1))
         return false;
     EACH_BIT(user, oracle_users(oracle, buffer->name))
-        if (!move_sends(move) || !move_sends(oracle->moves[user]))
+        if (!step_sends(step) || !step_sends(oracle->steps[user]))
             return false;
     EACH_BIT(region, oracle_regions_of(oracle, buffer->name))
-        if (move_has(oracle->moves[region], FIELD_ACCESS))
+        if (step_has(oracle->steps[region], FIELD_ACCESS))
             return false;
     return true;
 }
 
-bool oracle_post(struct oracle *oracle, const struct move *move)
+bool oracle_post(struct oracle *oracle, const struct plan_step *step)
 {
-    int32_t peer = oracle_peer_of(oracle, move->name);
-    if ((move_has(move, FIELD_BUFFER) && !may_use_buffer(oracle, move)) ||
-        peer == (int32_t)move->values[FIELD_RANK] ||
+    int32_t peer = oracle_peer_of(oracle, step->name);
+    if ((step_has(step, FIELD_BUFFER) && !may_use_buffer(oracle, step)) ||
+        peer == (int32_t)step->values[FIELD_RANK] ||
         (peer != ANY_PEER && oracle->disabled & BIT(peer)))
         return false;
-    oracle->earlier[move->name] = oracle->operations;
-    oracle->operations |= BIT(move->name);
+    oracle->earlier[step->name] = oracle->operations;
+    oracle->operations |= BIT(step->name);
     if (peer != ANY_PEER && oracle->states[peer] & (RANK_CLOSED | RANK_KILLED))
-        oracle->severed |= BIT(move->name);
+        oracle->severed |= BIT(step->name);
     return true;
 }
 
-bool oracle_alloc(struct oracle *oracle, struct move *move)
+bool oracle_alloc(struct oracle *oracle, struct plan_step *step)
 {
-    oracle->buffers |= BIT(move->name);
-    return move->values[FIELD_SIZE] > 0;
+    oracle->buffers |= BIT(step->name);
+    return step->values[FIELD_SIZE] > 0;
 }
 
-static bool has_idle_buffer(const struct oracle *oracle, const struct move *move)
+static bool has_idle_buffer(const struct oracle *oracle, const struct plan_step *step)
 {
-    const struct move *buffer = buffer_of(oracle, move);
+    const struct plan_step *buffer = buffer_of(oracle, step);
     return buffer && !oracle_users(oracle, buffer->name) &&
-           (!move_has(move, FIELD_SIZE) || move->values[FIELD_SIZE] > 0);
+           (!step_has(step, FIELD_SIZE) || step->values[FIELD_SIZE] > 0);
 }
 
-bool oracle_remap(struct oracle *oracle, struct move *move)
+bool oracle_remap(struct oracle *oracle, struct plan_step *step)
 {
-    return has_idle_buffer(oracle, move) && !oracle_regions_of(oracle, move->values[FIELD_BUFFER]);
+    return has_idle_buffer(oracle, step) && !oracle_regions_of(oracle, step->values[FIELD_BUFFER]);
 }
 
-bool oracle_register(struct oracle *oracle, struct move *move)
+bool oracle_register(struct oracle *oracle, struct plan_step *step)
 {
-    oracle->regions |= BIT(move->name);
-    return has_idle_buffer(oracle, move);
+    oracle->regions |= BIT(step->name);
+    return has_idle_buffer(oracle, step);
 }
 
-bool oracle_deregister(struct oracle *oracle, struct move *move)
+bool oracle_deregister(struct oracle *oracle, struct plan_step *step)
 {
-    const struct move *region = oracle_referent(oracle, move, FIELD_REGION, oracle->regions);
+    const struct plan_step *region = oracle_referent(oracle, step, FIELD_REGION, oracle->regions);
     if (!region || oracle_users(oracle, region->values[FIELD_BUFFER]))
         return false;
     oracle->regions &= ~BIT(region->name);
@@ -106,25 +106,25 @@ bool oracle_deregister(struct oracle *oracle, struct move *move)
 
 uint64_t oracle_region_size(const struct oracle *oracle, uint32_t name)
 {
-    const struct move *region = oracle->moves[name];
-    return move_has(region, FIELD_SIZE)
+    const struct plan_step *region = oracle->steps[name];
+    return step_has(region, FIELD_SIZE)
                ? region->values[FIELD_SIZE]
-               : oracle->moves[region->values[FIELD_BUFFER]]->values[FIELD_SIZE] -
+               : oracle->steps[region->values[FIELD_BUFFER]]->values[FIELD_SIZE] -
                      region->values[FIELD_AT];
 }
 
 uint64_t oracle_region_start(const struct oracle *oracle, uint32_t name)
 {
-    const struct move *region = oracle->moves[name];
-    return oracle->moves[region->values[FIELD_BUFFER]]->values[FIELD_MISALIGN] +
+    const struct plan_step *region = oracle->steps[name];
+    return oracle->steps[region->values[FIELD_BUFFER]]->values[FIELD_MISALIGN] +
            region->values[FIELD_AT];
 }
 
-static bool is_entitled(const struct oracle *oracle, const struct move *region,
+static bool is_entitled(const struct oracle *oracle, const struct plan_step *region,
                         const struct post_command *post)
 {
     uint64_t rights = operation_row(post->kind)->remote_rights;
-    return (!move_has(region, FIELD_ACCESS) || !(rights & ~region->values[FIELD_ACCESS])) &&
+    return (!step_has(region, FIELD_ACCESS) || !(rights & ~region->values[FIELD_ACCESS])) &&
            post->region_offset + post->memory.size <= oracle_region_size(oracle, region->name);
 }
 
@@ -141,33 +141,33 @@ static enum trait trait_of_refusal(enum operation_kind kind)
     return operation_writes_remote(kind) ? TRAIT_REFUSED_WRITE : TRAIT_REFUSED_READ;
 }
 
-static void note_sharing(struct oracle *oracle, const struct move *move)
+static void note_sharing(struct oracle *oracle, const struct plan_step *step)
 {
-    uint64_t buffer = buffer_behind(oracle, move);
+    uint64_t buffer = buffer_behind(oracle, step);
     uint64_t users = oracle_users(oracle, buffer);
     EACH_BIT(name, oracle->operations) {
-        const struct move *other = oracle->moves[name];
-        if (!move_has(other, FIELD_REGION) || buffer_behind(oracle, other) != buffer)
+        const struct plan_step *other = oracle->steps[name];
+        if (!step_has(other, FIELD_REGION) || buffer_behind(oracle, other) != buffer)
             continue;
-        oracle_note(oracle, move_is_atomic(move) != move_is_atomic(other), TRAIT_ATOMIC_BESIDE_RMA);
+        oracle_note(oracle, step_is_atomic(step) != step_is_atomic(other), TRAIT_ATOMIC_BESIDE_RMA);
         oracle_note(oracle,
-                    move_is_atomic(move) && move_is_atomic(other) && users & BIT(name) &&
-                        other->values[FIELD_RANK] != move->values[FIELD_RANK],
+                    step_is_atomic(step) && step_is_atomic(other) && users & BIT(name) &&
+                        other->values[FIELD_RANK] != step->values[FIELD_RANK],
                     TRAIT_ATOMIC_RACE);
     }
 }
 
 /* It must fail, and may disable both endpoints (RMA-3), so neither rank takes any further part. */
-static bool expect_refusal(struct oracle *oracle, const struct move *move,
+static bool expect_refusal(struct oracle *oracle, const struct plan_step *step,
                            const struct post_command *post)
 {
-    uint32_t ranks[] = {move->values[FIELD_RANK], (uint32_t)oracle_peer_of(oracle, move->name)};
+    uint32_t ranks[] = {step->values[FIELD_RANK], (uint32_t)oracle_peer_of(oracle, step->name)};
     if (!ends_at_target(post) || post->count > 1 || !post->memory.size ||
         !oracle_is_running(oracle, ranks[0]) || !oracle_is_running(oracle, ranks[1]))
         return false;
     oracle_note(oracle, true, trait_of_refusal(post->kind));
-    oracle_expect(oracle, BIT(move->name), OUTCOME_ERROR);
-    oracle_settle(oracle, move->name);
+    oracle_expect(oracle, BIT(step->name), OUTCOME_ERROR);
+    oracle_settle(oracle, step->name);
     for (size_t i = 0; i < COUNT_OF(ranks); i++) {
         oracle_sever(oracle, ranks[i]);
         oracle->disabled |= BIT(ranks[i]);
@@ -175,22 +175,22 @@ static bool expect_refusal(struct oracle *oracle, const struct move *move,
     return true;
 }
 
-bool oracle_access(struct oracle *oracle, struct move *move)
+bool oracle_access(struct oracle *oracle, struct plan_step *step)
 {
-    const struct move *region = oracle_referent(oracle, move, FIELD_REGION, oracle->regions);
+    const struct plan_step *region = oracle_referent(oracle, step, FIELD_REGION, oracle->regions);
     if (!region)
         return false;
     EACH_BIT(user, oracle_users(oracle, region->values[FIELD_BUFFER]))
-        if (move_has(oracle->moves[user], FIELD_BUFFER) &&
-            oracle->moves[user]->values[FIELD_BUFFER] == region->values[FIELD_BUFFER])
+        if (step_has(oracle->steps[user], FIELD_BUFFER) &&
+            oracle->steps[user]->values[FIELD_BUFFER] == region->values[FIELD_BUFFER])
             return false;
-    struct post_command post = move_lower(move);
+    struct post_command post = step_lower(step);
     uint64_t address = oracle_region_start(oracle, region->name) + post.region_offset;
     if ((operation_is_atomic(post.kind) && address % atomic_type_alignment(post.atomic.type)) ||
-        !oracle_post(oracle, move))
+        !oracle_post(oracle, step))
         return false;
-    note_sharing(oracle, move);
+    note_sharing(oracle, step);
     if (!ends_at_target(&post))
-        oracle->lingering |= BIT(move->name);
-    return is_entitled(oracle, region, &post) || expect_refusal(oracle, move, &post);
+        oracle->may_continue |= BIT(step->name);
+    return is_entitled(oracle, region, &post) || expect_refusal(oracle, step, &post);
 }

@@ -13,8 +13,8 @@ static unsigned when(bool condition, unsigned outcomes)
 /* A send may wait for its receive (COMP-2), and may fail if that is too short (TRUNC-2). */
 static unsigned outcomes_of_send(const struct oracle *oracle, uint32_t name)
 {
-    const struct move *move = oracle->moves[name];
-    uint32_t target = move->values[FIELD_TO];
+    const struct plan_step *step = oracle->steps[name];
+    uint32_t target = step->values[FIELD_TO];
     const struct inbox *inbox = &oracle->inboxes[target];
     uint64_t messages = oracle->slots[name];
     if (oracle->unheard & BIT(name))
@@ -22,9 +22,9 @@ static unsigned outcomes_of_send(const struct oracle *oracle, uint32_t name)
     if (oracle->severed & BIT(name))
         return ANYTHING;
     uint64_t waiting =
-        inbox->may_stay.taken | inbox_partners(inbox, inbox->unclaimed | inbox->orphaned);
+        inbox->may_stay.taken | inbox_partners(inbox, inbox->unclaimed | inbox->source_lost);
     bool may_wait = messages & oracle_stalled(oracle, target) ||
-                    (messages & waiting && !move_has(move, FIELD_INJECT));
+                    (messages & waiting && !step_has(step, FIELD_INJECT));
     return OUTCOME_OK | when(may_wait, OUTCOME_PENDING) |
            when(messages & inbox_truncated(inbox, UINT64_MAX), OUTCOME_ERROR);
 }
@@ -36,13 +36,13 @@ static unsigned outcomes_of_receive(const struct oracle *oracle, uint32_t name)
     uint64_t receives = oracle->slots[name];
     uint64_t partners = inbox_partners(inbox, receives);
     uint64_t truncated = inbox_truncated(inbox, receives);
-    bool may_fill = !(receives & inbox->bottomless) || receives & inbox->cancelled;
+    bool may_fill = !(receives & inbox->never_full) || receives & inbox->cancelled;
     return when(partners & ~truncated && may_fill, OUTCOME_OK) |
            when(truncated, OUTCOME_TRUNCATED) |
            when(receives & inbox->may_be_cancelled, OUTCOME_CANCELLED) |
            when(receives & inbox->may_stay.ended || partners & oracle_stalled(oracle, rank),
                 OUTCOME_PENDING) |
-           when(partners & inbox->doomed || receives & inbox->orphaned, ANYTHING);
+           when(partners & inbox->disconnected || receives & inbox->source_lost, ANYTHING);
 }
 
 static unsigned outcomes_of_access(const struct oracle *oracle, uint32_t name)
@@ -58,7 +58,7 @@ unsigned oracle_outcomes(const struct oracle *oracle, uint32_t name)
 {
     /* A transmit may ignore a cancel (CANCEL-4). */
     unsigned cancelled = when(oracle->cancelled & BIT(name), OUTCOME_CANCELLED | OUTCOME_WITHDRAWN);
-    switch (operation_row(step_specs[oracle->moves[name]->kind].operation)->matching) {
+    switch (operation_row(step_specs[oracle->steps[name]->kind].operation)->matching) {
     case MATCHED_AS_RECEIVE:
         return outcomes_of_receive(oracle, name);
     case MATCHED_AS_MESSAGE:
@@ -74,7 +74,7 @@ uint64_t oracle_received(const struct oracle *oracle, uint32_t rank)
     const struct inbox *inbox = &oracle->inboxes[rank];
     uint64_t open = inbox->unclaimed;
     EACH_BIT(name, oracle->operations & ~oracle->settled)
-        if (move_takes_message(oracle->moves[name]) && oracle_rank_of(oracle, name) == rank)
+        if (step_takes_message(oracle->steps[name]) && oracle_rank_of(oracle, name) == rank)
             open |= oracle->slots[name];
     return inbox_surely_taken(inbox) & ~inbox_partners(inbox, open);
 }

@@ -1,4 +1,4 @@
-/* What one move of a plan means, whatever the others are. */
+/* What one step of a plan means, whatever the others are. */
 #include "plan.h"
 
 #include "fabdiag/scenario/lowering.h"
@@ -7,13 +7,13 @@
 #define STALL_NS (100 * MILLISECOND)
 
 /* The action borrows `parsed`. */
-static void fill_action(const struct move *move, struct step *parsed, struct action *action)
+static void fill_action(const struct plan_step *step, struct step *parsed, struct action *action)
 {
     static const struct node no_text = {.text = ""};
-    *parsed = (struct step){.kind = move->kind};
+    *parsed = (struct step){.kind = step->kind};
     *action = (struct action){.step = parsed};
-    EACH_BIT(field, move->given) {
-        uint64_t value = move->values[field];
+    EACH_BIT(field, step->given) {
+        uint64_t value = step->values[field];
         bool is_negative = field_specs[field].type == TYPE_ANY_NUMBER && (int64_t)value < 0;
         action->operands[field] = (struct operand){.given = true,
                                                    .is_negative = is_negative,
@@ -22,21 +22,21 @@ static void fill_action(const struct move *move, struct step *parsed, struct act
     }
 }
 
-struct post_command move_lower(const struct move *move)
+struct post_command step_lower(const struct plan_step *step)
 {
     struct step parsed;
     struct action action;
-    fill_action(move, &parsed, &action);
+    fill_action(step, &parsed, &action);
     return lower_post(&action, UINT64_MAX);
 }
 
-bool move_can_be_posted(const struct move *move, const struct limits *limits)
+bool step_can_be_posted(const struct plan_step *step, const struct limits *limits)
 {
-    const struct step_spec *spec = &step_specs[move->kind];
+    const struct step_spec *spec = &step_specs[step->kind];
     struct step parsed;
     struct action action;
     struct error unused;
-    fill_action(move, &parsed, &action);
+    fill_action(step, &parsed, &action);
     if (spec->check_fields && !spec->check_fields(&action, &unused))
         return false;
     struct post_command post = lower_post(&action, UINT64_MAX);
@@ -99,20 +99,20 @@ static enum trait trait_of_operation(enum operation_kind kind)
     return TRAIT_COUNT;
 }
 
-static void add_traits_of_post(const struct move *move, const struct limits *limits,
+static void add_traits_of_post(const struct plan_step *step, const struct limits *limits,
                                struct traits *traits)
 {
-    struct post_command post = move_lower(move);
+    struct post_command post = step_lower(step);
     enum trait trait = trait_of_operation(post.kind);
     if (trait != TRAIT_COUNT)
         traits_add_if(traits, true, trait);
-    if (move_has(move, FIELD_SIZE) && !post.multi)
+    if (step_has(step, FIELD_SIZE) && !post.multi)
         add_traits_of_size(&post, limits, traits);
     if (operation_is_atomic(post.kind))
         add_traits_of_atomic(&post, limits, traits);
 }
 
-static void add_traits_of_fields(const struct move *move, struct traits *traits)
+static void add_traits_of_fields(const struct plan_step *step, struct traits *traits)
 {
     static const struct {
         enum field field;
@@ -127,19 +127,20 @@ static void add_traits_of_fields(const struct move *move, struct traits *traits)
         {FIELD_ACCESS, TRAIT_RIGHTS},    {FIELD_MISALIGN, TRAIT_MISALIGN},
         {FIELD_ADDRESS, TRAIT_REINSERT}, {FIELD_REMAP_VIA, TRAIT_REMAP_SYSCALL},
     };
-    const uint64_t *values = move->values;
+    const uint64_t *values = step->values;
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        traits_add_if(traits, move_has(move, rows[i].field), rows[i].trait);
+        traits_add_if(traits, step_has(step, rows[i].field), rows[i].trait);
     traits_add_if(traits, values[FIELD_TIME] >= STALL_NS, TRAIT_STALL);
     traits_add_if(traits, values[FIELD_TAG] > UINT16_MAX, TRAIT_HIGH_TAG);
-    traits_add_if(traits, move_has(move, FIELD_FROM) && !move_has(move, FIELD_TAG),
+    traits_add_if(traits, step_has(step, FIELD_FROM) && !step_has(step, FIELD_TAG),
                   TRAIT_UNTAGGED_DIRECTED);
-    traits_add_if(traits, move_has(move, FIELD_THEN),
+    traits_add_if(traits, step_has(step, FIELD_THEN),
                   values[FIELD_THEN] == THEN_CLAIM ? TRAIT_CLAIM : TRAIT_DISCARD);
     traits_add_if(traits, values[FIELD_HOW] == REMAP_MREMAP, TRAIT_REMAP_MREMAP);
 }
 
-void move_add_traits(const struct move *move, const struct limits *limits, struct traits *traits)
+void step_add_traits(const struct plan_step *step, const struct limits *limits,
+                     struct traits *traits)
 {
     static const struct {
         enum step_kind kind;
@@ -151,8 +152,8 @@ void move_add_traits(const struct move *move, const struct limits *limits, struc
         {STEP_REOPEN, TRAIT_CLOSE},  {STEP_REOPEN, TRAIT_RETURN},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        traits_add_if(traits, move->kind == rows[i].kind, rows[i].trait);
-    add_traits_of_fields(move, traits);
-    if (step_posts(move->kind))
-        add_traits_of_post(move, limits, traits);
+        traits_add_if(traits, step->kind == rows[i].kind, rows[i].trait);
+    add_traits_of_fields(step, traits);
+    if (step_posts(step->kind))
+        add_traits_of_post(step, limits, traits);
 }

@@ -8,13 +8,13 @@
 #include "traits.h"
 
 enum {
-    MOST_MOVES = 64,
+    MOST_PLAN_STEPS = 64,
     MOST_PLAN_RANKS = 4,
-    MOVE_FIELDS = FIELD_TIME + 1, /* the later ones belong to steps that are never drawn */
+    PLAN_FIELDS = FIELD_TIME + 1, /* the later ones belong to steps that are never drawn */
 };
 
-_Static_assert(MOST_MOVES <= 64, "a set of moves is one word");
-_Static_assert(MOVE_FIELDS <= 64, "a set of fields is one word");
+_Static_assert(MOST_PLAN_STEPS <= 64, "a set of steps is one word");
+_Static_assert(PLAN_FIELDS <= 64, "a set of fields is one word");
 _Static_assert(STEP_KIND_COUNT <= 64, "a set of kinds of step is one word");
 _Static_assert(MOST_PLAN_RANKS <= 32, "a set of ranks is an unsigned");
 
@@ -27,21 +27,21 @@ _Static_assert(MOST_PLAN_RANKS <= 32, "a set of ranks is an unsigned");
          index##_left &= index##_left - 1)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* A field that refers to another move holds its name, and `for` holds a set of names. The
+/* A field that refers to another step holds its name, and `for` holds a set of names. The
  * operands of an atomic are signed. In a plan, `expect` on a wait demands FI_ETRUNC for a
  * truncation, and `len` demands the right lengths too. */
-struct move {
+struct plan_step {
     enum step_kind kind;
-    uint32_t name; /* below MOST_MOVES, and unique in its plan */
+    uint32_t name; /* below MOST_PLAN_STEPS, and unique in its plan */
     uint64_t given;
-    uint64_t values[MOVE_FIELDS];
+    uint64_t values[PLAN_FIELDS];
 };
 
 struct plan {
     uint32_t ranks;
     struct traits options; /* the traits that are keys of `endpoint` */
     size_t count;
-    struct move moves[MOST_MOVES];
+    struct plan_step steps[MOST_PLAN_STEPS];
 };
 
 /* What the provider can do, and so where its boundaries are. */
@@ -50,68 +50,69 @@ struct limits {
     uint64_t threshold; /* of rendezvous; 0 if there is none */
 };
 
-static inline bool move_has(const struct move *move, enum field field)
+static inline bool step_has(const struct plan_step *step, enum field field)
 {
-    return move->given & BIT(field);
+    return step->given & BIT(field);
 }
 
-static inline void move_set(struct move *move, enum field field, uint64_t value)
+static inline void step_set(struct plan_step *step, enum field field, uint64_t value)
 {
-    move->given |= BIT(field);
-    move->values[field] = value;
+    step->given |= BIT(field);
+    step->values[field] = value;
 }
 
-static inline void move_unset(struct move *move, enum field field)
+static inline void step_unset(struct plan_step *step, enum field field)
 {
-    move->given &= ~BIT(field);
-    move->values[field] = 0;
+    step->given &= ~BIT(field);
+    step->values[field] = 0;
 }
 
-static inline uint64_t move_count(const struct move *move)
+static inline uint64_t step_count(const struct plan_step *step)
 {
-    return move_has(move, FIELD_COUNT) ? move->values[FIELD_COUNT] : 1;
+    return step_has(step, FIELD_COUNT) ? step->values[FIELD_COUNT] : 1;
 }
 
-static inline struct move move_with(enum step_kind kind, enum field field, uint64_t value)
+static inline struct plan_step step_with(enum step_kind kind, enum field field, uint64_t value)
 {
-    struct move move = {.kind = kind};
-    move_set(&move, field, value);
-    return move;
+    struct plan_step step = {.kind = kind};
+    step_set(&step, field, value);
+    return step;
 }
 
-static inline bool move_sends(const struct move *move)
+static inline bool step_sends(const struct plan_step *step)
 {
-    return step_posts(move->kind) && operation_is_message(step_specs[move->kind].operation);
+    return step_posts(step->kind) && operation_is_message(step_specs[step->kind].operation);
 }
 
 /* A receive or a peek. */
-static inline bool move_is_receiving(const struct move *move)
+static inline bool step_is_receiving(const struct plan_step *step)
 {
-    return step_posts(move->kind) && operation_is_receiving(step_specs[move->kind].operation);
+    return step_posts(step->kind) && operation_is_receiving(step_specs[step->kind].operation);
 }
 
 /* A receive, but no peek. */
-static inline bool move_takes_message(const struct move *move)
+static inline bool step_takes_message(const struct plan_step *step)
 {
-    return step_posts(move->kind) && operation_takes_message(step_specs[move->kind].operation);
+    return step_posts(step->kind) && operation_takes_message(step_specs[step->kind].operation);
 }
 
-static inline bool move_peeks(const struct move *move)
+static inline bool step_peeks(const struct plan_step *step)
 {
-    return move_is_receiving(move) && !move_takes_message(move);
+    return step_is_receiving(step) && !step_takes_message(step);
 }
 
-static inline bool move_is_atomic(const struct move *move)
+static inline bool step_is_atomic(const struct plan_step *step)
 {
-    return step_posts(move->kind) && operation_is_atomic(step_specs[move->kind].operation);
+    return step_posts(step->kind) && operation_is_atomic(step_specs[step->kind].operation);
 }
 
-/* What the interpreter would make of a move that posts. */
-struct post_command move_lower(const struct move *move);
-/* Whether the language allows the fields of a move that posts, and the provider their values. */
-bool move_can_be_posted(const struct move *move, const struct limits *limits);
-/* Adds those that it has by its fields alone. The oracle adds those that depend on other moves. */
-void move_add_traits(const struct move *move, const struct limits *limits, struct traits *traits);
+/* What the interpreter would make of a step that posts. */
+struct post_command step_lower(const struct plan_step *step);
+/* Whether the language allows the fields of a step that posts, and the provider their values. */
+bool step_can_be_posted(const struct plan_step *step, const struct limits *limits);
+/* Adds those that it has by its fields alone. The oracle adds those that depend on other steps. */
+void step_add_traits(const struct plan_step *step, const struct limits *limits,
+                     struct traits *traits);
 
 static inline bool atomic_type_is_floating(enum atomic_type type)
 {

@@ -9,23 +9,23 @@ static const char *const outcome_words[] = {"ok",    "FI_ETRUNC", "FI_ECANCELED"
 
 struct writer {
     FILE *stream;
-    struct phrase ids[MOST_MOVES]; /* by name; empty if no line refers to it */
+    struct phrase ids[MOST_PLAN_STEPS]; /* by name; empty if no line refers to it */
 };
 
-static bool can_share_a_step(const struct move *line, const struct move *next)
+static bool can_share_a_step(const struct plan_step *line, const struct plan_step *next)
 {
-    return line->kind == next->kind && move_has(line, FIELD_FOR) && line->given == next->given &&
+    return line->kind == next->kind && step_has(line, FIELD_FOR) && line->given == next->given &&
            !(line->values[FIELD_FOR] & next->values[FIELD_FOR]) && line->kind == STEP_WAIT &&
-           !move_has(line, FIELD_LEN) && !move_has(line, FIELD_MESSAGES) &&
-           !move_has(line, FIELD_BLOCK) &&
+           !step_has(line, FIELD_LEN) && !step_has(line, FIELD_MESSAGES) &&
+           !step_has(line, FIELD_BLOCK) &&
            line->values[FIELD_EXPECT] == next->values[FIELD_EXPECT] &&
            line->values[FIELD_WITHIN] == next->values[FIELD_WITHIN];
 }
 
-/* The step that starts at *index, which moves past it. Like waits in a row are one step. */
-static struct move take_step(const struct script *script, size_t *index)
+/* The step that starts at *index, which then goes past it. Like waits in a row are one step. */
+static struct plan_step take_step(const struct script *script, size_t *index)
 {
-    struct move step = script->lines[(*index)++];
+    struct plan_step step = script->lines[(*index)++];
     while (*index < script->needed && can_share_a_step(&step, &script->lines[*index]))
         step.values[FIELD_FOR] |= script->lines[(*index)++].values[FIELD_FOR];
     return step;
@@ -41,22 +41,22 @@ size_t script_length(const struct script *script)
 
 /* A peek that runs out of a short deadline leaves its message to later steps, which would then fail
  * in ways that do not look like lateness. So its answer is checked at once. */
-static bool needs_prompt_check(const struct move *line, int64_t deadline_ns)
+static bool needs_prompt_check(const struct plan_step *line, int64_t deadline_ns)
 {
-    return deadline_ns && move_peeks(line) && !move_has(line, FIELD_WITHIN);
+    return deadline_ns && step_peeks(line) && !step_has(line, FIELD_WITHIN);
 }
 
 static void choose_ids(struct writer *writer, const struct script *script, size_t count,
                        int64_t deadline_ns)
 {
     uint64_t wanted = 0;
-    for (const struct move *line = script->lines; line < script->lines + count; line++) {
+    for (const struct plan_step *line = script->lines; line < script->lines + count; line++) {
         wanted |= needs_prompt_check(line, deadline_ns) ? BIT(line->name) : line->values[FIELD_FOR];
         EACH_BIT(field, line->given)
             wanted |= field_specs[field].type == TYPE_REFERENCE ? BIT(line->values[field]) : 0;
     }
     unsigned used[STEP_KIND_COUNT] = {0};
-    for (const struct move *line = script->lines; line < script->lines + count; line++) {
+    for (const struct plan_step *line = script->lines; line < script->lines + count; line++) {
         const char *stem = line->kind == STEP_ALLOC      ? "buffer"
                            : line->kind == STEP_REGISTER ? "region"
                                                          : step_specs[line->kind].name;
@@ -112,7 +112,7 @@ static void write_value(struct writer *writer, enum field field, uint64_t value)
               writer->stream);
 }
 
-static void write_fields(struct writer *writer, const struct move *step)
+static void write_fields(struct writer *writer, const struct plan_step *step)
 {
     const char *separator = "{";
     EACH_BIT(field, step->given) {
@@ -123,17 +123,17 @@ static void write_fields(struct writer *writer, const struct move *step)
     fputs("}", writer->stream);
 }
 
-static void write_step(struct writer *writer, struct move step, int64_t deadline_ns)
+static void write_step(struct writer *writer, struct plan_step step, int64_t deadline_ns)
 {
     const struct step_spec *spec = &step_specs[step.kind];
     bool has_name = step_posts(step.kind) || step.kind == STEP_ALLOC || step.kind == STEP_REGISTER;
     if (has_name && *writer->ids[step.name].text)
-        move_set(&step, FIELD_ID, step.name);
+        step_set(&step, FIELD_ID, step.name);
     if (step.values[FIELD_EXPECT] == OUTCOME_OK)
-        move_unset(&step, FIELD_EXPECT);
-    if (deadline_ns && (step.kind == STEP_WAIT || move_peeks(&step)) &&
-        !move_has(&step, FIELD_WITHIN))
-        move_set(&step, FIELD_WITHIN, (uint64_t)deadline_ns);
+        step_unset(&step, FIELD_EXPECT);
+    if (deadline_ns && (step.kind == STEP_WAIT || step_peeks(&step)) &&
+        !step_has(&step, FIELD_WITHIN))
+        step_set(&step, FIELD_WITHIN, (uint64_t)deadline_ns);
     fprintf(writer->stream, "  - %s: ", spec->name);
     if (step.given == BIT(spec->short_form))
         write_value(writer, spec->short_form, step.values[spec->short_form]);
@@ -167,10 +167,10 @@ char *script_text(const struct script *script, int64_t deadline_ns)
     choose_ids(&writer, script, count, deadline_ns);
     write_keys(writer.stream, script, deadline_ns);
     for (size_t index = 0; index < count;) {
-        struct move step = take_step(script, &index);
+        struct plan_step step = take_step(script, &index);
         write_step(&writer, step, deadline_ns);
         if (needs_prompt_check(&step, deadline_ns))
-            write_step(&writer, move_with(STEP_WAIT, FIELD_FOR, BIT(step.name)), deadline_ns);
+            write_step(&writer, step_with(STEP_WAIT, FIELD_FOR, BIT(step.name)), deadline_ns);
     }
     fclose(writer.stream);
     return allocated(text);

@@ -16,8 +16,8 @@ enum outcome {
 };
 
 enum {
-    /* A move brings at most one more line, and the end at most one for each move and rank. */
-    MOST_LINES = 3 * MOST_MOVES + 2 * MOST_PLAN_RANKS
+    /* A step brings at most one more line, and the end at most one for each step and rank. */
+    MOST_LINES = 3 * MOST_PLAN_STEPS + 2 * MOST_PLAN_RANKS
 };
 
 struct script {
@@ -27,7 +27,7 @@ struct script {
     /* The lines after these only do what the end of any case does. They are there to give that a
      * short deadline. */
     size_t needed;
-    struct move lines[MOST_LINES];
+    struct plan_step lines[MOST_LINES];
 };
 
 /* The scenario, which the caller frees. With a `deadline_ns`, that stands in for each default

@@ -1,16 +1,16 @@
-/* The search: draws scenarios, and runs them in batches until the time is up. */
-#include "expedition.h"
+/* The search: draws scenarios, and runs them in rounds until the time is up. */
+#include "search.h"
 
 #include "fabdiag/util/clock.h"
 #include "symptom.h"
 
 #include <inttypes.h>
 
-/* The end of a batch leaves CPUs idle, but failures are not looked into before it. */
-#define BATCH_NS (3 * SECOND)
+/* The end of a round leaves CPUs idle, but failures are not looked into before it. */
+#define ROUND_NS (3 * SECOND)
 
 enum {
-    LARGEST_BATCH = 4096,
+    LARGEST_ROUND = 4096,
     MOST_PASSED_OVER_IN_A_ROW = 2000,
 };
 
@@ -20,33 +20,33 @@ struct draw {
     char *text;
 };
 
-struct batch {
+struct search_round {
     ARRAY(struct draw) draws;
     size_t size;
     size_t passed_over_in_a_row;
 };
 
-static bool draw(const struct expedition *self, uint64_t number, struct suspect *suspect)
+static bool draw(const struct search *self, uint64_t number, struct failing_plan *failing)
 {
     struct generator generator = {self->request->seed, self->focus, &self->limits, &self->known};
-    suspect->number = number;
-    return generator_draw(&generator, number, &suspect->plan, &suspect->script);
+    failing->number = number;
+    return generator_draw(&generator, number, &failing->plan, &failing->script);
 }
 
-static void fill(struct expedition *self, struct batch *batch, struct suspect *scratch)
+static void fill(struct search *self, struct search_round *round, struct failing_plan *scratch)
 {
-    batch->draws.count = 0;
-    while (batch->draws.count < batch->size &&
+    round->draws.count = 0;
+    while (round->draws.count < round->size &&
            self->report->summary.drawn < self->request->most_scenarios &&
-           batch->passed_over_in_a_row < MOST_PASSED_OVER_IN_A_ROW) {
+           round->passed_over_in_a_row < MOST_PASSED_OVER_IN_A_ROW) {
         if (!draw(self, ++self->report->summary.drawn, scratch) ||
-            leads_rule_out(self, scratch->script.traits)) {
+            candidates_rule_out(self, scratch->script.traits)) {
             self->report->summary.passed_over++;
-            batch->passed_over_in_a_row++;
+            round->passed_over_in_a_row++;
             continue;
         }
-        batch->passed_over_in_a_row = 0;
-        ARRAY_PUSH(batch->draws,
+        round->passed_over_in_a_row = 0;
+        ARRAY_PUSH(round->draws,
                    (struct draw){scratch->number, traits_have(scratch->script.traits, TRAIT_STALL),
                                  script_text(&scratch->script, self->shrinker.deadline_ns)});
     }
@@ -60,12 +60,12 @@ static int stalls_first(const void *left, const void *right)
     return a->stalls != b->stalls ? COMPARE(b->stalls, a->stalls) : COMPARE(a->number, b->number);
 }
 
-static json_t *run_batch(struct lab *lab, struct batch *batch)
+static json_t *run_round(struct runner *runner, struct search_round *round)
 {
-    qsort(batch->draws.items, batch->draws.count, sizeof *batch->draws.items, stalls_first);
-    ARRAY_EACH(each, batch->draws)
-        lab_add(lab, phrase("explore/%" PRIu64, each->number).text, each->text);
-    return lab_run(lab);
+    qsort(round->draws.items, round->draws.count, sizeof *round->draws.items, stalls_first);
+    ARRAY_EACH(each, round->draws)
+        runner_add(runner, phrase("explore/%" PRIu64, each->number).text, each->text);
+    return runner_run(runner);
 }
 
 static void count(struct explore_summary *summary, const json_t *results)
@@ -78,61 +78,61 @@ static void count(struct explore_summary *summary, const json_t *results)
     }
 }
 
-static bool goes_on(const struct expedition *self)
+static bool goes_on(const struct search *self)
 {
-    return !self->lab.has_stopped &&
+    return !self->runner.has_stopped &&
            !(self->request->stops_at_first && explore_report_count_findings(self->report));
 }
 
-static void follow_up(struct expedition *self, const struct batch *batch, const json_t *results,
-                      struct suspect *suspect)
+static void follow_up(struct search *self, const struct search_round *round, const json_t *results,
+                      struct failing_plan *failing)
 {
     int64_t start = clock_now_ns();
     for (size_t i = 0; i < json_array_size(results) && goes_on(self); i++) {
-        suspect->result = result_decode(json_array_get(results, i));
-        suspect->symptom = symptom_of(&suspect->result);
-        if (!*suspect->symptom.text || !draw(self, batch->draws.items[i].number, suspect))
+        failing->result = result_decode(json_array_get(results, i));
+        failing->symptom = symptom_of(&failing->result);
+        if (!*failing->symptom.text || !draw(self, round->draws.items[i].number, failing))
             continue;
-        json_incref(suspect->result.json);
-        leads_follow(self, suspect);
-        json_decref(suspect->result.json);
+        json_incref(failing->result.json);
+        candidates_examine(self, failing);
+        json_decref(failing->result.json);
     }
     self->report->shrink_ns += clock_now_ns() - start;
 }
 
-static void tell_progress(struct expedition *self)
+static void tell_progress(struct search *self)
 {
     size_t findings = explore_report_count_findings(self->report);
-    lab_say(&self->lab,
-            "searched for %.0f s: %" PRIu64 " passed, %" PRIu64 " failed, %zu finding%s",
-            (double)self->report->search_ns / SECOND, self->report->summary.passed,
-            self->report->summary.failed, findings, findings == 1 ? "" : "s");
+    runner_say(&self->runner,
+               "searched for %.0f s: %" PRIu64 " passed, %" PRIu64 " failed, %zu finding%s",
+               (double)self->report->search_ns / SECOND, self->report->summary.passed,
+               self->report->summary.failed, findings, findings == 1 ? "" : "s");
 }
 
-void search_run(struct expedition *self)
+void search_run(struct search *self)
 {
-    struct suspect *scratch = NEW(struct suspect);
-    struct batch batch = {.size = self->shrinker.width};
+    struct failing_plan *scratch = NEW(struct failing_plan);
+    struct search_round round = {.size = self->shrinker.width};
     while (self->report->search_ns < self->request->duration_ns && goes_on(self)) {
         int64_t start = clock_now_ns();
-        fill(self, &batch, scratch);
-        if (!batch.draws.count)
+        fill(self, &round, scratch);
+        if (!round.draws.count)
             break;
-        json_t *results = run_batch(&self->lab, &batch);
+        json_t *results = run_round(&self->runner, &round);
         int64_t time_ns = clock_now_ns() - start;
         self->report->search_ns += time_ns;
-        int64_t next_ns = SMALLER(BATCH_NS, self->request->duration_ns - self->report->search_ns);
-        double fitting = (double)batch.draws.count * (double)next_ns / (double)(time_ns + 1);
-        batch.size = (size_t)LARGER(SMALLER(fitting, LARGEST_BATCH), (double)self->shrinker.width);
+        int64_t next_ns = SMALLER(ROUND_NS, self->request->duration_ns - self->report->search_ns);
+        double fitting = (double)round.draws.count * (double)next_ns / (double)(time_ns + 1);
+        round.size = (size_t)LARGER(SMALLER(fitting, LARGEST_ROUND), (double)self->shrinker.width);
         count(&self->report->summary, results);
-        follow_up(self, &batch, results, scratch);
+        follow_up(self, &round, results, scratch);
         json_decref(results);
-        if (lab_is_note_due(&self->lab) && self->report->search_ns < self->request->duration_ns &&
-            goes_on(self))
+        if (runner_is_note_due(&self->runner) &&
+            self->report->search_ns < self->request->duration_ns && goes_on(self))
             tell_progress(self);
     }
     tell_progress(self);
-    self->report->is_exhausted = batch.passed_over_in_a_row >= MOST_PASSED_OVER_IN_A_ROW;
-    free(batch.draws.items);
+    self->report->is_exhausted = round.passed_over_in_a_row >= MOST_PASSED_OVER_IN_A_ROW;
+    free(round.draws.items);
     free(scratch);
 }

@@ -3,10 +3,10 @@
 #define FABDIAG_EXPLORE_SHRINKER_H
 
 #include "fabdiag/results/result.h"
-#include "lab.h"
+#include "runner.h"
 #include "script.h"
 
-struct suspect {
+struct failing_plan {
     uint64_t number; /* of the plan that was drawn */
     struct plan plan;
     struct script script;
@@ -15,20 +15,20 @@ struct suspect {
 };
 
 struct shrinker {
-    struct lab *lab;
+    struct runner *runner;
     const struct limits *limits;
     const struct triggers *avoided;
-    int64_t deadline_ns; /* for script_text */
-    int64_t patience_ns; /* for one suspect */
-    size_t width;        /* how many cases are worth running at once */
+    int64_t deadline_ns;   /* for script_text */
+    int64_t time_limit_ns; /* for one plan */
+    size_t width;          /* how many cases are worth running at once */
 };
 
 /* Runs it so many times, and counts those with its symptom. A deadline of 0 is the full length. */
-unsigned suspect_retry(struct suspect *suspect, struct lab *lab, unsigned times,
+unsigned rerun_failing(struct failing_plan *failing, struct runner *runner, unsigned times,
                        int64_t deadline_ns);
 
-/* `share` is the part of its runs in which it fails. False if the time has run out, or the lab has
- * stopped. */
-bool shrinker_shrink(const struct shrinker *shrinker, struct suspect *suspect, double share);
+/* `share` is the part of its runs in which it fails. False if the time has run out, or the runner
+ * has stopped. */
+bool shrinker_shrink(const struct shrinker *shrinker, struct failing_plan *failing, double share);
 
 #endif

@@ -17,7 +17,7 @@ static size_t head_length(const char *message)
     return length;
 }
 
-static void append_essence(struct phrase *symptom, const char *message)
+static void append_key_words(struct phrase *symptom, const char *message)
 {
     static const char *const fillers[] = {"of",   "to",       "from",  "with", "tag",
                                           "rank", "byte",     "bytes", "KiB",  "MiB",
@@ -46,6 +46,6 @@ struct phrase symptom_of(const struct result *result)
     struct phrase symptom = phrase("%s", is_skip ? "skip" : failure_kind_names[kind]);
     /* Timing often decides in which call a rank dies or hangs, and which operation is late. */
     if (kind != FAILURE_CRASH && kind != FAILURE_HANG && kind != FAILURE_TIMEOUT)
-        append_essence(&symptom, result->message);
+        append_key_words(&symptom, result->message);
     return symptom;
 }

@@ -12,59 +12,59 @@ enum {
 
 static const struct limits limits = {{64, 1 << 30, 4, UINT32_MAX, 4}, 16385};
 
-static struct move with(struct move move, enum field field, uint64_t value)
+static struct plan_step with(struct plan_step step, enum field field, uint64_t value)
 {
-    move_set(&move, field, value);
-    return move;
+    step_set(&step, field, value);
+    return step;
 }
 
-static struct move send_of(uint64_t rank, uint64_t size)
+static struct plan_step send_of(uint64_t rank, uint64_t size)
 {
-    return with(with(move_with(STEP_SEND, FIELD_RANK, rank), FIELD_TO, 1), FIELD_SIZE, size);
+    return with(with(step_with(STEP_SEND, FIELD_RANK, rank), FIELD_TO, 1), FIELD_SIZE, size);
 }
 
-static struct move receive_of(uint64_t size)
+static struct plan_step receive_of(uint64_t size)
 {
-    return with(move_with(STEP_RECV, FIELD_RANK, 1), FIELD_SIZE, size);
+    return with(step_with(STEP_RECV, FIELD_RANK, 1), FIELD_SIZE, size);
 }
 
-static struct move on(enum step_kind kind, uint32_t name)
+static struct plan_step on(enum step_kind kind, uint32_t name)
 {
-    return move_with(kind, FIELD_FOR, BIT(name));
+    return step_with(kind, FIELD_FOR, BIT(name));
 }
 
-static struct move to_rank(enum step_kind kind, uint64_t rank)
+static struct plan_step to_rank(enum step_kind kind, uint64_t rank)
 {
-    return move_with(kind, FIELD_RANK, rank);
+    return step_with(kind, FIELD_RANK, rank);
 }
 
-/* A move's name is its place. */
-static size_t count_accepted(const struct move *moves, size_t count, struct script *script)
+/* A step's name is its place. */
+static size_t count_accepted(const struct plan_step *steps, size_t count, struct script *script)
 {
     struct plan plan = {.ranks = 3, .count = count};
     for (size_t i = 0; i < count; i++) {
-        plan.moves[i] = moves[i];
-        plan.moves[i].name = (uint32_t)i;
+        plan.steps[i] = steps[i];
+        plan.steps[i].name = (uint32_t)i;
     }
     oracle_write_script(&plan, &limits, &(struct triggers){0}, script);
     return plan.count;
 }
 
-static void expect_script(const char *name, const char *part, const struct move *moves,
+static void expect_script(const char *name, const char *part, const struct plan_step *steps,
                           size_t count)
 {
     struct script script;
-    size_t accepted = count_accepted(moves, count, &script);
-    char *steps = script_text(&script, 0);
-    char *text = text_format("%s%zu refused", steps, count - accepted);
+    size_t accepted = count_accepted(steps, count, &script);
+    char *written = script_text(&script, 0);
+    char *text = text_format("%s%zu refused", written, count - accepted);
     tap_contains(text, part, name);
     free(text);
-    free(steps);
+    free(written);
 }
 
-#define FORESEES(name, part, ...)                                 \
-    expect_script(name, part, (const struct move[]){__VA_ARGS__}, \
-                  COUNT_OF(((const struct move[]){__VA_ARGS__})))
+#define FORESEES(name, part, ...)                                      \
+    expect_script(name, part, (const struct plan_step[]){__VA_ARGS__}, \
+                  COUNT_OF(((const struct plan_step[]){__VA_ARGS__})))
 
 static void test_matching(void)
 {
@@ -96,11 +96,11 @@ static void test_matching(void)
 
 static void test_short_deadlines(void)
 {
-    struct move moves[] = {with(send_of(0, 8), FIELD_TAG, 1),
-                           with(to_rank(STEP_PEEK, 1), FIELD_TAG, 1),
-                           with(receive_of(8), FIELD_TAG, 1)};
+    struct plan_step steps[] = {with(send_of(0, 8), FIELD_TAG, 1),
+                                with(to_rank(STEP_PEEK, 1), FIELD_TAG, 1),
+                                with(receive_of(8), FIELD_TAG, 1)};
     struct script script;
-    count_accepted(moves, COUNT_OF(moves), &script);
+    count_accepted(steps, COUNT_OF(steps), &script);
     char *text = script_text(&script, 1);
     tap_contains(text, "wait: {for: peek1, within: 1ns}\n  - recv",
                  "a peek that is only late fails before another step can");
@@ -109,12 +109,12 @@ static void test_short_deadlines(void)
 
 static void test_traits(void)
 {
-    struct move moves[] = {
+    struct plan_step steps[] = {
         with(send_of(0, 8), FIELD_TAG, 1),
-        with(with(receive_of(MULTI_BOTTOMLESS), FIELD_MULTI, true), FIELD_MIN_FREE, MULTI_MIN_FREE),
+        with(with(receive_of(MULTI_NEVER_FULL), FIELD_MULTI, true), FIELD_MIN_FREE, MULTI_MIN_FREE),
         send_of(0, 8), on(STEP_CANCEL, 1), with(receive_of(8), FIELD_TAG, 1)};
     struct script script;
-    count_accepted(moves, COUNT_OF(moves), &script);
+    count_accepted(steps, COUNT_OF(steps), &script);
     tap_ok(traits_have(script.traits, TRAIT_OVERTAKING),
            "a message that a multi-receive buffer must report overtakes one without a receive");
 }
@@ -135,8 +135,8 @@ static void test_cancels_and_faults(void)
     FORESEES("a frozen rank cannot confirm delivery", "expect: pending,", receive_of(8),
              to_rank(STEP_FREEZE, 1), with(send_of(0, 8), FIELD_COMPLETION, COMPLETION_DELIVERY),
              on(STEP_WAIT, 2));
-    struct move pool =
-        with(with(receive_of(MULTI_BOTTOMLESS), FIELD_MULTI, true), FIELD_MIN_FREE, MULTI_MIN_FREE);
+    struct plan_step pool =
+        with(with(receive_of(MULTI_NEVER_FULL), FIELD_MULTI, true), FIELD_MIN_FREE, MULTI_MIN_FREE);
     FORESEES("a multi-receive buffer reports its messages before it is cancelled",
              "messages: 1}\n  - cancel: recv1", pool, send_of(0, 8), on(STEP_CANCEL, 0));
     FORESEES("a killed rank posts nothing", "kill: 0\n1 refused", to_rank(STEP_KILL, 0),
@@ -145,11 +145,11 @@ static void test_cancels_and_faults(void)
 
 static void test_memory(void)
 {
-    struct move alloc = with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096);
-    struct move send = with(send_of(0, 8), FIELD_BUFFER, 0);
-    struct move remap = with(move_with(STEP_REMAP, FIELD_BUFFER, 0), FIELD_HOW, REMAP_MUNMAP);
-    struct move region = move_with(STEP_REGISTER, FIELD_BUFFER, 0);
-    struct move write = with(with(to_rank(STEP_WRITE, 1), FIELD_REGION, 1), FIELD_SIZE, 4096);
+    struct plan_step alloc = with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096);
+    struct plan_step send = with(send_of(0, 8), FIELD_BUFFER, 0);
+    struct plan_step remap = with(step_with(STEP_REMAP, FIELD_BUFFER, 0), FIELD_HOW, REMAP_MUNMAP);
+    struct plan_step region = step_with(STEP_REGISTER, FIELD_BUFFER, 0);
+    struct plan_step write = with(with(to_rank(STEP_WRITE, 1), FIELD_REGION, 1), FIELD_SIZE, 4096);
     FORESEES("a buffer in use is not remapped", "1 refused", alloc, send, receive_of(8), remap);
     FORESEES("until a wait has seen its send end", "how: munmap}\n0 refused", alloc, send,
              receive_of(8), on(STEP_WAIT, 1), remap);
@@ -169,7 +169,7 @@ static void test_sets_of_traits(void)
     tap_number(distinct, (uint64_t)TRAIT_COUNT * TRAIT_COUNT, "no two traits share a bit");
 }
 
-static struct move atomic_of(uint64_t rank, enum atomic_op op, enum atomic_type type)
+static struct plan_step atomic_of(uint64_t rank, enum atomic_op op, enum atomic_type type)
 {
     return with(with(with(to_rank(STEP_ATOMIC, rank), FIELD_REGION, 1), FIELD_OP, op), FIELD_TYPE,
                 type);
@@ -177,11 +177,11 @@ static struct move atomic_of(uint64_t rank, enum atomic_op op, enum atomic_type 
 
 static void test_atomics(void)
 {
-    struct move alloc = with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096);
-    struct move region = move_with(STEP_REGISTER, FIELD_BUFFER, 0);
-    struct move deregister = move_with(STEP_DEREGISTER, FIELD_REGION, 1);
-    struct move sum = atomic_of(1, ATOMIC_SUM, ATOMIC_INT32);
-    struct move fetch = with(sum, FIELD_FETCH, true);
+    struct plan_step alloc = with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096);
+    struct plan_step region = step_with(STEP_REGISTER, FIELD_BUFFER, 0);
+    struct plan_step deregister = step_with(STEP_DEREGISTER, FIELD_REGION, 1);
+    struct plan_step sum = atomic_of(1, ATOMIC_SUM, ATOMIC_INT32);
+    struct plan_step fetch = with(sum, FIELD_FETCH, true);
     FORESEES("an operand may be negative", "value: -3}\n0 refused", alloc, region,
              with(sum, FIELD_VALUE, (uint64_t)-3));
     FORESEES("but not for an unsigned type", "1 refused", alloc, region,
@@ -195,7 +195,7 @@ static void test_atomics(void)
              with(region, FIELD_ACCESS, ACCESS_REMOTE_WRITE), fetch);
     FORESEES("a plain one need not report an error, so it stays in bounds", "1 refused", alloc,
              region, with(sum, FIELD_OFFSET, 4096));
-    struct move race[] = {alloc, region, fetch, atomic_of(2, ATOMIC_SUM, ATOMIC_INT32)};
+    struct plan_step race[] = {alloc, region, fetch, atomic_of(2, ATOMIC_SUM, ATOMIC_INT32)};
     struct script script;
     count_accepted(race, COUNT_OF(race), &script);
     tap_ok(traits_have(script.traits, TRAIT_ATOMIC_RACE), "the atomics of two ranks race");
@@ -216,20 +216,21 @@ static bool offer_if_plainer(void *context, struct plan *edited)
 
 static void test_plainer_atomics(void)
 {
-    struct move swap = with(with(atomic_of(1, ATOMIC_CSWAP_GT, ATOMIC_DOUBLE), FIELD_COMPARE, 3),
-                            FIELD_VALUE, (uint64_t)-2);
+    struct plan_step swap =
+        with(with(atomic_of(1, ATOMIC_CSWAP_GT, ATOMIC_DOUBLE), FIELD_COMPARE, 3), FIELD_VALUE,
+             (uint64_t)-2);
     struct plan best = {.ranks = 2,
                         .count = 3,
-                        .moves = {with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096),
-                                  move_with(STEP_REGISTER, FIELD_BUFFER, 0),
+                        .steps = {with(to_rank(STEP_ALLOC, 0), FIELD_SIZE, 4096),
+                                  step_with(STEP_REGISTER, FIELD_BUFFER, 0),
                                   with(with(swap, FIELD_ELEMENTS, 8), FIELD_IOV, 3)}};
     for (uint32_t i = 0; i < best.count; i++)
-        best.moves[i].name = i;
+        best.steps[i].name = i;
     for (struct plan plan = best;
          !edit_one_value(&plan, (struct edit_sink){offer_if_plainer, &best});)
         plan = best;
     expect_script("edits lead to the plainest atomic", "region1, op: sum, type: uint64}",
-                  best.moves, best.count);
+                  best.steps, best.count);
 }
 
 static bool is_legal(char *text)
@@ -249,7 +250,7 @@ static bool is_legal(char *text)
     return ok;
 }
 
-struct census {
+struct coverage {
     uint64_t legal;
     uint64_t replayed;
     struct traits traits;
@@ -258,10 +259,10 @@ struct census {
     uint64_t ranks;
 };
 
-static struct census take_census(unsigned focus, const struct triggers *avoided)
+static struct coverage measure_coverage(unsigned focus, const struct triggers *avoided)
 {
     struct generator generator = {1, focus, &limits, avoided};
-    struct census census = {0};
+    struct coverage coverage = {0};
     struct plan plan;
     struct script script;
     for (uint64_t number = 1;
@@ -269,36 +270,37 @@ static struct census take_census(unsigned focus, const struct triggers *avoided)
         char *drawn = script_text(&script, 1);
         oracle_write_script(&plan, &limits, avoided, &script);
         char *texts[] = {script_text(&script, 1), script_text(&script, 0)};
-        census.legal += is_legal(texts[0]) && is_legal(texts[1]);
-        census.replayed += text_equal(drawn, texts[0]);
+        coverage.legal += is_legal(texts[0]) && is_legal(texts[1]);
+        coverage.replayed += text_equal(drawn, texts[0]);
         for (int trait = 0; trait < TRAIT_COUNT; trait++)
-            traits_add_if(&census.traits, traits_have(script.traits, trait), trait);
-        for (const struct move *move = plan.moves; move < plan.moves + plan.count; move++) {
-            census.operators |= move_is_atomic(move) ? BIT(move->values[FIELD_OP]) : 0;
-            census.types |= move_is_atomic(move) ? BIT(move->values[FIELD_TYPE]) : 0;
+            traits_add_if(&coverage.traits, traits_have(script.traits, trait), trait);
+        for (const struct plan_step *step = plan.steps; step < plan.steps + plan.count; step++) {
+            coverage.operators |= step_is_atomic(step) ? BIT(step->values[FIELD_OP]) : 0;
+            coverage.types |= step_is_atomic(step) ? BIT(step->values[FIELD_TYPE]) : 0;
         }
-        census.ranks |= BIT(script.ranks);
+        coverage.ranks |= BIT(script.ranks);
         free(drawn);
         free(texts[0]);
         free(texts[1]);
     }
-    return census;
+    return coverage;
 }
 
 static void test_generator(void)
 {
-    struct census all = take_census(BIT(SUBJECT_COUNT) - 1, &(struct triggers){0});
+    struct coverage all = measure_coverage(BIT(SUBJECT_COUNT) - 1, &(struct triggers){0});
     tap_number(all.legal, DRAWN_PLANS,
                "every plan that is drawn passes lint, with either deadlines");
     tap_number(all.replayed, DRAWN_PLANS, "and replays as it was drawn");
     tap_number(traits_count(all.traits), TRAIT_COUNT, "every trait is drawn");
-    struct census atomics = take_census(BIT(SUBJECT_ATOMIC), &(struct triggers){0});
+    struct coverage atomics = measure_coverage(BIT(SUBJECT_ATOMIC), &(struct triggers){0});
     tap_number(atomics.legal, DRAWN_PLANS, "every plan with atomics passes lint");
     tap_number(atomics.operators, BIT(ATOMIC_OP_COUNT) - 1, "every atomic operator is drawn");
     tap_number(atomics.types, BIT(ATOMIC_TYPE_COUNT) - 1, "and every type");
     tap_number(all.ranks, BIT(2) | BIT(3) | BIT(4), "on two to four ranks");
     struct traits set = TRAITS(TRAIT_TRUNCATION);
-    struct census narrow = take_census(BIT(SUBJECT_RENDEZVOUS), &(struct triggers){{&set, 1, 1}});
+    struct coverage narrow =
+        measure_coverage(BIT(SUBJECT_RENDEZVOUS), &(struct triggers){{&set, 1, 1}});
     tap_ok(traits_have(narrow.traits, TRAIT_PEEK) &&
                !traits_overlap(narrow.traits, TRAITS(TRAIT_TRUNCATION, TRAIT_KILL, TRAIT_ATOMIC)),
            "a trigger is avoided, and a focus leaves out other subjects");
