@@ -116,7 +116,7 @@ static uint32_t draw_atomic(struct draft *draft, const struct target *target)
     else if (op != ATOMIC_READ && draft_wants(draft, TRAIT_FETCHING_ATOMIC, 50))
         step_set(&step, FIELD_FETCH, true);
     draw_call(draft, &step, target);
-    if (draft_wants(draft, TRAIT_REFUSED_ATOMIC, 2))
+    if (draft_wants(draft, TRAIT_REFUSED_ATOMIC, 4))
         step_set(&step, FIELD_OFFSET, target->offset + RNG_AMONG(rng, 8 << 20, UINT64_C(1) << 32));
     else if (draft_wants(draft, TRAIT_ATOMIC_BURST, 15))
         step_set(&step, FIELD_COUNT, target->elements > 8 ? 2 : RNG_AMONG(rng, 2, 3, 17, 33));

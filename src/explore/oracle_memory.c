@@ -157,13 +157,21 @@ static void note_sharing(struct oracle *oracle, const struct plan_step *step)
     }
 }
 
+/* An atomic that is not valid is not posted, and its ranks would then have to end what is open. */
+static bool may_leave_work_open(const struct oracle *oracle, const struct plan_step *step)
+{
+    uint64_t open = oracle->operations & ~oracle->settled & ~oracle->abandoned;
+    return step_has(step, FIELD_IF_VALID) && open & ~BIT(step->name);
+}
+
 /* It must fail, and may disable both endpoints (RMA-3), so neither rank takes any further part. */
 static bool expect_refusal(struct oracle *oracle, const struct plan_step *step,
                            const struct post_command *post)
 {
     uint32_t ranks[] = {step->values[FIELD_RANK], (uint32_t)oracle_peer_of(oracle, step->name)};
-    if (!ends_at_target(post) || post->count > 1 || !post->memory.size ||
-        !oracle_is_running(oracle, ranks[0]) || !oracle_is_running(oracle, ranks[1]))
+    if (!ends_at_target(post) || may_leave_work_open(oracle, step) || post->count > 1 ||
+        !post->memory.size || !oracle_is_running(oracle, ranks[0]) ||
+        !oracle_is_running(oracle, ranks[1]))
         return false;
     oracle_note(oracle, true, trait_of_refusal(post->kind));
     oracle_expect(oracle, BIT(step->name), OUTCOME_ERROR);

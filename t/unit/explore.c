@@ -195,6 +195,8 @@ static void test_atomics(void)
              with(region, FIELD_ACCESS, ACCESS_REMOTE_WRITE), fetch);
     FORESEES("a plain one need not report an error, so it stays in bounds", "1 refused", alloc,
              region, with(sum, FIELD_OFFSET, 4096));
+    FORESEES("one that may not be posted excuses no other operation", "1 refused", alloc, region,
+             receive_of(8), with(with(fetch, FIELD_OFFSET, 4096), FIELD_IF_VALID, true));
     struct plan_step race[] = {alloc, region, fetch, atomic_of(2, ATOMIC_SUM, ATOMIC_INT32)};
     struct script script;
     count_accepted(race, COUNT_OF(race), &script);
