@@ -74,7 +74,7 @@ static enum link_fault fault_of(const struct result *result)
     if (result->kind == FAILURE_CORRUPT)
         return FAULT_CORRUPT;
     bool has_tried = (result->kind == FAILURE_TIMEOUT || result->kind == FAILURE_WRONG_RESULT) &&
-                     !text_starts_with(result->message, "during set-up");
+                     result->stage != STAGE_SET_UP;
     return has_tried && !json_object_get(result->measures, "contact") ? FAULT_UNREACHABLE
                                                                       : FAULT_FAILING;
 }

@@ -154,6 +154,8 @@ static json_t *describe_group(const struct verdict_request *request, size_t inde
     group.hosts = keys_of(hosts);
     group.verdict = outcome->verdict;
     group.kind = outcome->kind;
+    if (request->run->lists_all_groups)
+        group.stage = outcome->stage;
     group.message = outcome->message;
     group.measures = outcome->measures;
     group.disturbed = outcome->disturbed;

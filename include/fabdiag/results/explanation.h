@@ -15,7 +15,7 @@ struct explanation_sink {
 
 void explain_failure(const struct result *result, struct explanation_sink sink);
 /* A step's measures: "p50 5.1 us, p99 9 us"; "" if none is of a kind that people would read. */
-struct phrase explain_measures(const json_t *measures);
+struct phrase explain_measures(const json_t *json);
 /* "disturbed by hand: held, rank 1 killed", or "". */
 struct phrase explain_disturbance(const struct result *result);
 

@@ -71,9 +71,11 @@ static inline bool result_has_failed(const struct result *result)
 }
 
 /* Declares `name`, a struct result, and `name_index` for each item of a JSON list. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared
 #define RESULT_EACH(name, list)                                                      \
     for (size_t name##_index = 0, name##_once = 1; name##_once; name##_once = 0)     \
         for (struct result name = result_decode(json_array_get(list, 0)); name.json; \
              name = result_decode(json_array_get(list, ++name##_index)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
