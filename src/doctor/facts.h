@@ -39,8 +39,9 @@ struct nic_facts {
     int64_t bits_per_s, pcie_lanes, most_pcie_lanes;
     struct optional_real pcie_gt_per_s, most_pcie_gt_per_s;
     json_t *errors;
-    bool is_fabric;   /* of a kind that calls for a provider of its own */
-    bool is_relevant; /* it is that, or is under a chosen provider on some node */
+    bool is_fabric;      /* of a kind that calls for a provider of its own */
+    bool is_relevant;    /* it is that, or is under a chosen provider on some node */
+    bool is_up_anywhere; /* one of its name is, on some node */
 };
 
 struct node_facts {

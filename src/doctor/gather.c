@@ -99,17 +99,23 @@ static void add_provider(struct node_facts *node, const char *name, bool is_chos
 static void mark_relevant_nics(struct job_facts *facts)
 {
     json_t *in_use = json_object();
+    json_t *up = json_object();
     ARRAY_EACH(node, facts->nodes)
         ARRAY_EACH(nic, node->nics) {
+            if (nic->state == PORT_UP)
+                json_object_set_new(up, nic->name, json_true());
             EACH_PRESENT(provider, node)
             if (node_offers_nic(node, provider->traits.name, nic->name))
                 json_object_set_new(in_use, nic->name, json_true());
         }
     ARRAY_EACH(node, facts->nodes)
-        ARRAY_EACH(nic, node->nics)
+        ARRAY_EACH(nic, node->nics) {
+            nic->is_up_anywhere = json_object_get(up, nic->name) != NULL;
             nic->is_relevant = !text_equal(nic->kind, "loopback") &&
                                (nic->is_fabric || text_equal(nic->name, node->domain) ||
                                 json_object_get(in_use, nic->name));
+        }
+    json_decref(up);
     json_decref(in_use);
 }
 

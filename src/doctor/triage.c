@@ -37,8 +37,7 @@ static void blame_by_links(struct conclusion *self, const struct links_report *l
 static void blame_by_smoke(struct conclusion *self, const struct results *smoke)
 {
     json_t *failures = json_object();
-    RESULT_EACH(result, smoke->cases)
-    {
+    RESULT_EACH(result, smoke->cases) {
         size_t count = json_array_size(result.failed_hosts);
         if (result.verdict != VERDICT_FAIL || 2 * count > json_array_size(result.hosts))
             continue;
@@ -86,8 +85,8 @@ static const struct check_result *find_check(const struct doctor_report *doctor,
 static struct result find_failed_case(const struct results *smoke)
 {
     RESULT_EACH(result, smoke->cases)
-    if (result.verdict == VERDICT_FAIL)
-        return result;
+        if (result.verdict == VERDICT_FAIL)
+            return result;
     return result_decode(NULL);
 }
 
@@ -99,18 +98,35 @@ static void conclude(struct conclusion *self, enum triage_verdict verdict, char 
     self->advice = advice;
 }
 
+/* Nodes that lack the same NIC are one finding. */
+static char *describe_suspects(const struct suspect_list *suspects)
+{
+    const struct suspect *first = suspects->all.items;
+    json_t *alike = json_array();
+    ARRAY_EACH(suspect, suspects->all)
+        if (suspect == first || (first->kind == FAULT_ABSENT && suspect->kind == FAULT_ABSENT &&
+                                 text_equal(suspect->nic, first->nic)))
+            json_array_append_new(alike, json_text(json_item_text(suspect->hosts, 0)));
+    size_t others = suspects->all.count - json_array_size(alike);
+    char *text = text_format(
+        "%s%s",
+        json_array_size(alike) == 1 ? first->reason
+                                    : phrase("%.100s have no %s, unlike other nodes",
+                                             hostlist_phrase(alike).text, first->nic)
+                                          .text,
+        others ? phrase(" (and %zu more finding%s)", others, others == 1 ? "" : "s").text : "");
+    json_decref(alike);
+    return text;
+}
+
 static void conclude_on_suspects(struct conclusion *self)
 {
-    size_t others = self->suspects.all.count - 1;
-    conclude(
-        self, *self->exclude ? TRIAGE_NODES : TRIAGE_FABRIC,
-        text_format(
-            "%s%s", self->suspects.all.items[0].reason,
-            others ? phrase(" (and %zu more finding%s)", others, others == 1 ? "" : "s").text : ""),
-        *self->exclude
-            ? text_format("Run your job with --exclude=%s", self->exclude)
-            : text_copy("Excluding nodes will not help. If that NIC is not meant to join "
-                        "these nodes, name the right one with -d."));
+    conclude(self, *self->exclude ? TRIAGE_NODES : TRIAGE_FABRIC,
+             describe_suspects(&self->suspects),
+             *self->exclude
+                 ? text_format("Run your job with --exclude=%s", self->exclude)
+                 : text_copy("Excluding nodes will not help. If that NIC is not meant to join "
+                             "these nodes, name the right one with -d."));
 }
 
 static void conclude_on_health(struct conclusion *self, const struct doctor_report *doctor)

@@ -38,7 +38,9 @@ contains "with the cause" "$(tail -n 2 stdout)" "on n3, tcp is missing, since FI
 for node in n2 n3 n4; do rig on $node ip link set fab0 down; done
 capture rig exec srun --mpi=pmi2 -N 4 "$FABDIAG" triage -p tcp --json results.json
 results_are "the only node whose NIC is up is not the one to blame" '[.verdict, .exclude]' '["nodes","n[2-4]"]'
-results_are "nor is it warned of" '[.doctor.checks[] | select(.id == "ports" and .status == "warn") | .hosts]' '[["n2","n3","n4"]]'
-contains "the conclusion names the NIC" "$(tail -n 2 stdout)" "has no fab0 for tcp"
+results_are "nor the odd one out" '[.doctor.groups[].odd_in]' '[[]]'
+results_are "the others are warned of" '[.doctor.checks[] | select(.id == "ports" and .status == "warn") | .hosts]' '[["n2","n3","n4"]]'
+results_are "and are the ones that lack it" '[.suspects[] | select(.kind == "absent") | .hosts[], .nic]' \
+    '["n2","fab0","n3","fab0","n4","fab0"]'
 
 done_testing

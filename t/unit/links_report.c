@@ -46,6 +46,21 @@ static void test_verdict(enum link_fault fault, int passes, enum triage_verdict 
     json_decref(triage.smoke);
 }
 
+static void test_absent_nodes(void)
+{
+    struct triage triage = {.links = report_of("a", FAULT_NONE)};
+    for (int node = 2; node <= 5; node++)
+        ARRAY_PUSH(triage.links->suspects.all,
+                   (struct suspect){FOUND_BY_LINKS, json_pack("[s]", phrase("n%d", node).text),
+                                    text_copy("it has none"), FAULT_ABSENT,
+                                    node < 5 ? "ib0" : "ib1"});
+    struct conclusion conclusion = triage_conclude(&triage);
+    tap_text(conclusion.text, "n[2-4] have no ib0, unlike other nodes (and 1 more finding)",
+             "nodes that lack the same NIC are named together");
+    conclusion_clear(&conclusion);
+    links_report_free(triage.links);
+}
+
 int main(void)
 {
     test_name("a\033[2J\a\r\n", "a\\x1b[2J\\x07\\x0d\\x0a", "the CSV has no control characters");
@@ -64,5 +79,6 @@ int main(void)
     test_verdict(FAULT_NONE, 1, TRIAGE_HEALTHY, "a triage that has tried everything is healthy");
     test_verdict(FAULT_UNMEASURED, 1, TRIAGE_UNFINISHED, "but not if a pair was left out");
     test_verdict(FAULT_NONE, 0, TRIAGE_UNFINISHED, "or if every scenario was skipped");
+    test_absent_nodes();
     return tap_done();
 }

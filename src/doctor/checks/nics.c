@@ -49,9 +49,16 @@ static void check_rate(const struct nic_facts *nic, struct finding *finding)
                (double)nic->bits_per_s / 1e9);
 }
 
+/* A node that has lost a port is no measure for the others, even where most have lost it. */
 void check_link_rate(const struct node_facts *node, struct finding *finding)
 {
     check_each(node, check_rate, "link rate", finding);
+    ARRAY_EACH(nic, node->nics) {
+        if (nic->is_relevant && nic->state == PORT_DOWN && nic->is_up_anywhere) {
+            finding->health = HEALTH_SKIP;
+            remark(finding, HEALTH_SKIP, NULL, "not compared, since %s is down", nic->name);
+        }
+    }
 }
 
 static void check_version(const struct nic_facts *nic, struct finding *finding)
