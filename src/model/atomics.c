@@ -262,7 +262,7 @@ void atomics_abandon(struct model *model, struct buffer *buffer, struct memory_r
         if (!ranges_overlap(history->range, range))
             continue;
         review_history(model, buffer, history, NULL, false);
-        if (!atomics_are_applied(history)) {
+        if (!buffer->is_gone && !atomics_are_applied(history)) {
             model_leave_unchecked(model, "atomics that raced with another use of their memory");
             /* One may land at any time from now on, so these bytes are never again certain. */
             ARRAY_PUSH(buffer->uses, (struct use){.range = history->range,

@@ -72,8 +72,12 @@ static void begin_remote_use(struct model *model, struct batch *batch)
     if (!is_entitled)
         model->ranks[batch->rank].may_be_disabled = model->ranks[region->rank].may_be_disabled =
             true;
+    /* fi_mr(3) asks only FI_REMOTE_WRITE of an atomic, though most providers want more of a fetch.
+     */
+    bool may_be_let_in =
+        has_access || (operation_is_atomic(post->kind) && (region->access & ACCESS_REMOTE_WRITE));
     struct memory_range range = {.at = region->range.at + offset,
-                                 .size = key_may_work && has_access ? within : 0};
+                                 .size = key_may_work && may_be_let_in ? within : 0};
     add_use(model, region->buffer,
             (struct use){batch, range, true, writes, .is_contested = !is_entitled,
                          .is_atomic = operation_is_atomic(post->kind)});
