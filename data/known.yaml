@@ -271,6 +271,63 @@
     When ofi_mr_map_verify() fails, smr_progress_cmd_rma() in prov/shm/src/smr_progress.c returns
     the command without SMR_OP_ERROR, the only sign of failure that smr_progress_return() reads.
 
+- id: shm-refused-atomic-never-completes
+  provider: shm
+  versions: 1.15 - 2.4
+  cases: [atomic/access-rights, atomic/bounds]
+  kinds: [timeout]
+  step: wait
+  operation: denied
+  expected: error
+  got: pending
+  triggers: [refused-atomic]
+  summary: An atomic that the target refuses never completes.
+  evidence: >-
+    When the region's check fails, smr_progress_cmd_atomic() in prov/shm/src/smr_progress.c returns
+    without setting the status that the initiator awaits.
+
+- id: shm-refused-atomic-succeeds
+  provider: shm
+  versions: 2.5 - 2.6
+  cases: [atomic/access-rights, atomic/bounds]
+  kinds: [wrong-result]
+  step: wait
+  operation: denied
+  expected: error
+  got: ok
+  triggers: [refused-atomic]
+  summary: An atomic that the target refuses is reported as a success.
+  evidence: >-
+    When ofi_mr_map_verify() fails, smr_progress_cmd_atomic() in prov/shm/src/smr_progress.c jumps
+    past the line that marks the command as failed, and returns it to the initiator.
+
+- id: shm-delivered-atomic-frees-buffer-twice
+  provider: shm
+  versions: 1.15 - 2.4
+  cases: [atomic/after-delivery]
+  kinds: [corrupt]
+  triggers: [plain-atomic + atomic-delivery]
+  summary: After a plain atomic with FI_DELIVERY_COMPLETE, later operations get each other's data.
+  evidence: >-
+    In prov/shm/src/smr_progress.c, smr_progress_inject_atomic() frees the inject buffer of an
+    atomic that fetches nothing, and smr_progress_resp_entry() frees it again when the response
+    arrives.
+
+- id: shm-lost-target-blocks-atomics
+  provider: shm
+  versions: 1.15 - 2.4
+  cases: [atomic/lost-target]
+  kinds: [timeout]
+  step: wait
+  operation: other
+  expected: ok
+  got: pending
+  triggers: [atomic + kill]
+  summary: After a fetch from a target that has died, no fetch from any other completes.
+  evidence: >-
+    An endpoint has one queue of responses for all its peers, and smr_progress_resp() in
+    prov/shm/src/smr_progress.c stops at the first that is unanswered.
+
 - id: shm-read-unchecked
   provider: shm
   versions: 1.17 - 2.6
@@ -706,6 +763,20 @@
     rxm_mr_get_msg_access() in prov/rxm/src/rxm_domain.c adds FI_REMOTE_READ to FI_SEND for the
     sake of its rendezvous, under the same key that fi_mr_key() gives the application.
 
+- id: rxm-atomics-refuse-second-local-region
+  provider: "tcp;ofi_rxm"
+  versions: 2.2 - 2.6
+  cases: [atomic/local-regions]
+  kinds: [wrong-result]
+  step: register
+  got: FI_ENOKEY
+  triggers: [atomic + rights]
+  summary: With FI_ATOMIC, a domain can have only one region that is not open to remote access.
+  evidence: >-
+    Since commit dbec7405f, ofi_mr_regattr() in prov/util/src/util_mr_map.c gives every such region
+    the key FI_KEY_NOTAVAIL. rxm_mr_add_map_entry() in prov/rxm/src/rxm_domain.c still files each
+    under its key, so the second is a duplicate.
+
 - id: rxm-tcp-truncation-disconnects
   provider: "tcp;ofi_rxm"
   versions: 1.17
@@ -1089,6 +1160,89 @@
     When rxd_verify_iov() rejects the access, rxd_handle_op() in prov/rxd/src/rxd_cq.c only closes
     the window and repeats its last acknowledgement. The protocol has no packet for a refusal, so
     the initiator retransmits as if the request had been lost.
+
+- id: rxd-refused-atomic-unreported
+  provider: "*;ofi_rxd"
+  versions: 1.15 - 2.6
+  cases: [atomic/access-rights, atomic/bounds]
+  kinds: [timeout]
+  step: wait
+  operation: denied
+  expected: error
+  got: pending
+  triggers: [refused-atomic]
+  summary: An atomic that the target refuses stays pending instead of failing.
+  evidence: >-
+    When rxd_verify_iov() rejects the access, rxd_handle_op() in prov/rxd/src/rxd_cq.c has no packet
+    with which to say so, as for reads and writes.
+
+- id: rxd-fetch-crashes-target
+  provider: "*;ofi_rxd"
+  versions: 1.15 - 2.4
+  cases:
+    - atomic/after-delivery
+    - "atomic/arrays[form=fetch|compare]"
+    - atomic/bounds
+    - atomic/cancel
+    - "atomic/counter[fetch=true]"
+    - "atomic/deep-queue[fetch=true]"
+    - atomic/delivery-complete
+    - atomic/fetch-at-every-level
+    - atomic/floating-point
+    - atomic/forms
+    - atomic/integers
+    - atomic/lock
+    - atomic/long-loop
+    - atomic/lost-target
+    - atomic/message-after
+    - atomic/replaced-region
+    - atomic/self
+    - atomic/several-targets
+    - atomic/stalled-target
+    - "atomic/vectors[form=fetch|compare]"
+  kinds: [crash]
+  call: fi_cq_read
+  got: "*SIGSEGV"
+  flaky: true
+  triggers: [fetching-atomic, atomic-read, comparing-atomic]
+  summary: Fetching or comparing atomics crash their target, above all when several are under way.
+  evidence: >-
+    rxd_rx_atomic_fetch() in prov/rxd/src/rxd_cq.c puts its entry on the peer's tx_list, and
+    rxd_progress_op() then links the same entry into rx_list, which corrupts both (libfabric issue
+    11814). Commit 1ab44bfad fixed that for 2.5.
+
+- id: rxd-atomic-dropped-when-full
+  provider: "*;ofi_rxd"
+  versions: 1.15 - 2.6
+  cases: [atomic/deep-queue]
+  kinds: [timeout]
+  step: wait
+  expected: ok
+  got: pending
+  message: number 1025 of
+  triggers: [atomic-burst]
+  summary: >-
+    With 1024 atomics outstanding, a further one is accepted and silently dropped instead of being
+    refused with FI_EAGAIN.
+  evidence: >-
+    When rxd_generic_atomic() in prov/rxd/src/rxd_atomic.c gets no transmit entry, it returns the 0
+    left by rxd_send_rts_if_needed(). Commit a0e431f3a fixed that only for sends.
+
+- id: rxd-atomic-inject-mistakes-peer
+  provider: "*;ofi_rxd"
+  versions: 1.15 - 2.6
+  cases: [atomic/inject]
+  kinds: [timeout]
+  step: atomic
+  got: pending
+  message: still refuses it with FI_EAGAIN
+  triggers: [atomic-inject]
+  summary: >-
+    fi_inject_atomic takes the offset in the region for the peer's address, so it answers FI_EAGAIN
+    for ever, or goes to another peer.
+  evidence: >-
+    rxd_atomic_inject() in prov/rxd/src/rxd_atomic.c looks up addr in the address vector, where it
+    means dest_addr.
 
 - id: rxd-sread-etimedout
   provider: "*;ofi_rxd"

@@ -19,6 +19,8 @@ run_library() {
     [[ -z $keep ]] || cp results.json "$keep/$1-${2//;/-}.json"
     is "$name gives TAP that prove can read" "$(prove --norc --exec cat stdout 2>&1 | grep 'Parse errors')" ""
     has_no_unexplained_failure "$name"
+    results_are "$name leaves no atomic unchecked in a pass" \
+        '[.cases[] | select(.verdict == "pass" and .observed.unchecked) | .id]' '[]'
     [[ $2 == shm || $2 == tcp ]] || return 0
 
     local passed known total
@@ -36,9 +38,17 @@ for provider in shm tcp sockets net 'udp;ofi_rxd'; do
     fi
 done
 
+# libfabric's issue 11814, which the smoke set does not reach.
+if [[ $version == 1.17.* ]]; then
+    run_cases -p 'udp;ofi_rxd' atomic/long-loop
+    results_are "a loop of fetch-and-add crashes rxd's target" '.cases[0].defect' rxd-fetch-crashes-target
+fi
+
 if [[ -n $new ]]; then
     version=$("$FABDIAG" info --json - --libfabric "$new" | jq -r .libfabric)
     for provider in shm tcp 'tcp;ofi_rxm'; do run_library "$version" "$provider" --libfabric "$new"; done
+    run_cases -p 'udp;ofi_rxd' --libfabric "$new" atomic/long-loop
+    results_are "rxd on $version survives a loop of fetch-and-add" '.cases[0].verdict' pass
 elif [[ ${CI:-} == true ]]; then
     fail "a newer libfabric is at hand" "set LIBFABRIC_NEW to its prefix"
 else
