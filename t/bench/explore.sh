@@ -25,7 +25,9 @@ export FI_PROVIDER_PATH=$BUILD/t/planted
 known_as planted >base.yaml
 options=(-p planted --libfabric "$new")
 defects=("$@")
-(($#)) || mapfile -t defects < <(cut -f 1 "$FI_PROVIDER_PATH/defects.tsv" | grep -vxFf <(printf '%s\n' "${BEYOND[@]}"))
+# Those of atomics need another base.
+(($#)) || mapfile -t defects < <(awk -F '\t' '$2 != "atomic" { print $1 }' "$FI_PROVIDER_PATH/defects.tsv" |
+    grep -vxFf <(printf '%s\n' "${BEYOND[@]}"))
 
 for defect in "${defects[@]}"; do
     PLANTED_DEFECT=$defect fabdiag explore "${options[@]}" --known base.yaml -x --duration 30s --json found.json

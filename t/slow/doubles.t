@@ -21,4 +21,7 @@ run_library gni 550
 known_as strict >base.yaml
 run_library strict 400 --known base.yaml
 
+# That base has no atomics.
+STRICT_BASE=sockets run_library strict 35 -t atomic
+
 done_testing

@@ -11,9 +11,15 @@ CATCHERS=$TOP/t/slow/planted.tsv
 export FI_PROVIDER_PATH=$BUILD/t/planted
 options=(-p planted --libfabric "$new" --set deadline.wait=1s)
 
-mapfile -t scenarios < <(cut -f 2 "$CATCHERS" | grep -vx -- - | sort -u)
+# That has no atomics.
+base_for() { if [[ $1 == atomic/* ]]; then echo 'tcp;ofi_rxm'; else echo tcp; fi; }
+
+mapfile -t scenarios < <(cut -f 2 "$CATCHERS" | grep -v -e '^-$' -e ^atomic/ | sort -u)
 run_cases "${options[@]}" "${scenarios[@]}"
 exits "without a defect, none of the scenarios fails" 0
+mapfile -t scenarios < <(cut -f 2 "$CATCHERS" | grep ^atomic/ | sort -u)
+PLANTED_BASE=$(base_for atomic/) run_cases "${options[@]}" "${scenarios[@]}"
+exits "nor does one of those for atomics" 0
 is "every defect is listed" "$(cut -f 1 "$CATCHERS" | sort)" \
     "$(cut -f 1 "$FI_PROVIDER_PATH/defects.tsv" | sort)"
 
@@ -22,7 +28,8 @@ while IFS=$'\t' read -r defect scenario; do
         skip "a scenario catches $defect" "none can; see docs/testing.md"
         continue
     fi
-    PLANTED_DEFECT=$defect run_cases "${options[@]}" --fail-fast "$scenario" </dev/null
+    PLANTED_BASE=$(base_for "$scenario") PLANTED_DEFECT=$defect \
+        run_cases "${options[@]}" --fail-fast "$scenario" </dev/null
     exits "$scenario catches $defect" 1
 done <"$CATCHERS"
 

@@ -9,7 +9,7 @@
 static bool accepts_hints(const struct fi_info *hints)
 {
     int mr_mode = hints->domain_attr ? hints->domain_attr->mr_mode : FI_MR_BASIC;
-    return !(hints->caps & FI_HMEM) &&
+    return !(hints->caps & (FI_HMEM | FI_ATOMIC)) &&
            !(hints->tx_attr && hints->tx_attr->op_flags & FI_MATCH_COMPLETE) &&
            (mr_mode == FI_MR_BASIC || (mr_mode & BASIC_REGISTRATION) == BASIC_REGISTRATION);
 }

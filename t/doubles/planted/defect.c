@@ -21,6 +21,7 @@ static const struct defect *const tables[] = {
     cancel_aftermath_defects,
     recovery_wait_defects,
     cache_translation_defects,
+    atomic_defects,
 };
 
 const struct defect *defect_at(size_t index)

@@ -33,6 +33,7 @@ extern const struct defect matching_leftover_defects[];
 extern const struct defect cancel_aftermath_defects[];
 extern const struct defect recovery_wait_defects[];
 extern const struct defect cache_translation_defects[];
+extern const struct defect atomic_defects[];
 
 /* Counts through all the tables; NULL past the last. */
 const struct defect *defect_at(size_t index);

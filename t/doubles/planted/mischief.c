@@ -41,8 +41,9 @@ void mischief_preempt(struct operation *operation, int error)
 {
     const struct call *call = &operation->call;
     uint64_t messaging = call->tagged ? FI_TAGGED : FI_MSG;
+    uint64_t remote = call->atomic.element_size ? FI_ATOMIC : FI_RMA;
     struct fi_cq_err_entry entry = {
-        .flags = call->direction | (call->direction & (FI_READ | FI_WRITE) ? FI_RMA : messaging),
+        .flags = call->direction | (call->direction & (FI_READ | FI_WRITE) ? remote : messaging),
         .tag = call->tag,
         .err = error,
     };

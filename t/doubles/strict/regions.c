@@ -116,7 +116,7 @@ static bool covers(const struct iovec *range, const struct iovec *piece)
 }
 
 void regions_check_use(const struct operation *operation, const struct iovec *piece,
-                       const void *descriptor)
+                       const void *descriptor, uint64_t access)
 {
     const struct domain *domain = operation->endpoint->domain;
     const struct region *region = descriptor;
@@ -126,7 +126,7 @@ void regions_check_use(const struct operation *operation, const struct iovec *pi
     if (!covers(&region->range, piece))
         strict_violation("the descriptor for %zu bytes at %p is of %zu bytes at %p", piece->iov_len,
                          buffer, region->range.iov_len, region->range.iov_base);
-    if (!(region->access & operation->call.direction))
+    if (!(region->access & access))
         strict_violation("the region of %p is not registered for this kind of operation", buffer);
     if (!is_enabled(region))
         strict_violation("the region of %p is not bound and enabled", buffer);

@@ -8,7 +8,7 @@
 
 /* Aborts unless the descriptor lets the operation use this memory. */
 void regions_check_use(const struct operation *operation, const struct iovec *piece,
-                       const void *descriptor);
+                       const void *descriptor, uint64_t access);
 
 /* Hooks. */
 int regions_open(struct region *region);

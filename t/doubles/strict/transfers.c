@@ -25,6 +25,14 @@ static bool borrows_memory(const struct operation *operation)
     return !call->injected && !(call->flags & (FI_INJECT | FI_PEEK | FI_DISCARD));
 }
 
+/* An atomic sends its operands as a write does, and takes its results as a read does. */
+static uint64_t access_for(const struct call *call, size_t piece)
+{
+    if (!call->atomic.element_size)
+        return call->direction;
+    return piece < call->iov_count - call->atomic.piece_counts[ATOMIC_RESULTS] ? FI_WRITE : FI_READ;
+}
+
 static void find_regions(const struct operation *operation, struct loan *loan)
 {
     if (!borrows_memory(operation) || operation_length(operation) == 0)
@@ -34,7 +42,8 @@ static void find_regions(const struct operation *operation, struct loan *loan)
         if (piece->iov_len == 0)
             continue;
         if (loan->descriptors[i])
-            regions_check_use(operation, piece, loan->descriptors[i]);
+            regions_check_use(operation, piece, loan->descriptors[i],
+                              access_for(&operation->call, i));
         else if (strict_demands_mr(operation->endpoint->domain, FI_MR_LOCAL))
             strict_violation("%zu bytes at %p have no descriptor", piece->iov_len, piece->iov_base);
         loan->regions[i] = loan->descriptors[i];
@@ -97,7 +106,7 @@ ssize_t transfers_post(struct operation *operation)
 /* fi_getinfo(3) lends the arrays only where they have more than one element. */
 static void check_arrays(const struct call *call, const struct loan *loan)
 {
-    if (loan->count < 2)
+    if (loan->count < 2 || call->atomic.element_size)
         return;
     if (memcmp(call->iov, loan->iov, loan->count * sizeof *loan->iov) != 0)
         strict_violation("an iov array was changed while its operation was outstanding");

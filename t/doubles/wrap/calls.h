@@ -2,6 +2,7 @@
 #ifndef DOUBLES_WRAP_CALLS_H
 #define DOUBLES_WRAP_CALLS_H
 
+#include <rdma/fi_atomic.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
@@ -9,6 +10,7 @@
 extern const struct fi_ops_msg calls_untagged;
 extern const struct fi_ops_tagged calls_tagged;
 extern const struct fi_ops_rma calls_rma;
+extern const struct fi_ops_atomic calls_atomic;
 
 /* Initializers of struct call, for the four shapes that the calls come in. */
 #define CALL_VECTOR(vector, descriptor_array, count) \

@@ -147,6 +147,7 @@ int endpoint_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **
         .msg = OBJECT_TABLE(calls_untagged),
         .tagged = OBJECT_TABLE(calls_tagged),
         .rma = OBJECT_TABLE(calls_rma),
+        .atomic = OBJECT_TABLE(calls_atomic),
     };
     object_init(&endpoint->object, FI_CLASS_EP, &fid_ops, context);
     endpoint->object.base.ep = base;

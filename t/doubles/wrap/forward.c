@@ -4,7 +4,7 @@
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
 
-static ssize_t forward_inject(struct fid_ep *base, const struct operation *operation)
+static ssize_t forward_inject(struct fid_ep *base, struct operation *operation)
 {
     const struct call *call = &operation->call;
     const void *buffer = operation->iov[0].iov_base;
@@ -53,11 +53,14 @@ ssize_t operation_forward(struct operation *operation)
     struct fid_ep *base = operation->endpoint->object.base.ep;
     if (!base)
         return -FI_EOPBADSTATE;
+    bool is_atomic = operation->call.atomic.element_size > 0;
     if (operation->call.injected)
-        return forward_inject(base, operation);
+        return (is_atomic ? operation_forward_atomic : forward_inject)(base, operation);
 
     ssize_t status;
-    if (operation->call.direction & (FI_READ | FI_WRITE))
+    if (is_atomic)
+        status = operation_forward_atomic(base, operation);
+    else if (operation->call.direction & (FI_READ | FI_WRITE))
         status = forward_rma(base, operation);
     else if (operation->call.tagged)
         status = forward_tagged(base, operation);

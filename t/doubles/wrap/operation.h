@@ -8,6 +8,7 @@
 
 #include "object.h"
 
+#include <rdma/fi_atomic.h>
 #include <stdbool.h>
 #include <sys/queue.h>
 
@@ -19,13 +20,31 @@ struct domain;
 struct endpoint;
 struct operation;
 
+enum atomic_array {
+    ATOMIC_OPERANDS,
+    ATOMIC_COMPARES,
+    ATOMIC_RESULTS,
+    ATOMIC_ARRAY_COUNT
+};
+
+/* An atomic's `iov` has the pieces of its arrays, in the order above. A read has only results. */
+struct atomic_call {
+    enum fi_datatype type;
+    enum fi_op op;
+    size_t element_size; /* 0 unless the call is an atomic. */
+    size_t piece_counts[ATOMIC_ARRAY_COUNT];
+};
+
 struct call {
-    uint64_t direction; /* FI_SEND, FI_RECV, FI_READ or FI_WRITE. */
+    /* FI_SEND, FI_RECV, FI_READ or FI_WRITE. An atomic is a read if it fetches, or else a write. */
+    uint64_t direction;
+    struct atomic_call atomic;
     bool tagged;
     bool injected;      /* By a call that has no context and no completion. */
     bool default_flags; /* The call takes no flags, so the endpoint's apply. */
     uint64_t flags;
-    /* The application's own arrays, which it may reuse once the call has returned. */
+    /* The application's own arrays, which it may reuse once the call has returned. An atomic's
+     * are copies, which last only for the call. */
     const struct iovec *iov;
     void **descriptors;
     size_t iov_count;
@@ -72,6 +91,9 @@ ssize_t operation_post(struct fid_ep *fid, const struct call *call);
 
 /* Posts the operation, as it now stands, to the base. */
 ssize_t operation_forward(struct operation *operation);
+
+/* The part of operation_forward that makes the call, for an atomic. */
+ssize_t operation_forward_atomic(struct fid_ep *base, struct operation *operation);
 
 /* Takes an entry from the base and runs the complete hook. */
 void operation_complete(struct operation *operation, struct fi_cq_err_entry *entry);
