@@ -33,7 +33,7 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
 BASE := $(call objects,results protocol providers params util) $(BUILD)/identity.o
 DRIVER := $(call objects,compare control doctor doctor/checks explore export host interpret launch links \
-	model report run scenario supervise tui watch/agent watch/analysis)
+	model report run scenario supervise tui unwind watch/agent watch/analysis)
 DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
 DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
