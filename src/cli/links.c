@@ -114,7 +114,7 @@ static enum exit_code conclude(struct session *session, enum run_end end)
             launch_reclaim_terminal(session->launch);
         links_print_text(stdout, session->report);
     }
-    if (end != RUN_FINISHED)
+    if (end != RUN_FINISHED || !session->report)
         return launch_complain(session->launch, end, &session->error);
     if (session->could_not_write)
         return EXIT_COULD_NOT_RUN;
