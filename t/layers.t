@@ -1,5 +1,6 @@
 #!/bin/bash
-# The check of includes that `make lint` runs, on a small tree with the real table of layers.
+# The check of includes that `make lint` runs, on a small tree with the real table of layers;
+# and the compiler's check that no kind of operation is forgotten.
 # shellcheck source=t/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -28,5 +29,17 @@ with_includes src/new/a.c fabdiag/util/text.h
 exits "a layer that the table lacks" 1 "new may not include util"
 with_includes src/run/a.c b.h src/run/b.c a.h
 exits "two modules that include each other" 1 loop
+
+# compile_with_row ROW: model/calls.h, with one more kind of operation.
+compile_with_row() {
+    mkdir -p changed/fabdiag/protocol
+    sed "s/^#define OPERATION_ROWS(ROW)/& $1/" "$TOP/include/fabdiag/protocol/operation.h" >changed/fabdiag/protocol/operation.h
+    capture make -s -C "$TOP" BUILD="$PWD/out" CC="${CC:-cc} -I$PWD/changed" -B "$PWD/out/src/scenario/lowering.o"
+}
+
+compile_with_row ''
+exits "the rows compile as they are" 0
+compile_with_row 'ROW(OPERATION_NEW, .name = "new")'
+exits "a kind of operation that has no call does not" 2 OPERATION_NEW
 
 done_testing
