@@ -31,6 +31,10 @@ is "and another seed others" "$(agreement first.jsonl other.jsonl)" "[false]"
 explore --scenarios 6 --focus mr-cache --record other.jsonl
 contains "they keep to a focus" "$(drawn_in other.jsonl)" "- register:"
 
+explore --scenarios 6 --focus atomic --record other.jsonl
+contains "atomics are one" "$(drawn_in other.jsonl)" "- atomic:"
+results_are "and none makes its scenario a skip" '[.summary.skip, .findings]' '[0,[]]'
+
 known_without shm-truncation-spins >others.yaml
 explore --no-known --known others.yaml --focus rendezvous -x --duration 10min --out "my findings" --set deadline.watchdog=500ms
 exits "without its trigger, the truncation hang is found" 1 "wrote my findings/shm-hang-1-"

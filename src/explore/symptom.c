@@ -1,5 +1,6 @@
 #include "symptom.h"
 
+#include "fabdiag/protocol/atomic.h"
 #include "fabdiag/util/memory.h"
 
 #include <string.h>
@@ -17,17 +18,26 @@ static size_t head_length(const char *message)
     return length;
 }
 
+/* Shrinking may change these. */
+static bool is_operator_or_type(const char *word)
+{
+    return text_index(atomic_op_names, word) >= 0 || text_index(atomic_type_names, word) >= 0;
+}
+
 static void append_key_words(struct phrase *symptom, const char *message)
 {
-    static const char *const fillers[] = {"of",   "to",       "from",  "with", "tag",
-                                          "rank", "byte",     "bytes", "KiB",  "MiB",
-                                          "any",  "untagged", NULL};
+    static const char *const fillers[] = {"of",   "to",       "from",     "with",      "tag",
+                                          "rank", "byte",     "bytes",    "KiB",       "MiB",
+                                          "any",  "untagged", "fetching", "comparing", NULL};
     char *head = text_format("%.*s", (int)head_length(message), message);
     char *rest = NULL;
     bool is_aside = false;
+    bool is_of_atomic = false;
     for (char *word = strtok_r(head, " ,", &rest); word; word = strtok_r(NULL, " ,", &rest)) {
         is_aside |= *word == '(';
-        if (!is_aside && !strpbrk(word, "0123456789") && text_index(fillers, word) < 0)
+        is_of_atomic |= text_equal(word, "atomic");
+        if (!is_aside && !strpbrk(word, "0123456789") && text_index(fillers, word) < 0 &&
+            !(is_of_atomic && is_operator_or_type(word)))
             text_append(symptom->text, sizeof symptom->text, " %s", word);
         is_aside &= !strchr(word, ')');
     }

@@ -17,6 +17,17 @@ explore -p shm --libfabric "$new" --no-known --known others.yaml --focus timeout
 results_are "it finds the read of a closed sender's buffer" \
     '.findings[0] | [.kind, .steps <= 8, (.traits | index("lost-long-sender") != null)]' '["corrupt",true,true]'
 
+explore -p tcp --libfabric "$new" --scenarios 20
+results_are "no scenario has atomics where the provider lacks them" '[(.focus | index("atomic")), .summary.skip]' '[null,0]'
+explore -p tcp --libfabric "$new" --focus atomic
+exits "so a search of atomics alone tests nothing there" 3 "leaving out atomics"
+
+known_without shm-refused-atomic-succeeds >others.yaml
+explore -p shm --libfabric "$new" --no-known --known others.yaml --focus atomic -x --duration 5min
+results_are "it finds the refused atomic that succeeds, and makes it plain" \
+    '.findings[0] | [.steps <= 4, (.traits | index("refused-atomic") != null), (.scenario | contains("type: uint64"))]' '[true,true,true]'
+is "and suggests no C program, which could not be written" "$(grep -c 'bug report' stdout)" 0
+
 export FI_PROVIDER_PATH=$BUILD/t/planted
 known_as planted >base.yaml
 for pair in rendezvous:unexpected-reports-own-tag cancel:cancel-scribbles-on-buffer \

@@ -334,5 +334,12 @@ int main(void)
     tap_ok(!are_alike(message,
                       "on rank 1, the receive of 8 bytes ('recv1') reported olen 0 instead of 8"),
            "but not what went wrong");
+    tap_ok(
+        are_alike(
+            "the fetching atomic of 8 bytes to rank 0, sum of uint64 ('atomic1') ended with ok",
+            "the comparing atomic of 8 bytes to rank 0, cswap of double ('atomic1') ended with ok"),
+        "it ignores an atomic's form, operator and type");
+    tap_ok(!are_alike("the read of 8 bytes ended with ok", "the write of 8 bytes ended with ok"),
+           "but tells a read from a write");
     return tap_done();
 }
