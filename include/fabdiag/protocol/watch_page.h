@@ -7,6 +7,7 @@
 #ifndef FABDIAG_PROTOCOL_WATCH_PAGE_H
 #define FABDIAG_PROTOCOL_WATCH_PAGE_H
 
+#include "fabdiag/protocol/mpi_functions.h"
 #include "fabdiag/protocol/page.h"
 
 /* The abstract socket to which a process sends its page. */
@@ -19,6 +20,9 @@ enum {
     WATCH_NAMES = 64,
     WATCH_SENDINGS = 1024,
     WATCH_RECEIPTS = 4096,
+    WATCH_MPI_RANKS = 16384,
+    WATCH_AWAITED = 64,
+    WATCH_SIZES = 32,        /* class n has the sizes above 2 to the n - 1, up to twice that */
     WATCH_ATTEMPT_MS = 1000, /* an attempt not repeated within this time has been given up */
 };
 
@@ -26,6 +30,22 @@ enum tag_layout {
     TAGS_RAW,
     TAGS_OPEN_MPI,
     TAGS_MPICH,
+    TAGS_OPEN_MPI_5,
+    TAGS_INTEL_MPI,
+};
+
+/* Whose constants an MPI's arguments have. */
+enum mpi_abi {
+    MPI_ABI_UNKNOWN,
+    MPI_ABI_OPEN_MPI,
+    MPI_ABI_MPICH,
+};
+
+/* An MPI may move messages without libfabric, so only its calls show all progress. */
+enum mpi_visibility {
+    MPI_ABSENT,
+    MPI_CALLS_SEEN,
+    MPI_CALLS_HIDDEN, /* as when it is linked statically */
 };
 
 struct watched_operation {
@@ -53,6 +73,63 @@ struct watched_attempt {
 struct watched_peer {
     _Atomic uint64_t key; /* of its address vector and its fi_addr_t */
     uint64_t name;
+    _Atomic uint64_t sent;     /* messages that the provider has accepted */
+    _Atomic uint64_t received; /* by receives that named this peer */
+};
+
+/* A thread's latest MPI call. Only those arguments are valid that its row has. */
+struct watched_mpi_call {
+    _Atomic uint16_t function; /* enum mpi_function */
+    _Atomic uint8_t is_inside;
+    _Atomic uint8_t is_polling; /* the latest to return was a poll that found nothing */
+    uint32_t since_ms;          /* of the first of such polls */
+    uint32_t left_ms;
+    int32_t destination, send_tag, source, receive_tag, root;
+    uint64_t communicator;
+    _Atomic uint64_t returns; /* but for such polls */
+    _Atomic uint64_t world_collectives;
+    _Atomic uint64_t locks; /* of windows, that it holds */
+};
+
+/* A send may return long before anything receives it. */
+struct watched_mpi_send {
+    uint16_t function;
+    int32_t destination, tag;
+    uint32_t since_ms;
+    uint64_t communicator;
+    uint64_t caller; /* the address that it returned to */
+};
+
+/* Calls on MPI_COMM_WORLD that have named one rank, whatever the transport. */
+struct watched_mpi_peer {
+    uint32_t sends;
+    int32_t last_tag;
+};
+
+struct watched_wait {
+    int32_t key; /* a rank of MPI's plus one, or minus one less a peer; 0 while unused */
+    uint64_t time_ns;
+};
+
+/* Where a thread's time has gone. Work leaves out its waits for a CPU. */
+struct watched_times {
+    _Atomic int64_t settled_ns; /* up to when, by CLOCK_MONOTONIC; 0 before it has begun */
+    _Atomic uint64_t elapsed_ns;
+    _Atomic uint64_t waited_ns;
+    _Atomic uint64_t waits; /* that were long enough to be timed */
+    _Atomic uint64_t computed_ns;
+    _Atomic uint64_t slept_ns; /* or blocked, outside any wait */
+    _Atomic uint64_t longest_work_ns;
+    struct watched_wait awaited[WATCH_AWAITED];
+};
+
+/* What a watched thread has beside its part of the page. */
+struct watched_thread {
+    _Alignas(64) struct watched_mpi_call mpi;
+    struct watched_mpi_send last_send;
+    struct watched_attempt attempt;
+    _Atomic uint64_t sizes[WATCH_SIZES]; /* of what it has sent, written and read */
+    struct watched_times times;
 };
 
 /* Small sends complete without a receive, so only counting shows that one was never received.
@@ -74,6 +151,10 @@ struct watch_page {
     uint32_t libfabric; /* as fi_version gives it */
     int32_t launched_rank;
     uint32_t tag_layout;
+    uint8_t mpi_abi;
+    _Atomic uint8_t mpi_visibility;
+    uint64_t mpi_world; /* the handle of MPI_COMM_WORLD */
+    _Atomic uint64_t received_from_any;
     _Atomic uint32_t open_endpoints;
     _Atomic uint32_t serials;
     _Atomic uint8_t has_exited;
@@ -86,12 +167,13 @@ struct watch_page {
     _Atomic uint64_t unlisted;       /* outstanding, but the table had no place */
     _Atomic uint32_t name_count;
     uint64_t names[WATCH_NAMES]; /* the latest */
-    struct watched_attempt attempts[PAGE_THREADS];
+    struct watched_thread threads[PAGE_THREADS];
     _Alignas(64) _Atomic uint64_t contexts[WATCH_OPERATIONS]; /* salted; 0 while unused */
     struct watched_operation operations[WATCH_OPERATIONS];
     struct watched_peer peers[WATCH_PEERS];
     struct watched_sending sendings[WATCH_SENDINGS];
     _Atomic uint64_t receipts[WATCH_RECEIPTS];
+    struct watched_mpi_peer mpi_peers[WATCH_MPI_RANKS];
 };
 
 static inline enum operation_kind watched_kind(const struct watched_operation *operation)
@@ -103,6 +185,14 @@ static inline enum operation_kind watched_kind(const struct watched_operation *o
 static inline bool operation_only_probes(enum operation_kind kind)
 {
     return operation_is_receiving(kind) && !operation_takes_message(kind);
+}
+
+/* MPICH's handles are ints, and the rest of their word is undefined. */
+static inline bool watch_page_is_world(const struct watch_page *watched, uint64_t communicator)
+{
+    return watched->mpi_abi != MPI_ABI_UNKNOWN &&
+           (watched->mpi_abi == MPI_ABI_MPICH ? (uint32_t)communicator : communicator) ==
+               watched->mpi_world;
 }
 
 static inline uint32_t watch_page_hash(uint64_t value)

@@ -2,6 +2,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/watch/agent/watch.h"
+#include "mpi_state.h"
 #include "process_table.h"
 #include "processes.h"
 
@@ -49,6 +50,9 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
         .unlisted = json_get_integer(state, "unlisted"),
         .unreported = json_get_integer(state, "unreported"),
         .has_unreported_receives = json_get_flag(state, "unreported_receives"),
+        .has_opened_fabric = json_get_flag(state, "opened_fabric"),
+        .mpi = mpi_state_read(state),
+        .messages = mpi_state_read_peers(table, state),
         .counts_receipts = receipts != NULL};
     for (size_t i = 0; i < json_array_size(outstanding); i++)
         ARRAY_PUSH(rank.pending, read_operation(table, json_array_get(outstanding, i)));

@@ -88,14 +88,15 @@ static struct page *translate(struct watched_processes *processes, const struct 
     PAGE_EACH_THREAD(thread, &watched->page)
         translate_thread(processes, watched, thread,
                          &copy->threads[thread - watched->page.threads]);
-    for (const struct watched_attempt *attempt = watched->attempts;
-         attempt < watched->attempts + PAGE_THREADS; attempt++)
+    for (size_t part = 0; part < PAGE_THREADS; part++) {
+        const struct watched_attempt *attempt = &watched->threads[part].attempt;
         if (page_age_ms(process->now_ms, attempt->last_ms) <= WATCH_ATTEMPT_MS)
             list_operation(processes, watched, &attempt->operation,
                            operation_only_probes(watched_kind(&attempt->operation))
                                ? PAGE_OPERATION_POSTED
                                : PAGE_OPERATION_REFUSED,
                            copy);
+    }
     for (size_t place = 0; place < WATCH_OPERATIONS && !watched->has_lost_track; place++)
         if (page_load(&watched->contexts[place]))
             list_operation(processes, watched, &watched->operations[place], PAGE_OPERATION_POSTED,

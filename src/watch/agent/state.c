@@ -4,6 +4,7 @@
 #include "fabdiag/supervise/details.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/sockets.h"
+#include "mpi_state.h"
 
 #include <inttypes.h>
 
@@ -41,7 +42,7 @@ static void add_outstanding(const struct process *process, json_t *state)
     json_t *list = json_child_array(state, "outstanding");
     int64_t unlisted = (int64_t)(watched->unlisted & INT32_MAX);
     for (size_t part = 0; part < PAGE_THREADS; part++) {
-        const struct watched_attempt *attempt = &watched->attempts[part];
+        const struct watched_attempt *attempt = &watched->threads[part].attempt;
         if (!attempt->operation.count ||
             page_age_ms(process->now_ms, attempt->last_ms) > WATCH_ATTEMPT_MS)
             continue;
@@ -135,7 +136,8 @@ json_t *process_state(const struct process *process, bool in_full)
 {
     const struct watch_page *watched = process->watched;
     uint64_t progress = page_total(&watched->page, COUNTER_COMPLETED) +
-                        page_total(&watched->page, COUNTER_ERRORS) + watched->other_progress;
+                        page_total(&watched->page, COUNTER_ERRORS) + watched->other_progress +
+                        mpi_state_returns(watched);
     json_t *state = json_pack(
         "{sososisssisisIsosos[]}", "key", json_text(process_key(process).text), "host",
         json_text(host_name().text), "pid", (int)process->id, "status",
@@ -150,8 +152,10 @@ json_t *process_state(const struct process *process, bool in_full)
                               json_integer((json_int_t)watched->names[i]));
     if (process->status == PROCESS_DIED)
         json_set_integer(state, "dead_for_ms", (clock_now_ns() - process->gone_ns) / MILLISECOND);
+    mpi_state_add(process, state);
     if (!in_full)
         return state;
+    mpi_state_add_peers(watched, state);
     json_set_integer(state, "tag_layout", watched->tag_layout);
     add_calls(process, state);
     add_outstanding(process, state);

@@ -12,9 +12,9 @@
 /* From Open MPI's mtl_ofi_types.h and MPICH's ofi_capability_sets.h, for their default layouts. */
 struct tag_scheme tag_scheme_of(uint32_t layout, const char *provider)
 {
-    if (layout == TAGS_OPEN_MPI)
+    if (layout == TAGS_OPEN_MPI || layout == TAGS_OPEN_MPI_5)
         return (struct tag_scheme){BITS(32), 34, BITS(30), BIT(33), BIT(31)};
-    if (layout != TAGS_MPICH)
+    if (layout != TAGS_MPICH && layout != TAGS_INTEL_MPI)
         return (struct tag_scheme){.own_bits = UINT64_MAX};
     int bits =
         provider_traits(provider).mpich_tag_bits ? provider_traits(provider).mpich_tag_bits : 31;

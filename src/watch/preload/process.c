@@ -26,7 +26,7 @@ static struct {
 /* For a thread that the page has no part for. */
 struct spare_part {
     struct page_thread recorder;
-    struct watched_attempt attempt;
+    struct watched_thread own;
 };
 
 static int32_t launched_rank(void)
@@ -78,14 +78,15 @@ static bool map_page(int file)
     return page != MAP_FAILED;
 }
 
-/* A child must not write to its parent's page. It gets its own if it opens a fabric. */
+/* A child must not write to its parent's page. It gets its own if it starts MPI or a fabric. */
 static void leave_parent(void)
 {
     process.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     process.is_shared = false;
     memset(process.parts_in_use, 0, sizeof process.parts_in_use);
     map_page(-1);
-    this_thread.recorder = this_thread.is_inside ? this_thread.recorder : NULL;
+    if (!this_thread.is_inside && !this_thread.mpi_frame)
+        this_thread.recorder = NULL;
 }
 
 static void give_part_back(void *unused)
@@ -95,6 +96,7 @@ static void give_part_back(void *unused)
     if (!thread->recorder)
         return;
     page_set_call(thread->recorder, CALL_NONE);
+    thread->own->mpi.is_inside = thread->own->mpi.is_polling = false;
     pthread_mutex_lock(&process.lock);
     if (thread->part == NONE)
         munmap(thread->recorder, sizeof(struct spare_part));
@@ -134,23 +136,28 @@ struct watch_page *process_page(void)
     return process.watched;
 }
 
+struct watch_page *process_page_so_far(void)
+{
+    return process.watched;
+}
+
 bool thread_take_part(struct thread *thread)
 {
     pthread_mutex_lock(&process.lock);
-    *thread = (struct thread){process.watched, .part = NONE};
+    *thread = (struct thread){process.watched, .part = NONE, .mpi_frame = thread->mpi_frame};
     for (int part = 0; part < PAGE_THREADS && thread->part == NONE; part++)
         thread->part = process.parts_in_use[part] ? NONE : part;
     if (thread->part != NONE) {
         process.parts_in_use[thread->part] = true;
         thread->recorder = &thread->watched->page.threads[thread->part];
-        thread->attempt = &thread->watched->attempts[thread->part];
+        thread->own = &thread->watched->threads[thread->part];
         thread->recorder->now_ms = page_now_ms(thread->watched->page.threads);
         thread->recorder->thread_id = (int32_t)syscall(SYS_gettid);
     } else {
         struct spare_part *spare =
             mmap(NULL, sizeof *spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         thread->recorder = spare == MAP_FAILED ? NULL : &spare->recorder;
-        thread->attempt = spare == MAP_FAILED ? NULL : &spare->attempt;
+        thread->own = spare == MAP_FAILED ? NULL : &spare->own;
         thread->watched->has_uncounted_threads = true;
     }
     pthread_mutex_unlock(&process.lock);

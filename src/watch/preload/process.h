@@ -5,18 +5,33 @@
 
 #include "fabdiag/protocol/watch_page.h"
 
+/* See times.h. */
+struct stopwatch {
+    uint64_t marked_ticks;
+    uint64_t settled_ticks;
+    int64_t cpu_ns;
+    int64_t queued_ns;
+    int64_t off_cpu_ns; /* since `queued_ns` was read */
+    int64_t off_cpu_at_work_ns;
+    int32_t last_peer; /* of an operation that has ended during this wait, plus one */
+};
+
 struct thread {
     struct watch_page *watched;
     struct page_thread *recorder; /* NULL until the thread's first call */
-    struct watched_attempt *attempt;
-    int part;       /* of the page, or NONE if it had no more */
-    bool is_inside; /* a call, so any further one is the provider's own */
+    struct watched_thread *own;
+    int part;              /* of the page, or NONE if it had no more */
+    bool is_inside;        /* a call, so any further one is the provider's own */
+    const void *mpi_frame; /* of the outermost MPI call in progress, or NULL */
+    struct stopwatch stopwatch;
 };
 
 extern _Thread_local struct thread this_thread __attribute__((tls_model("initial-exec")));
 
 /* Makes the page and hands it to the agent, once. NULL if the process is not being watched. */
 struct watch_page *process_page(void);
+/* NULL until then. In a forked child it is private. */
+struct watch_page *process_page_so_far(void);
 bool thread_take_part(struct thread *thread);
 
 /* NULL if the call is not to be recorded. Otherwise thread_leave must follow. */

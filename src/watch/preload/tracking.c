@@ -132,15 +132,15 @@ static void record(struct thread *thread, const struct watched_operation *operat
 /* Returns whether it is a new one. */
 static bool note_attempt(struct thread *thread, const struct watched_operation *operation)
 {
-    struct watched_operation *earlier = &thread->attempt->operation;
+    struct watched_operation *earlier = &thread->own->attempt.operation;
     bool is_new = !earlier->count || earlier->kind != operation->kind ||
                   earlier->peer != operation->peer || earlier->tag != operation->tag ||
-                  now_ms(thread) - thread->attempt->last_ms > WATCH_ATTEMPT_MS;
+                  now_ms(thread) - thread->own->attempt.last_ms > WATCH_ATTEMPT_MS;
     if (is_new) {
         *earlier = *operation;
         earlier->count = 1;
     }
-    thread->attempt->last_ms = now_ms(thread);
+    thread->own->attempt.last_ms = now_ms(thread);
     return is_new;
 }
 
@@ -162,12 +162,15 @@ static void count_sending(struct thread *thread, const struct watched_operation 
     *sending = (struct watched_sending){
         send->peer,     send->is_tagged, now_ms(thread), is_same ? sending->count + 1 : 1,
         send->own_name, send->tag,       send->size};
+    if (send->peer >= 0)
+        thread->watched->peers[send->peer].sent++;
 }
 
 static void count_receipt(struct thread *thread, const struct watched_operation *receive,
                           const struct ending *ending)
 {
     struct watch_page *watched = thread->watched;
+    ++*(receive->peer >= 0 ? &watched->peers[receive->peer].received : &watched->received_from_any);
     if (receive->is_vague || (receive->is_tagged && receive->ignore && !ending->has_tag))
         watched->has_uncounted_receipts = true;
     else
@@ -214,8 +217,8 @@ static void note_accepted(const struct posting *posting, const struct watched_op
 {
     struct thread *thread = posting->thread;
     if (!kind_has(operation->kind, operation_only_probes)) {
-        if (thread->attempt->operation.kind == operation->kind)
-            atomic_store_explicit(&thread->attempt->operation.count, 0, memory_order_relaxed);
+        if (thread->own->attempt.operation.kind == operation->kind)
+            atomic_store_explicit(&thread->own->attempt.operation.count, 0, memory_order_relaxed);
         record(thread, operation, PAGE_EVENT_POSTED, 0);
     }
     if (kind_has(operation->kind, operation_is_message))

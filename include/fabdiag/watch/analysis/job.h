@@ -5,6 +5,7 @@
 
 #include "fabdiag/protocol/operation.h"
 #include "fabdiag/util/memory.h"
+#include "fabdiag/watch/analysis/mpi_call.h"
 #include "fabdiag/watch/analysis/tags.h"
 
 enum watched_status {
@@ -69,6 +70,9 @@ struct watched_rank {
     ARRAY(struct pending_operation) pending;
     ARRAY(struct pending_operation) sent; /* totals by peer and tag, completed or not */
     ARRAY(struct receipt_count) receipts;
+    bool has_opened_fabric; /* a rank may be known by its MPI calls alone */
+    struct rank_mpi mpi;
+    struct rank_messages messages;
     const char *key; /* for the caller's own use */
     /* The analysis fills in the rest. */
     enum activity activity;
@@ -94,6 +98,8 @@ static inline void watched_job_free(struct watched_job *job)
     ARRAY_EACH(rank, job->ranks) {
         free(rank->pending.items);
         free(rank->sent.items);
+        free(rank->messages.peers.items);
+        free(rank->messages.mpi_sends.items);
         free(rank->receipts.items);
     }
     free(job->ranks.items);
