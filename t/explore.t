@@ -78,8 +78,7 @@ wait "$session"
 check "a failure that is being shrunk is not lost" test -s "$(jq -r '.findings[0].file' results.json)"
 
 open_terminal "fabdiag explore -p shm --tui --scenarios 6"
-shows "the live view shows it" '^fabdiag shm' ' [1-9] pass' 'q Quit'
-eventually screen_matches 'finished'
+shows "the live view shows it" '^fabdiag shm' FINISHED ' [1-9][0-9]* pass' 'q Quit'
 press q
 shows "and then the summary" '^0 findings on shm' '^exit 0'
 
