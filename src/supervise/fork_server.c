@@ -51,7 +51,7 @@ static _Noreturn void become_fork_server(const struct fork_server *fork_server, 
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     set_environment(fork_server);
-    execl(program, program, fork_server->options->wants_catalogue ? "catalogue" : "nursery",
+    execl(program, program, fork_server->options->wants_catalogue ? "catalogue" : "fork-server",
           BUILD_IDENTITY, phrase("%d", socket).text, (char *)NULL);
     perror(program);
     _exit(EXIT_FAILURE);

@@ -38,7 +38,7 @@ int main(int count, char **arguments)
     if (count == 3 && text_equal(arguments[1], "ranks"))
         run_ranks(arguments[2]);
     bool is_catalogue = count == 4 && text_equal(arguments[1], "catalogue");
-    if (count != 4 || !(is_catalogue || text_equal(arguments[1], "nursery"))) {
+    if (count != 4 || !(is_catalogue || text_equal(arguments[1], "fork-server"))) {
         fputs("fabdiag-worker is started by fabdiag; see fabdiag(1)\n", stderr);
         return 2;
     }
