@@ -11,7 +11,8 @@ _fabdiag_choices() {
     *:-p | *:--provider) "$1" info --json - | grep -oP '"provider": "\K[^";]+' && echo all ;;
     *:-t | *:--tag) "$1" list --json - | tr -d '\n ' | grep -oP '"tags":\[\K[^]]+' | tr -s '",' '\n' ;;
     *:--set) "$1" params --json - | grep -oP '"name": "\K[a-z]+\.[^"]+' | sed 's/$/=/' ;;
-    *:--format | *:--on-stall) "$1" "$2" --help | grep -oP -- "  $3 \K\S+" | tr '|' '\n' ;;
+    *:--format | *:--on-stall | *:--on-lost-node) "$1" "$2" --help | grep -oP -- "  $3 \K\S+" | tr '|' '\n' ;;
+    stacks:[!-]*) ps -o comm= -u "$UID" ;;
     watch:--) compgen -c -- "$4" && return 1 ;;
     run:* | list:* | lint:* | report:*)
         "$1" "$2" --help | grep -qE -- "^  ($3,|.* $3) +(--[a-z-]+ )?[A-Z]" ||

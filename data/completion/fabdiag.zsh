@@ -24,7 +24,7 @@ case $words[CURRENT-1]:$PREFIX in
 --set:*)
     compadd -S = ${(f)"$($program params --json - | grep -oP '"name": "\K[a-z]+\.[^"]+')"}
     ;;
---format:* | --on-stall:*)
+--format:* | --on-stall:* | --on-lost-node:*)
     compadd ${(s:|:)"$($program $command --help | grep -oP -- "  $words[CURRENT-1] \K\S+")"}
     ;;
 --:*)
@@ -34,6 +34,8 @@ case $words[CURRENT-1]:$PREFIX in
 *)
     if [[ $command == (run|list|lint|report) ]]; then
         compadd ${(f)"$($program list --cases | sed 's/\[.*//; p; s,/.*,,')"}
+    elif [[ $command == stacks ]]; then
+        compadd ${(f)"$(ps -o comm= -u $UID)"}
     fi
     _files
     ;;

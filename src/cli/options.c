@@ -34,6 +34,8 @@ static const struct option_spec {
     [OPTION_STALL] = {"stall", 0, "TIME", "without a completion, before it reports (default: 10s)"},
     [OPTION_ON_STALL] = {"on-stall", 0, "report|exit",
                          "whether to end the job then (default: report)"},
+    [OPTION_ON_LOST_NODE] = {"on-lost-node", 0, "report|exit",
+                             "the same, for a stall in which a node is gone (default: report)"},
     [OPTION_TIME_SCALE] = {"time-scale", 0, "X", "multiply every deadline"},
     [OPTION_KNOWN] = {"known", 0, "FILE", "more known defects, such as a site's own"},
     [OPTION_STRICT] = {"strict", 0, NULL, "known defects fail, and so does skipping everything"},
