@@ -25,7 +25,7 @@ static void end_command(struct cuts *cuts)
 
 bool cuts_are_busy(struct cuts *cuts)
 {
-    if (cuts->is_busy && !link_command_is_running(&cuts->command))
+    if (cuts->is_busy && !site_command_is_running(&cuts->command))
         end_command(cuts);
     return cuts->is_busy;
 }
@@ -43,7 +43,7 @@ bool cuts_settle(struct cuts *cuts, const struct params *params)
 void cuts_clear(struct cuts *cuts, const struct params *params)
 {
     while (!cuts_settle(cuts, params))
-        link_command_await(&cuts->command);
+        site_command_await(&cuts->command);
     free(cuts->down.items);
     free(cuts->announced.items);
 }

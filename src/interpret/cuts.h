@@ -9,7 +9,7 @@ struct cuts {
     uint32_t mender; /* the task */
     ARRAY(struct cut) down;
     ARRAY(struct cut) announced;
-    struct link_command command;
+    struct site_command command;
     bool is_busy; /* with this change: */
     struct cut changing;
     bool goes_down;

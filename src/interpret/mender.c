@@ -27,9 +27,9 @@ static void mend(const json_t *news, const struct tree *tree, const struct param
 {
     const json_t *hosts = json_object_get(news, "hosts");
     struct cut cut = {{json_item_text(hosts, 0), json_item_text(hosts, 1)}};
-    struct link_command command = {0};
+    struct site_command command = {0};
     link_command_start(&command, params, "up", cut);
-    link_command_await(&command);
+    site_command_await(&command);
     if (command.has_failed)
         tree_warn(tree, "on %s, %s; %s", host_name().text, command.failure.text,
                   link_command_advice(cut).text);

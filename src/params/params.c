@@ -101,10 +101,10 @@ bool params_find(const char *name, enum param *param, struct error *error)
                      suggestion_text(&suggestion).text);
 }
 
-/* The link command may hold a switch's password. */
+/* A site's command may hold a password. */
 bool params_is_secret(enum param param)
 {
-    return param == PARAM_FAULT_LINK_COMMAND;
+    return param == PARAM_FAULT_LINK_COMMAND || param == PARAM_WATCH_STALL_COMMAND;
 }
 
 bool params_assign(struct params *params, const char *assignment, struct error *error)

@@ -87,6 +87,9 @@ const struct param_spec param_specs[PARAM_COUNT] = {
                           "Ranks in a sample; beyond it, those in trouble are kept first."},
     [PARAM_VIEW_STALL] = {"view.stall", PARAM_TYPE_TIME, "1s", "20ms", "1000h",
                           "Time after which the live view calls a waiting rank stalled."},
+    [PARAM_WATCH_STALL_COMMAND] =
+        {"watch.stall-command", PARAM_TYPE_TEXT, "", NULL, NULL,
+         "The shell command that 'watch' runs on a stall, which gets the suspect hosts."},
     [PARAM_WORKER_COLD_START] =
         {"worker.cold-start", PARAM_TYPE_FLAG, "no", NULL, NULL,
          "Start every rank as a new program, never as a fork of one that has loaded libfabric."},
