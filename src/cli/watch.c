@@ -16,17 +16,25 @@ struct session {
     struct reports *recording;
 };
 
+static bool parse_action(const struct arguments *arguments, enum option_id option, bool *exits,
+                         struct error *error)
+{
+    static const char *const actions[] = {"report", "exit", NULL};
+    const char *action = option_value(arguments, option);
+    *exits = text_equal(action, "exit");
+    return !action || text_index(actions, action) >= 0 ||
+           error_set(error, "--%s cannot be '%s'%s", option_name(option), action,
+                     text_suggest(action, actions).text);
+}
+
 static bool parse_options(const struct arguments *arguments, struct watch_request *request,
                           struct error *error)
 {
-    static const char *const actions[] = {"report", "exit", NULL};
-    const char *action = option_value(arguments, OPTION_ON_STALL);
     request->stall_ns = DEFAULT_STALL_NS;
-    if (!option_time(arguments, OPTION_STALL, SHORTEST_STALL_NS, &request->stall_ns, error))
+    if (!option_time(arguments, OPTION_STALL, SHORTEST_STALL_NS, &request->stall_ns, error) ||
+        !parse_action(arguments, OPTION_ON_STALL, &request->exits_on_stall, error) ||
+        !parse_action(arguments, OPTION_ON_LOST_NODE, &request->exits_on_lost_node, error))
         return false;
-    if (action && text_index(actions, action) < 0)
-        return error_set(error, "--on-stall cannot be '%s'%s", action,
-                         text_suggest(action, actions).text);
     const char *program = arguments->operands.count ? basename(arguments->operands.items[0]) : "";
     if (text_equal(program, "srun") || text_equal(program, "aprun"))
         say_now(
@@ -34,7 +42,6 @@ static bool parse_options(const struct arguments *arguments, struct watch_reques
                 "only ranks on this node will be seen; for all, run: %s fabdiag watch -- PROGRAM",
                 program)
                 .text);
-    request->exits_on_stall = text_equal(action, "exit");
     return arguments->operands.count ||
            error_set(error, "watch needs a program: fabdiag watch -- ./app");
 }
@@ -133,8 +140,9 @@ const struct cli_command watch_command = {
     "Runs an unmodified program, and follows its calls to libfabric. When nothing\n"
     "has completed for a while, or a rank dies, it explains that on standard error.\n"
     "Start it like the program: srun fabdiag watch -- ./app\n"
-    "It exits as the program does, or with 1 after --on-stall exit.",
-    {OPTION_STALL, OPTION_ON_STALL, OPTION_JSON, OPTION_RECORD, OPTION_SET, OPTION_CONFIG,
+    "On a stall, --set watch.stall-command=COMMAND is run with the suspect hosts.\n"
+    "It exits as the program does, or with 1 if it has ended the job.",
+    {OPTION_STALL, OPTION_ON_STALL, OPTION_ON_LOST_NODE, OPTION_JSON, OPTION_RECORD, OPTION_SET, OPTION_CONFIG,
      OPTION_HELP},
     .run = watch,
     .takes_program = true};

@@ -5,8 +5,10 @@
 #include "fabdiag/launch/launcher.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/signals.h"
+#include "fabdiag/util/sockets.h"
 #include "fabdiag/watch/analysis/stall.h"
 #include "hub.h"
+#include "process_table.h"
 #include "processes.h"
 
 #include <signal.h>
@@ -20,6 +22,7 @@
 #define SAME_SIGNAL_NS (200 * MILLISECOND)
 #define SIGNAL_WAIT_MS 20
 #define FIRST_HUB_TIMEOUT_NS (5 * SECOND)
+#define SILENT_HUB_MARGIN_NS (3 * SECOND)
 #define LEAVING_TIMEOUT_NS SECOND
 
 struct agent {
@@ -31,6 +34,9 @@ struct agent {
     struct hub *hub;         /* NULL unless this task is the hub */
     struct channel *channel; /* to the hub */
     bool has_lost_hub;
+    json_t *deputys_table; /* the hub's table of processes, if this task is to take over from it */
+    int64_t unpolled_ns;   /* since the last word from the hub */
+    int64_t turned_ns;     /* when its loop last ran */
     int64_t next_try_ns;
     int64_t host_after_ns;
     size_t deaths_told;
@@ -43,7 +49,7 @@ struct agent {
 
 static json_t *make_answer(struct agent *self, bool in_full, bool with_sample)
 {
-    json_t *answer = json_pack("{s[]}", "states");
+    json_t *answer = json_pack("{s[]so}", "states", "host", json_text(host_name().text));
     ARRAY_EACH(process, self->processes.all)
         json_array_append_new(json_object_get(answer, "states"),
                               process_state(process, in_full || process_has_gone(process->status)));
@@ -73,6 +79,15 @@ static void become_hub(struct agent *self, const json_t *handover)
     self->has_announced_end = false;
 }
 
+static void take_over_from_lost_hub(struct agent *self)
+{
+    process_table_forget_details(self->deputys_table);
+    json_t *handover = json_pack("{sosb}", "processes", self->deputys_table, "lost", true);
+    self->deputys_table = NULL;
+    become_hub(self, handover);
+    json_decref(handover);
+}
+
 /* Task 0 is preferred, since it is the one that records. */
 static void find_hub(struct agent *self)
 {
@@ -83,17 +98,26 @@ static void find_hub(struct agent *self)
         return;
     self->next_try_ns = now + 2 * TICK_NS;
     self->channel = discovery_join(&self->discovery);
+    self->unpolled_ns = 0;
+    if (self->channel) { /* that hub chooses its own deputy */
+        json_decref(self->deputys_table);
+        self->deputys_table = NULL;
+    }
     /* The job is ending, and a report of this task alone would only replace a better one. */
     bool is_too_late = self->has_lost_hub && (self->ended_ns || self->processes.terminated_ns);
     if (self->channel || is_too_late ||
         (self->discovery.path && now < self->host_after_ns && !is_out_of_time))
         return;
     if (self->discovery.task_count != 1 && !discovery_announce(&self->discovery, false, &error) &&
-        !*error.text && now - self->host_after_ns < FIRST_HUB_TIMEOUT_NS && !is_out_of_time)
+        !*error.text && !is_out_of_time &&
+        (self->has_lost_hub || now - self->host_after_ns < FIRST_HUB_TIMEOUT_NS))
         return;
     if (*error.text && self->discovery.task == 0)
         self->request->warn(phrase("each task is watched by itself: %.250s", error.text).text);
-    become_hub(self, NULL);
+    if (self->deputys_table)
+        take_over_from_lost_hub(self);
+    else
+        become_hub(self, NULL);
 }
 
 static void lose_hub(struct agent *self)
@@ -103,15 +127,40 @@ static void lose_hub(struct agent *self)
     self->has_lost_hub = true;
     json_decref(self->processes.ranks);
     self->processes.ranks = NULL;
-    /* Give a successor time to take over. Without one, the lowest task should come first. */
+    /* Give a successor time to take over. Without one, the deputy or the lowest task comes first. */
     self->host_after_ns =
-        clock_now_ns() + SECOND + SMALLER(self->discovery.task, 100) * 20 * MILLISECOND;
+        clock_now_ns() + SECOND +
+        (self->deputys_table ? 0 : (10 + SMALLER(self->discovery.task, 100)) * 20 * MILLISECOND);
+}
+
+/* A node that goes dark closes no connection. It may be this one, so only the deputy acts. */
+static void replace_silent_hub(struct agent *self)
+{
+    struct error none;
+    if (self->hub || !self->channel || self->ended_ns ||
+        self->unpolled_ns < LARGER(self->request->stall_ns, LOST_AFTER_NS) + SILENT_HUB_MARGIN_NS)
+        return;
+    if (self->deputys_table) {
+        discovery_announce(&self->discovery, true, &none);
+        take_over_from_lost_hub(self);
+        return;
+    }
+    struct channel *other = discovery_join(&self->discovery);
+    if (!other)
+        return;
+    channel_close(self->channel);
+    self->channel = other;
+    self->unpolled_ns = 0;
 }
 
 static void answer_poll(struct agent *self, const json_t *poll)
 {
     self->processes.ranks = self->processes.ranks ? self->processes.ranks : json_object();
     json_object_update(self->processes.ranks, json_object_get(poll, "ranks"));
+    if (json_object_get(poll, "processes")) {
+        json_decref(self->deputys_table);
+        self->deputys_table = json_incref(json_object_get(poll, "processes"));
+    }
     processes_tick(&self->processes);
     json_t *answer = make_answer(self, json_get_flag(poll, "full"), json_get_flag(poll, "sample"));
     json_object_set(answer, "round", json_object_get(poll, "round"));
@@ -132,6 +181,7 @@ static void listen_to_hub(struct agent *self)
     for (struct frame frame; self->channel && channel_receive(self->channel, &frame);) {
         json_t *body = frame_json(&frame, 0);
         struct error none;
+        self->unpolled_ns = 0;
         if (frame.header.type == FRAME_POLL && !self->has_announced_end)
             answer_poll(self, body);
         if (frame.header.type == FRAME_STOP)
@@ -229,6 +279,17 @@ static bool is_done(const struct agent *self)
                               clock_now_ns() - self->ended_ns > 2 * LEAVING_TIMEOUT_NS);
 }
 
+/* Slurm also sends SIGCONT just before SIGTERM, to a job that was never stopped. */
+static void note_time(struct agent *self)
+{
+    int64_t step = clock_now_ns() - self->turned_ns;
+    bool has_resumed = step > LONGEST_STEP_NS / 2 && self->received_ns[SIGCONT] > self->turned_ns;
+    self->turned_ns += step;
+    self->unpolled_ns = has_resumed ? 0 : self->unpolled_ns + SMALLER(step, LONGEST_STEP_NS);
+    if (has_resumed && self->hub)
+        hub_note_resumption(self->hub);
+}
+
 static void advance_hub(struct agent *self)
 {
     if (!self->hub || hub_advance(self->hub))
@@ -250,6 +311,7 @@ void watch_agent_run(const struct watch_request *request, struct agent_sockets s
         await_events(&self, &poller);
         processes_admit(&self.processes, sockets.pages);
         read_signals(&self);
+        note_time(&self);
         if (!self.ended_ns)
             listen_to_wrapper(&self);
         if (clock_now_ns() - ticked_ns >= TICK_NS) {
@@ -259,6 +321,7 @@ void watch_agent_run(const struct watch_request *request, struct agent_sockets s
         if (self.kill_at_ns && (self.ended_ns || clock_now_ns() > self.kill_at_ns))
             processes_signal(&self.processes, SIGKILL);
         listen_to_hub(&self);
+        replace_silent_hub(&self);
         advance_hub(&self);
     }
     hub_free(self.hub, true);
@@ -268,6 +331,7 @@ void watch_agent_run(const struct watch_request *request, struct agent_sockets s
     discovery_clear(&self.discovery);
     processes_clear(&self.processes);
     json_decref(self.unseen);
+    json_decref(self.deputys_table);
     poller_free(&poller);
     request->finish(request->events.context);
 }

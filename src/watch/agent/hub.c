@@ -1,50 +1,15 @@
-#include "hub.h"
+#include "hub_state.h"
 
 #include "fabdiag/protocol/sample.h"
-#include "fabdiag/util/clock.h"
+#include "fabdiag/util/sockets.h"
 #include "process_table.h"
-#include "report.h"
-#include "view_feed.h"
 
 #include <sys/socket.h>
 
 #define ANSWER_TIMEOUT_NS SECOND
 #define LINGER_NS SECOND
-/* A job that has been suspended as a whole has not stalled. */
-#define LONGEST_STEP_NS SECOND
-#define SAME_ALARM_NS (5 * SECOND)
+#define JOINING_NS (3 * SECOND)
 #define REPLACEMENT_CHECK_NS (2 * SECOND)
-
-struct connection {
-    struct channel *channel;
-    uint32_t task;
-    bool has_answered;
-    bool has_raised_alarm; /* so its state from that moment is kept */
-    bool has_left;
-    json_t *sample;
-    json_t *wanted;
-};
-
-struct hub {
-    const struct watch_request *request;
-    struct discovery *discovery;
-    struct view_feed *feed;
-    ARRAY(struct connection) connections; /* the first is its own task */
-    json_t *table;
-    int64_t round;
-    bool is_polling;
-    bool is_full; /* this round */
-    int64_t polled_ns;
-    int64_t advanced_ns;
-    int64_t checked_ns;
-    int64_t left_ns;
-    int64_t stalled_ns;
-    int64_t next_analysis_ns; /* by stalled_ns */
-    enum report_reason alarm; /* that is yet to be reported */
-    int64_t alarmed_ns;       /* when the last was reported, or 0 */
-    bool has_told_stall;      /* since the last progress */
-    bool has_ended_job;
-};
 
 struct hub *hub_create(const struct watch_request *request, struct discovery *discovery,
                        const json_t *handover, struct channel **own)
@@ -58,68 +23,17 @@ struct hub *hub_create(const struct watch_request *request, struct discovery *di
                         view_feed_create(request, discovery),
                         .table = handover ? json_incref(json_object_get(handover, "processes"))
                                           : process_table_create(),
-                        .advanced_ns = clock_now_ns(),
+                        .host = host_name(),
+.advanced_ns = clock_now_ns(),
                         .stalled_ns = json_get_integer(handover, "stalled_ns"),
                         .has_told_stall = json_get_flag(handover, "told_stall"),
+.is_stall_certain = json_get_flag(handover, "certain"),
+.settled_ns = json_get_flag(handover, "lost") ? clock_now_ns() + JOINING_NS : 0,
                         .alarmed_ns = json_get_flag(handover, "told_alarm") ? clock_now_ns() : 0,
-                        .has_ended_job = json_get_flag(handover, "ended_job")};
+                        .has_ended_job = json_get_flag(handover, "ended_job"), .has_sent_stop = json_get_flag(handover, "ended_job")};
     ARRAY_PUSH(hub->connections,
                (struct connection){channel_open(ends[1]), discovery->task, .has_answered = true});
     return hub;
-}
-
-static struct watch_report make_report(const struct hub *hub, enum report_reason reason)
-{
-    return watch_report_make(hub->table, hub->discovery->task_count,
-                             (struct stall_terms){reason, hub->stalled_ns, hub->request->stall_ns});
-}
-
-static void publish(struct hub *hub, const json_t *document, bool prints)
-{
-    hub->request->report(hub->request->events.context, document, prints);
-    view_feed_note(hub->feed, document);
-}
-
-static void report_stall(struct hub *hub)
-{
-    struct watch_report report = make_report(hub, REASON_STALL);
-    hub->has_told_stall = report.has_findings;
-    hub->next_analysis_ns = hub->stalled_ns + hub->request->stall_ns;
-    /* Ranks that cannot be seen may be making progress. */
-    hub->has_ended_job = report.has_findings && hub->request->exits_on_stall && report.is_complete;
-    json_object_set_new(report.document, "ends_job", json_boolean(hub->has_ended_job));
-    if (report.has_findings)
-        publish(hub, report.document, true);
-    json_decref(report.document);
-    ARRAY_EACH(connection, hub->connections)
-        if (hub->has_ended_job)
-            channel_send(connection->channel, &(struct frame){{.type = FRAME_STOP}, ""});
-}
-
-static void report_alarm(struct hub *hub)
-{
-    struct watch_report report = make_report(hub, hub->alarm);
-    if (json_object_size(process_table_states(hub->table)) || report.has_findings) {
-        publish(hub, report.document, true);
-        hub->alarmed_ns = clock_now_ns();
-    }
-    json_decref(report.document);
-    hub->alarm = REASON_NONE;
-}
-
-static bool is_stall_due(const struct hub *hub)
-{
-    return !hub->has_told_stall && !hub->has_ended_job &&
-           hub->stalled_ns >= LARGER(hub->request->stall_ns, hub->next_analysis_ns);
-}
-
-static void note_progress(struct hub *hub)
-{
-    if (hub->has_told_stall && !hub->has_ended_job && !hub->alarmed_ns)
-        hub->request->warn(
-            phrase("progress again, after %s", text_duration(hub->stalled_ns).text).text);
-    hub->stalled_ns = hub->next_analysis_ns = 0;
-    hub->has_told_stall = false;
 }
 
 static void take_answer(struct hub *hub, struct connection *connection, json_t *answer)
@@ -127,18 +41,15 @@ static void take_answer(struct hub *hub, struct connection *connection, json_t *
     int64_t alarm = json_get_integer(answer, "alarm");
     bool is_crash = alarm == REASON_CRASH;
     bool is_kept = hub->alarm && connection->has_raised_alarm && !is_crash;
-    if (!is_kept &&
-        process_table_update(hub->table, connection->task, hub->discovery->task_count,
-                             json_object_get(answer, "states")) &&
-        !hub->has_ended_job)
-        note_progress(hub);
+    if (!is_kept && process_table_update(hub->table, connection->task, hub->discovery->task_count,
+                                         json_object_get(answer, "states")))
+        decide_on_progress(hub);
     json_object_set(process_table_unseen(hub->table), phrase("%u", connection->task).text,
                     json_object_get(answer, "unseen"));
-    /* One death or signal brings on others, which are no news. */
-    bool is_repeat =
-        hub->has_ended_job || (hub->alarmed_ns && clock_now_ns() - hub->alarmed_ns < SAME_ALARM_NS);
-    if (alarm && !is_repeat && !hub->alarm)
-        hub->alarm = is_crash ? REASON_CRASH : REASON_SIGNAL;
+    if (alarm)
+        decide_on_alarm(hub, is_crash ? REASON_CRASH : REASON_SIGNAL);
+    connection->silent_ns = 0;
+    connection->is_on_other_node = !text_equal(json_get_text(answer, "host"), hub->host.text);
     connection->has_raised_alarm |= hub->alarm && alarm;
     connection->has_left |= json_get_flag(answer, "leaving");
     connection->has_answered |=
@@ -172,54 +83,110 @@ static void listen_to_connections(struct hub *hub)
         hub->left_ns = clock_now_ns();
 }
 
-static bool is_present(const struct connection *connection)
+/* The first task on another node that has answered. */
+static void choose_deputy(struct hub *hub)
 {
-    return !connection->has_left && !connection->channel->broken;
+    if (hub->deputy && connection_is_present(&hub->connections.items[hub->deputy]))
+        return;
+    hub->deputy = hub->deputy_knows = 0;
+    ARRAY_EACH(connection, hub->connections)
+        if (!hub->deputy && connection->is_on_other_node && connection_is_present(connection))
+            hub->deputy = connection - hub->connections.items;
 }
 
-static void start_round(struct hub *hub)
+static void send_poll(struct hub *hub, const struct connection *connection)
+{
+    bool is_deputy = hub->deputy && connection == &hub->connections.items[hub->deputy];
+    json_t *poll = json_pack("{sIsbsbsbso}", "round", (json_int_t)hub->round, "full",
+                             hub->round_kind != ROUND_BRIEF, "stacks",
+                             hub->round_kind == ROUND_STACKS, "sample",
+                             view_feed_has_viewers(hub->feed), "ranks",
+                             process_table_look_up(hub->table, connection->wanted));
+    if (is_deputy && hub->deputy_knows != process_table_size(hub->table)) {
+        hub->deputy_knows = process_table_size(hub->table);
+        json_object_set(poll, "processes", hub->table);
+    }
+    channel_send_json(connection->channel, FRAME_POLL, poll);
+}
+
+static void start_round(struct hub *hub, enum round_kind kind)
 {
     hub->round++;
     hub->is_polling = true;
-    hub->is_full = hub->alarm || is_stall_due(hub);
+    hub->round_kind = kind;
     hub->polled_ns = clock_now_ns();
+    choose_deputy(hub);
     ARRAY_EACH(connection, hub->connections) {
         /* An agent that has not read its last poll gets no more. */
-        if (is_present(connection) && frame_queue_size(&connection->channel->output) == 0)
-            channel_send_json(connection->channel, FRAME_POLL,
-                              json_pack("{sIsbsbso}", "round", (json_int_t)hub->round, "full",
-                                        hub->is_full, "sample", view_feed_has_viewers(hub->feed),
-                                        "ranks",
-                                        process_table_look_up(hub->table, connection->wanted)));
+        if (connection_is_present(connection) &&
+            frame_queue_size(&connection->channel->output) == 0)
+            send_poll(hub, connection);
         connection->has_answered = connection->has_left;
     }
 }
 
 static void end_round(struct hub *hub)
 {
+    bool is_full = hub->round_kind != ROUND_BRIEF;
     json_t *sample = sample_create();
     hub->is_polling = false;
     ARRAY_EACH(connection, hub->connections) {
-        if (!connection->has_answered && hub->is_full && !connection->has_raised_alarm)
+        if (!connection->has_answered && is_full && !connection->has_raised_alarm)
             process_table_silence(hub->table, connection->task);
         if (!connection->has_answered)
             sample_silence(connection->sample);
         sample_merge(sample, connection->sample);
-        connection->has_raised_alarm &= !hub->is_full;
+        connection->has_raised_alarm &= !is_full;
     }
     view_feed_show(hub->feed, hub->table, sample);
-    if (hub->is_full && hub->alarm)
-        report_alarm(hub);
-    else if (hub->is_full && is_stall_due(hub))
-        report_stall(hub);
+    decide_after_round(hub);
 }
 
+/* The report of a stall waits until a silent agent counts as lost. That of an alarm cannot. */
 static bool is_round_over(const struct hub *hub)
 {
+    bool is_patient = hub->round_kind != ROUND_BRIEF && !hub->alarm;
     ARRAY_EACH(connection, hub->connections)
-        if (is_present(connection) && !connection->has_answered)
-            return clock_now_ns() - hub->polled_ns > ANSWER_TIMEOUT_NS;
+        if (connection_is_present(connection) && !connection->has_answered &&
+            (is_patient ? !connection_is_lost(connection)
+                        : clock_now_ns() - hub->polled_ns <= ANSWER_TIMEOUT_NS))
+            return false;
     return true;
+}
+
+static void advance_clocks(struct hub *hub, int64_t now)
+{
+    int64_t step = SMALLER(now - hub->advanced_ns, LONGEST_STEP_NS);
+    hub->advanced_ns = now;
+    hub->stalled_ns += step;
+    process_table_advance_clock(hub->table, step);
+    ARRAY_EACH(connection, hub->connections)
+        connection->silent_ns += connection->has_answered ? 0 : step;
+}
+
+void hub_note_resumption(struct hub *hub)
+{
+    hub->advanced_ns = clock_now_ns();
+    hub->settled_ns = hub->advanced_ns + hub->request->stall_ns;
+    ARRAY_EACH(connection, hub->connections)
+        connection->silent_ns = 0;
+}
+
+/* A deputy that is cut off takes this hub for lost, and puts its own file in place. */
+static bool keeps_its_place(struct hub *hub)
+{
+    struct error none;
+    if (!discovery_is_replaced(hub->discovery))
+        return true;
+    ARRAY_EACH(connection, hub->connections) {
+        if (connection->is_on_other_node && connection_is_present(connection) &&
+            !connection_is_lost(connection)) {
+            discovery_close(hub->discovery);
+            discovery_announce(hub->discovery, true, &none);
+            return true;
+        }
+    }
+    return false;
 }
 
 void hub_watch(struct hub *hub, struct poller *poller)
@@ -235,25 +202,26 @@ bool hub_advance(struct hub *hub)
     int64_t now = clock_now_ns();
     int64_t interval = SMALLER(params_integer(hub->request->params, PARAM_VIEW_INTERVAL),
                                hub->request->stall_ns / 4);
-    hub->stalled_ns += SMALLER(now - hub->advanced_ns, LONGEST_STEP_NS);
-    hub->advanced_ns = now;
+    advance_clocks(hub, now);
     listen_to_connections(hub);
     view_feed_pump(hub->feed);
     if (hub->is_polling && is_round_over(hub))
         end_round(hub);
-    if (!hub->is_polling && (hub->alarm || is_stall_due(hub) || now - hub->polled_ns >= interval))
-        start_round(hub);
+    decide_to_stop(hub);
+    enum round_kind next = decide_next_round(hub);
+    if (!hub->is_polling && (next != ROUND_BRIEF || now - hub->polled_ns >= interval))
+        start_round(hub, next);
     if (now - hub->checked_ns < REPLACEMENT_CHECK_NS)
         return true;
     hub->checked_ns = now;
-    return !discovery_is_replaced(hub->discovery);
+    return keeps_its_place(hub);
 }
 
 static struct connection *find_successor(const struct hub *hub)
 {
     struct connection *successor = NULL;
     ARRAY_EACH(connection, hub->connections)
-        if (is_present(connection) && (!successor || connection->task < successor->task))
+        if (connection_is_present(connection) && (!successor || connection->task < successor->task))
             successor = connection;
     return successor;
 }
@@ -270,9 +238,9 @@ bool hub_may_leave(const struct hub *hub)
 static void hand_over(const struct hub *hub, struct channel *successor)
 {
     channel_send_json(successor, FRAME_ORDER,
-                      json_pack("{sOsIsbsbsb}", "processes", hub->table, "stalled_ns",
+                      json_pack("{sOsIsbsbsbsb}", "processes", hub->table, "stalled_ns",
                                 (json_int_t)hub->stalled_ns, "told_stall", hub->has_told_stall,
-                                "told_alarm", hub->alarmed_ns != 0, "ended_job",
+                                "certain", hub->is_stall_certain, "told_alarm", hub->alarmed_ns != 0, "ended_job",
                                 hub->has_ended_job));
     /* It closes the connection once it has taken over. */
     struct poller poller = {0};
@@ -292,23 +260,22 @@ void hub_free(struct hub *hub, bool is_final)
     if (!hub)
         return;
     struct connection *successor = is_final ? find_successor(hub) : NULL;
-    bool has_told = hub->has_told_stall || hub->alarmed_ns != 0 || hub->has_ended_job;
+    if (!hub->alarm)
+        hub->round_kind = ROUND_BRIEF;
     if (is_final)
         end_round(hub);
-    if (successor) {
+    if (successor)
         hand_over(hub, successor->channel);
-    } else if (is_final && !has_told) {
-        struct watch_report report = make_report(hub, REASON_END);
-        publish(hub, report.document, !hub->request->has_failed_to_start);
-        json_decref(report.document);
-    }
-    view_feed_free(hub->feed, hub->table, successor || !is_final, has_told);
+    else if (is_final)
+        decide_at_end(hub);
+    view_feed_free(hub->feed, hub->table, successor || !is_final, hub_has_told_trouble(hub));
     ARRAY_EACH(connection, hub->connections) {
         channel_close(connection->channel);
         json_decref(connection->sample);
         json_decref(connection->wanted);
     }
     json_decref(hub->table);
+    json_decref(hub->told_suspects);
     free(hub->connections.items);
     free(hub);
 }

@@ -3,7 +3,13 @@
 #define FABDIAG_WATCH_AGENT_HUB_H
 
 #include "discovery.h"
+#include "fabdiag/util/clock.h"
 #include "fabdiag/watch/agent/watch.h"
+
+/* A longer time between two turns of an agent's loop was not spent watching. */
+#define LONGEST_STEP_NS SECOND
+/* An agent that owes an answer for so long is taken for gone. */
+#define LOST_AFTER_NS (5 * SECOND)
 
 struct hub;
 
@@ -17,6 +23,8 @@ void hub_free(struct hub *hub, bool is_final);
 void hub_watch(struct hub *hub, struct poller *poller);
 /* False if another hub has taken its place. */
 bool hub_advance(struct hub *hub);
+/* After the job has been suspended, its ranks get time to go on. */
+void hub_note_resumption(struct hub *hub);
 /* Once its own program has ended: whether it has waited long enough for the others. */
 bool hub_may_leave(const struct hub *hub);
 

@@ -23,6 +23,56 @@ size_t process_table_task_count(const json_t *table)
     return json_object_size(json_object_get(table, "tasks"));
 }
 
+size_t process_table_size(const json_t *table)
+{
+    return json_object_size(json_object_get(table, "ranks")) + process_table_task_count(table);
+}
+
+void process_table_advance_clock(json_t *table, int64_t step_ns)
+{
+    json_add_integer(table, "clock_ns", step_ns);
+}
+
+int64_t process_table_idle_ns(const json_t *table, const json_t *state)
+{
+    return json_get_integer(table, "clock_ns") - json_get_integer(state, "moved_ns");
+}
+
+static bool has_gone(const json_t *state)
+{
+    return process_has_gone(text_index(watched_status_names, json_get_text(state, "status")));
+}
+
+uint64_t process_table_idle_digest(const json_t *table, int64_t least_ns)
+{
+    uint64_t digest = 0;
+    const char *key = NULL;
+    json_t *state = NULL;
+    json_object_foreach(process_table_states(table), key, state)
+        if (!has_gone(state) && process_table_idle_ns(table, state) >= least_ns)
+            digest += 1 + (uint64_t)json_get_integer(state, "moved_ns");
+    return digest;
+}
+
+/* Times are by the calendar, since a later hub is on another node. */
+static int64_t calendar_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / MILLISECOND;
+}
+
+void process_table_note_signal(json_t *table)
+{
+    if (!process_table_signalled_ms(table))
+        json_set_integer(table, "signalled_ms", calendar_ms());
+}
+
+int64_t process_table_signalled_ms(const json_t *table)
+{
+    return json_get_integer(table, "signalled_ms");
+}
+
 int process_table_owner(const json_t *table, uint64_t name)
 {
     const json_t *rank = json_object_get(json_object_get(table, "ranks"), name_key(name).text);
@@ -41,16 +91,11 @@ static int64_t choose_rank(json_t *table, const json_t *state, uint32_t task_cou
     return rank;
 }
 
-/* By the calendar, since a later hub is on another node. */
 static void date_death(json_t *state, const json_t *earlier)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     if (json_object_get(state, "dead_for_ms") &&
         json_object_set(state, "died_ms", json_object_get(earlier, "died_ms")) != 0)
-        json_set_integer(state, "died_ms",
-                         now.tv_sec * 1000 + now.tv_nsec / MILLISECOND -
-                             json_get_integer(state, "dead_for_ms"));
+        json_set_integer(state, "died_ms", calendar_ms() - json_get_integer(state, "dead_for_ms"));
 }
 
 bool process_table_update(json_t *table, uint32_t task, uint32_t task_count, const json_t *states)
@@ -64,8 +109,9 @@ bool process_table_update(json_t *table, uint32_t task, uint32_t task_count, con
         const json_t *earlier = json_object_get(process_table_states(table), key);
         int64_t rank =
             earlier ? json_get_integer(earlier, "rank") : choose_rank(table, state, task_count);
-        has_progressed |= !earlier || json_get_integer(earlier, "progress") !=
-                                          json_get_integer(state, "progress");
+        bool has_moved = !earlier || json_get_integer(earlier, "progress") != json_get_integer(state, "progress");
+        has_progressed |= has_moved;
+        json_set_integer(state, "moved_ns", has_moved ? json_get_integer(table, "clock_ns") : json_get_integer(earlier, "moved_ns"));
         date_death(state, earlier);
         json_set_integer(state, "rank", rank);
         json_set_integer(state, "task", task);
@@ -78,18 +124,31 @@ bool process_table_update(json_t *table, uint32_t task, uint32_t task_count, con
     return has_progressed;
 }
 
+static void silence(json_t *state)
+{
+    if (has_gone(state))
+        return;
+    json_set_text(state, "status", watched_status_names[PROCESS_SILENT]);
+    json_object_del(state, "outstanding");
+    json_object_del(state, "sent");
+    json_object_del(state, "stacks");
+}
+
 void process_table_silence(json_t *table, uint32_t task)
 {
     const char *key = NULL;
     json_t *state = NULL;
-    json_object_foreach(process_table_states(table), key, state) {
-        if (json_get_integer(state, "task") != task ||
-            process_has_gone(text_index(watched_status_names, json_get_text(state, "status"))))
-            continue;
-        json_set_text(state, "status", watched_status_names[PROCESS_SILENT]);
-        json_object_del(state, "outstanding");
-        json_object_del(state, "sent");
-    }
+    json_object_foreach(process_table_states(table), key, state)
+        if (json_get_integer(state, "task") == task)
+            silence(state);
+}
+
+void process_table_forget_details(json_t *table)
+{
+    const char *key = NULL;
+    json_t *state = NULL;
+    json_object_foreach(process_table_states(table), key, state)
+        silence(state);
 }
 
 json_t *process_table_look_up(const json_t *table, json_t *keys)

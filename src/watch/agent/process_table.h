@@ -10,6 +10,8 @@ json_t *process_table_create(void);
 bool process_table_update(json_t *table, uint32_t task, uint32_t task_count, const json_t *states);
 /* For a task whose agent has gone or does not answer. */
 void process_table_silence(json_t *table, uint32_t task);
+/* Silences every task, in a table that is out of date. */
+void process_table_forget_details(json_t *table);
 /* Maps each known key of a process, or name of an endpoint, to its rank. */
 json_t *process_table_look_up(const json_t *table, json_t *keys);
 
@@ -21,5 +23,17 @@ json_t *process_table_unseen(const json_t *table);
 int process_table_owner(const json_t *table, uint64_t name);
 /* How many tasks have ever answered. */
 size_t process_table_task_count(const json_t *table);
+/* It grows whenever a task, process or endpoint becomes known. */
+size_t process_table_size(const json_t *table);
+
+/* Its clock runs only while the job is watched. */
+void process_table_advance_clock(json_t *table, int64_t step_ns);
+/* Since that process last made progress. */
+int64_t process_table_idle_ns(const json_t *table, const json_t *state);
+/* Differs for each set of processes that have been idle for so long. 0 if there is none. */
+uint64_t process_table_idle_digest(const json_t *table, int64_t least_ns);
+/* When a task was first told to end, by the clock of "died_ms"; or 0. */
+void process_table_note_signal(json_t *table);
+int64_t process_table_signalled_ms(const json_t *table);
 
 #endif

@@ -12,6 +12,7 @@ struct watch_request {
     const char *command_line;
     int64_t stall_ns;
     bool exits_on_stall;
+    bool exits_on_lost_node;
     bool records;
     bool has_failed_to_start; /* set by watch_run, which has then said why */
     /* These are called in the agent, which is another process. */
