@@ -142,7 +142,7 @@ const struct cli_command watch_command = {
     "Start it like the program: srun fabdiag watch -- ./app\n"
     "On a stall, --set watch.stall-command=COMMAND is run with the suspect hosts.\n"
     "It exits as the program does, or with 1 if it has ended the job.",
-    {OPTION_STALL, OPTION_ON_STALL, OPTION_ON_LOST_NODE, OPTION_JSON, OPTION_RECORD, OPTION_SET, OPTION_CONFIG,
-     OPTION_HELP},
+    {OPTION_STALL, OPTION_ON_STALL, OPTION_ON_LOST_NODE, OPTION_JSON, OPTION_RECORD, OPTION_SET,
+     OPTION_CONFIG, OPTION_HELP},
     .run = watch,
     .takes_program = true};

@@ -6,18 +6,40 @@ enum {
     MOST_FINDINGS = 40
 };
 
-static void print_heading(FILE *stream, const json_t *report)
+static struct phrase occasion_of(const json_t *report)
 {
     const char *reason = json_get_text(report, "reason");
     double seconds = json_get_real(report, "stalled_s");
     struct phrase stall =
         phrase(seconds < 1 ? "no progress for %.1f s" : "no progress for %.0f s", seconds);
     if (text_equal(reason, "stall"))
-        fprintf(stream, "fabdiag: %s\n", stall.text);
-    else
-        fprintf(stream, "fabdiag: %s%s%s\n",
-                text_equal(reason, "crash") ? "a rank has died" : "the job is being ended",
-                seconds >= 1 ? ", after " : "", seconds >= 1 ? stall.text : "");
+        return stall;
+    if (text_equal(reason, "partial-stall"))
+        return phrase("part of the job makes no progress");
+    return phrase("%s%s%s",
+                  text_equal(reason, "crash") ? "a rank has died" : "the job is being ended",
+                  seconds >= 1 ? ", after " : "", seconds >= 1 ? stall.text : "");
+}
+
+static void print_line(FILE *stream, const char *start, const char *text)
+{
+    fputs(start, stream);
+    text_print_safely(stream, text);
+    fputc('\n', stream);
+}
+
+static void print_findings(FILE *stream, const json_t *findings, const char *summary)
+{
+    for (size_t i = 0; i < json_array_size(findings) && i < MOST_FINDINGS; i++) {
+        const char *message = json_get_text(json_array_get(findings, i), "message");
+        if (!text_equal(message, summary))
+            print_line(stream, "  ", message);
+    }
+    if (json_array_size(findings) > MOST_FINDINGS)
+        fprintf(stream, "  and %zu more findings, which --json lists\n",
+                json_array_size(findings) - MOST_FINDINGS);
+    if (!json_array_size(findings))
+        fputs("  no rank has waited long for anything\n", stream);
 }
 
 void watch_print_text(FILE *stream, const json_t *report)
@@ -32,17 +54,10 @@ void watch_print_text(FILE *stream, const json_t *report)
                   stream);
         return;
     }
-    print_heading(stream, report);
-    for (size_t i = 0; i < json_array_size(findings) && i < MOST_FINDINGS; i++) {
-        fputs("  ", stream);
-        text_print_safely(stream, json_get_text(json_array_get(findings, i), "message"));
-        fputc('\n', stream);
-    }
-    if (json_array_size(findings) > MOST_FINDINGS)
-        fprintf(stream, "  and %zu more findings, which --json lists\n",
-                json_array_size(findings) - MOST_FINDINGS);
-    if (!json_array_size(findings))
-        fputs("  no rank waits for anything in libfabric\n", stream);
+    const char *summary = json_get_text(json_object_get(report, "summary"), "message");
+    print_line(stream, phrase("fabdiag: %s%s", occasion_of(report).text, *summary ? ": " : "").text,
+               summary);
+    print_findings(stream, findings, summary);
     if (unreached)
         fprintf(stream,
                 "  %d of the tasks could not be reached, and may be making progress; all nodes "

@@ -2,7 +2,7 @@
  * Most ways need four ranks or more. Tests find a line by the word in brackets at its end.
  *
  * usage: mpi WAY [SECONDS]
- * Those that last do so for SECONDS, or else until they are ended. Rank 0 prints "running" once
+ * Those that last do so for SECONDS, or until there is a file "stop". Rank 0 prints "running" once
  * all have started, and "done" at the end. */
 #include <fcntl.h>
 #include <mpi.h>
@@ -46,7 +46,7 @@ static double read_clock(clockid_t clock)
 
 static bool has_time_left(const struct world *world)
 {
-    return read_clock(CLOCK_MONOTONIC) - world->start < world->seconds;
+    return read_clock(CLOCK_MONOTONIC) - world->start < world->seconds && access("stop", F_OK) != 0;
 }
 
 static void compute(clockid_t clock, double seconds)
@@ -212,6 +212,8 @@ static void heartbeat(const struct world *world)
     if (world->rank < 2)
         MPI_Recv(world->in, 8, MPI_CHAR, !world->rank, 2, WORLD, IGNORE); /* [each-other] */
     bounce(world, 2);
+    if (world->rank == 2 && puts("the heartbeat has ended") >= 0)
+        fflush(stdout);
 }
 
 static void run_ring(const struct world *world, double work_seconds)

@@ -10,9 +10,10 @@ static struct watched_job job_of(int count)
 {
     struct watched_job job = {0};
     while (count--)
-        ARRAY_PUSH(job.ranks, (struct watched_rank){count, "n1", .call = "", .calls_per_s = 100000,
-                                                    .scheme = tag_scheme_of(TAGS_RAW, ""),
-                                                    .counts_receipts = true});
+        ARRAY_PUSH(job.ranks,
+                   (struct watched_rank){count, "n1", .call = "", .calls_per_s = 100000,
+                                         .scheme = tag_scheme_of(TAGS_RAW, ""),
+                                         .counts_receipts = true, .has_opened_fabric = true});
     return job;
 }
 
@@ -46,7 +47,7 @@ static struct phrase found(struct watched_job *job, enum report_reason reason,
                            enum watch_finding_kind kind)
 {
     struct watch_findings findings =
-        stall_analyse(job, (struct stall_terms){reason, 5 * SECOND, 5 * SECOND});
+        stall_analyse(job, (struct stall_terms){reason, 5 * SECOND, .stall_ns = 5 * SECOND});
     struct phrase text = {""};
     ARRAY_EACH(finding, findings.all)
         if (finding->kind == kind)
@@ -121,7 +122,7 @@ static void test_folding(void)
     post(&job, OPERATION_ATOMIC, 0, 1, 0);
     post(&job, OPERATION_ATOMIC, 2, 1, 0);
     struct watch_findings findings =
-        stall_analyse(&job, (struct stall_terms){REASON_STALL, SECOND, SECOND});
+        stall_analyse(&job, (struct stall_terms){REASON_STALL, SECOND, .stall_ns = SECOND});
     tap_contains(findings.all.items->message, "ranks 0,2 (n1) wait for an atomic of 8 bytes",
                  "an operation goes by its noun");
     tap_number(findings.all.items->subjects.all.count, 2, "the subjects leave out the peer");
@@ -136,7 +137,7 @@ static void test_endings(void)
     rank_of(&job, 0)->status = rank_of(&job, 1)->status = PROCESS_DIED;
     rank_of(&job, 0)->died_ms = 1000;
     tap_text(found(&job, REASON_CRASH, FINDING_DIED).text,
-             "rank 0 (n1) has died since, perhaps killed by the launcher | rank 1 (n1) has died",
+             "rank 1 (n1) has died | rank 0 (n1) has died since, perhaps killed by the launcher",
              "the first death is told from later ones");
     job = job_of(1);
     rank_of(&job, 0)->status = PROCESS_STOPPED;

@@ -127,7 +127,8 @@ static void lose_hub(struct agent *self)
     self->has_lost_hub = true;
     json_decref(self->processes.ranks);
     self->processes.ranks = NULL;
-    /* Give a successor time to take over. Without one, the deputy or the lowest task comes first. */
+    /* Give a successor time to take over. Without one, the deputy or the lowest task comes first.
+     */
     self->host_after_ns =
         clock_now_ns() + SECOND +
         (self->deputys_table ? 0 : (10 + SMALLER(self->discovery.task, 100)) * 20 * MILLISECOND);

@@ -91,8 +91,8 @@ static void report_partial_stall(struct hub *hub, const struct watch_report *rep
 static void examine(struct hub *hub, bool is_partial)
 {
     struct watch_report report = make_report(hub, is_partial ? REASON_PARTIAL_STALL : REASON_STALL);
-    bool is_news =
-        report.has_findings && !(is_partial && json_equal(hub->told_suspects, suspects_in(&report)));
+    bool is_news = report.has_findings &&
+                   !(is_partial && json_equal(hub->told_suspects, suspects_in(&report)));
     hub->wants_stacks = is_news && hub->round_kind != ROUND_STACKS;
     if (is_news && !hub->wants_stacks)
         (is_partial ? report_partial_stall : report_stall)(hub, &report);

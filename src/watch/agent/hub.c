@@ -24,13 +24,15 @@ struct hub *hub_create(const struct watch_request *request, struct discovery *di
                         .table = handover ? json_incref(json_object_get(handover, "processes"))
                                           : process_table_create(),
                         .host = host_name(),
-.advanced_ns = clock_now_ns(),
+                        .advanced_ns = clock_now_ns(),
                         .stalled_ns = json_get_integer(handover, "stalled_ns"),
                         .has_told_stall = json_get_flag(handover, "told_stall"),
-.is_stall_certain = json_get_flag(handover, "certain"),
-.settled_ns = json_get_flag(handover, "lost") ? clock_now_ns() + JOINING_NS : 0,
+                        .is_stall_certain = json_get_flag(handover, "certain"),
+                        .settled_ns =
+                            json_get_flag(handover, "lost") ? clock_now_ns() + JOINING_NS : 0,
                         .alarmed_ns = json_get_flag(handover, "told_alarm") ? clock_now_ns() : 0,
-                        .has_ended_job = json_get_flag(handover, "ended_job"), .has_sent_stop = json_get_flag(handover, "ended_job")};
+                        .has_ended_job = json_get_flag(handover, "ended_job"),
+                        .has_sent_stop = json_get_flag(handover, "ended_job")};
     ARRAY_PUSH(hub->connections,
                (struct connection){channel_open(ends[1]), discovery->task, .has_answered = true});
     return hub;
@@ -97,11 +99,10 @@ static void choose_deputy(struct hub *hub)
 static void send_poll(struct hub *hub, const struct connection *connection)
 {
     bool is_deputy = hub->deputy && connection == &hub->connections.items[hub->deputy];
-    json_t *poll = json_pack("{sIsbsbsbso}", "round", (json_int_t)hub->round, "full",
-                             hub->round_kind != ROUND_BRIEF, "stacks",
-                             hub->round_kind == ROUND_STACKS, "sample",
-                             view_feed_has_viewers(hub->feed), "ranks",
-                             process_table_look_up(hub->table, connection->wanted));
+    json_t *poll = json_pack(
+        "{sIsbsbsbso}", "round", (json_int_t)hub->round, "full", hub->round_kind != ROUND_BRIEF,
+        "stacks", hub->round_kind == ROUND_STACKS, "sample", view_feed_has_viewers(hub->feed),
+        "ranks", process_table_look_up(hub->table, connection->wanted));
     if (is_deputy && hub->deputy_knows != process_table_size(hub->table)) {
         hub->deputy_knows = process_table_size(hub->table);
         json_object_set(poll, "processes", hub->table);
@@ -240,8 +241,8 @@ static void hand_over(const struct hub *hub, struct channel *successor)
     channel_send_json(successor, FRAME_ORDER,
                       json_pack("{sOsIsbsbsbsb}", "processes", hub->table, "stalled_ns",
                                 (json_int_t)hub->stalled_ns, "told_stall", hub->has_told_stall,
-                                "certain", hub->is_stall_certain, "told_alarm", hub->alarmed_ns != 0, "ended_job",
-                                hub->has_ended_job));
+                                "certain", hub->is_stall_certain, "told_alarm",
+                                hub->alarmed_ns != 0, "ended_job", hub->has_ended_job));
     /* It closes the connection once it has taken over. */
     struct poller poller = {0};
     for (int64_t deadline = clock_now_ns() + LINGER_NS;

@@ -33,7 +33,7 @@ struct hub {
     ARRAY(struct connection) connections; /* the first is its own task */
     json_t *table;
     struct phrase host;
-    size_t deputy;      /* the connection that takes over if this node goes dark, or 0 */
+    size_t deputy;       /* the connection that takes over if this node goes dark, or 0 */
     size_t deputy_knows; /* the table's size when the deputy last got it */
     int64_t round;
     enum round_kind round_kind;

@@ -109,9 +109,12 @@ bool process_table_update(json_t *table, uint32_t task, uint32_t task_count, con
         const json_t *earlier = json_object_get(process_table_states(table), key);
         int64_t rank =
             earlier ? json_get_integer(earlier, "rank") : choose_rank(table, state, task_count);
-        bool has_moved = !earlier || json_get_integer(earlier, "progress") != json_get_integer(state, "progress");
+        bool has_moved = !earlier || json_get_integer(earlier, "progress") !=
+                                         json_get_integer(state, "progress");
         has_progressed |= has_moved;
-        json_set_integer(state, "moved_ns", has_moved ? json_get_integer(table, "clock_ns") : json_get_integer(earlier, "moved_ns"));
+        json_set_integer(state, "moved_ns",
+                         has_moved ? json_get_integer(table, "clock_ns")
+                                   : json_get_integer(earlier, "moved_ns"));
         date_death(state, earlier);
         json_set_integer(state, "rank", rank);
         json_set_integer(state, "task", task);

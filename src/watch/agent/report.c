@@ -45,6 +45,9 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
         .calls_per_s = json_get_integer(state, "calls_per_s"),
         .signal_number = (int)json_get_integer(state, "signal"),
         .died_ms = json_get_integer(state, "died_ms"),
+        .idle_ms = process_table_idle_ns(table, state) / MILLISECOND,
+        .place = stack_place_from_json(json_object_get(state, "stacks")),
+        .tag_layout = (enum tag_layout)json_get_integer(state, "tag_layout"),
         .scheme =
             tag_scheme_of(json_get_integer(state, "tag_layout"), json_get_text(state, "provider")),
         .unlisted = json_get_integer(state, "unlisted"),
@@ -66,6 +69,14 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
     return rank;
 }
 
+/* The signal that ends a job reaches its ranks one after another, and the launcher or a closed
+ * connection may kill a rank before its own arrives. */
+static void excuse_late_death(struct watched_rank *rank, int64_t signalled_ms)
+{
+    if (rank->status == PROCESS_DIED && signalled_ms && rank->died_ms >= signalled_ms)
+        rank->status = PROCESS_TERMINATED;
+}
+
 static struct watched_job read_job(const json_t *table)
 {
     struct watched_job job = {0};
@@ -74,6 +85,7 @@ static struct watched_job read_job(const json_t *table)
     json_object_foreach(process_table_states(table), key, value) {
         ARRAY_PUSH(job.ranks, read_rank(table, value));
         job.ranks.items[job.ranks.count - 1].key = key;
+        excuse_late_death(&job.ranks.items[job.ranks.count - 1], process_table_signalled_ms(table));
     }
     json_object_foreach(process_table_unseen(table), key, value)
         ARRAY_PUSH(job.unseen,
@@ -117,6 +129,8 @@ static json_t *describe_rank(const struct watched_rank *rank, const json_t *stat
                               "outstanding");
     for (size_t i = 0; i < COUNT_OF(copied); i++)
         json_object_set(entry, copied[i], json_object_get(state, copied[i]));
+    if (rank->mpi.call.name && *rank->mpi.call.name && rank->activity != ACTIVITY_NONE)
+        json_set_text(entry, "mpi_call", rank->mpi.call.name);
     json_object_set(entry, "completions", json_object_get(state, "progress"));
     ARRAY_EACH(operation, rank->pending)
         if (!operation->has_completed)
@@ -144,20 +158,42 @@ static json_t *describe_finding(const struct watch_finding *finding)
                      json_text(finding->message));
 }
 
+static json_t *describe_summary(const struct watched_job *job, const struct watch_finding *summary)
+{
+    json_t *entry = describe_finding(summary);
+    json_t *hosts = json_child_array(entry, "hosts");
+    const struct watched_rank *rank = job->ranks.items;
+    ARRAY_EACH(number, summary->subjects.all) {
+        while (rank->number != *number)
+            rank++;
+        json_add_text(hosts, rank->host);
+    }
+    ARRAY_EACH(program, job->unseen)
+        ARRAY_EACH(task, summary->tasks.all)
+            if (program->task == *task)
+                json_add_text(hosts, program->host);
+    return entry;
+}
+
 struct watch_report watch_report_make(const json_t *table, uint32_t task_count,
                                       struct stall_terms terms)
 {
     static const char *const reasons[] = {[REASON_STALL] = "stall",
+                                          [REASON_PARTIAL_STALL] = "partial-stall",
                                           [REASON_CRASH] = "crash",
                                           [REASON_SIGNAL] = "signal",
                                           [REASON_END] = "end"};
     struct watched_job job = read_job(table);
-    struct watch_findings findings = stall_analyse(&job, terms);
     int64_t unreached = LARGER((int64_t)task_count - (int64_t)process_table_task_count(table), 0);
+    job.unreached_tasks = unreached;
+    struct watch_findings findings = stall_analyse(&job, terms);
+    bool is_stall = terms.reason == REASON_STALL || terms.reason == REASON_PARTIAL_STALL;
     /* A program that has ended is no part of a stall, and cannot be making progress. */
-    struct watch_report report = {
-        .has_findings = findings.all.count > 0,
-        .is_complete = !unreached && (terms.reason == REASON_STALL || !job.unseen.count)};
+    struct watch_report report = {.has_findings = findings.all.count > 0,
+                                  .is_complete = !unreached && (is_stall || !job.unseen.count),
+                                  .may_be_progressing = findings.may_be_progressing,
+                                  .has_lost_node = findings.has_lost_node,
+                                  .is_cut_off = findings.is_cut_off};
     json_t *ranks = json_array();
     ARRAY_EACH(rank, job.ranks) {
         json_array_append_new(
@@ -171,6 +207,8 @@ struct watch_report watch_report_make(const json_t *table, uint32_t task_count,
         json_pack("{sssssfsbsIsoso}", "format", "fabdiag-watch/1", "reason", reasons[terms.reason],
                   "stalled_s", (double)terms.stalled_ns / SECOND, "complete", report.is_complete,
                   "unreached_tasks", (json_int_t)unreached, "findings", list, "ranks", ranks);
+    if (findings.summary.message)
+        json_object_set_new(report.document, "summary", describe_summary(&job, &findings.summary));
     watch_findings_free(&findings);
     watched_job_free(&job);
     return report;

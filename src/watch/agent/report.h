@@ -8,7 +8,7 @@
 struct watch_report {
     json_t *document; /* see fabdiag-watch(1); the caller owns it */
     bool has_findings;
-    bool is_complete; /* every task could be seen */
+    bool is_complete;        /* every task could be seen */
     bool may_be_progressing; /* in a way that cannot be seen */
     bool has_lost_node;      /* and all that cannot be seen is on such nodes */
     bool is_cut_off;         /* it is the hub's own node that is lost */

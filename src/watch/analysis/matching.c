@@ -70,12 +70,60 @@ static void add_unreceived(struct watched_rank *rank, struct pending_operation s
         ARRAY_PUSH(rank->pending, sent);
 }
 
+static int64_t count_with(const struct watched_rank *rank, int peer, bool of_sent)
+{
+    int64_t count = 0;
+    ARRAY_EACH(each, rank->messages.peers)
+        if (each->peer_number == peer)
+            count += of_sent ? each->sent : each->received;
+    return count;
+}
+
+/* Receipts by tag may be too many, and sendings too few, so they prove only that it is missing. */
+static bool is_unreceived(const struct pending_operation *send)
+{
+    int64_t sent = send->count;
+    ARRAY_EACH(total, send->owner->sent)
+        if (total->peer_name == send->peer_name && total->own_name == send->own_name &&
+            total->is_tagged == send->is_tagged && total->tag == send->tag)
+            sent = total->count;
+    return send->peer->counts_receipts &&
+           sent > (send->own_name ? count_receipts(send, send->own_name) : 0) +
+                      count_receipts(send, 0);
+}
+
+/* If fewer are missing at the peer than are outstanding here, it has taken some of those. */
+static bool is_received(const struct pending_operation *send)
+{
+    int64_t outstanding = 0;
+    ARRAY_EACH(other, send->owner->pending)
+        if (operation_is_message(other->kind) && other->peer == send->peer && !other->is_refused &&
+            !other->has_completed)
+            outstanding += other->count;
+    int64_t sent = count_with(send->owner, send->peer->number, true);
+    return sent && sent - count_with(send->peer, send->owner->number, false) < outstanding;
+}
+
+static enum delivery delivery_of(const struct pending_operation *send)
+{
+    if (send->is_refused)
+        return DELIVERY_UNKNOWN;
+    if (send->has_completed || is_unreceived(send))
+        return DELIVERY_UNRECEIVED;
+    return is_received(send) ? DELIVERY_RECEIVED : DELIVERY_UNKNOWN;
+}
+
+struct watched_rank *job_find_rank(const struct watched_job *job, int number)
+{
+    return bsearch(&(struct watched_rank){.number = number}, job->ranks.items, job->ranks.count,
+                   sizeof *job->ranks.items, by_number);
+}
+
 static void resolve(const struct watched_job *job, struct watched_rank *owner,
                     struct pending_operation *operation)
 {
     operation->owner = owner;
-    operation->peer = bsearch(&(struct watched_rank){.number = operation->peer_number},
-                              job->ranks.items, job->ranks.count, sizeof *owner, by_number);
+    operation->peer = job_find_rank(job, operation->peer_number);
 }
 
 static void list_operations(const struct watched_job *job, struct watched_rank *rank)
@@ -107,8 +155,9 @@ bool receive_allows_tag(const struct pending_operation *receive,
 
 static void match(struct pending_operation *send)
 {
+    send->delivery = delivery_of(send);
     ARRAY_EACH(receive, send->peer->pending) {
-        if (!operation_is_receiving(receive->kind) ||
+        if (send->delivery == DELIVERY_RECEIVED || !operation_is_receiving(receive->kind) ||
             (!receive->is_multi && receive->matches >= receive->count) ||
             !receive_allows_source(receive, send) || !receive_allows_tag(receive, send))
             continue;
@@ -117,6 +166,16 @@ static void match(struct pending_operation *send)
         send->partner = receive;
         return;
     }
+}
+
+static void find_shared_nodes(struct watched_job *job)
+{
+    json_t *counts = json_object();
+    ARRAY_EACH(rank, job->ranks)
+        json_add_integer(counts, rank->host, 1);
+    ARRAY_EACH(rank, job->ranks)
+        rank->shares_node = json_get_integer(counts, rank->host) > 1;
+    json_decref(counts);
 }
 
 void job_match(struct watched_job *job, int64_t threshold_ms)
@@ -129,6 +188,7 @@ void job_match(struct watched_job *job, int64_t threshold_ms)
             qsort(rank->receipts.items, rank->receipts.count, sizeof *rank->receipts.items,
                   by_slot);
     }
+    find_shared_nodes(job);
     ARRAY_EACH(rank, job->ranks)
         list_operations(job, rank);
     ARRAY_EACH(rank, job->ranks)
@@ -146,4 +206,57 @@ bool receive_is_standing(const struct pending_operation *operation)
 {
     return operation_takes_message(operation->kind) && operation->peer_number == ANY_PEER &&
            !operation->is_tagged;
+}
+
+bool rank_is_alive(const struct watched_rank *rank)
+{
+    return rank->activity != ACTIVITY_NONE || rank->status == PROCESS_STOPPED;
+}
+
+bool operation_is_wait(const struct pending_operation *operation)
+{
+    if (operation->has_completed || !rank_is_alive(operation->owner))
+        return false;
+    ARRAY_EACH(other, operation->owner->pending)
+        if (receive_is_standing(operation) && !receive_is_standing(other) && !other->has_completed)
+            return false;
+    return !receive_is_standing(operation) ||
+           (operation->owner->activity == ACTIVITY_WAITING && !operation->is_multi);
+}
+
+bool rank_has_wait(const struct watched_rank *rank)
+{
+    ARRAY_EACH(operation, rank->pending)
+        if (operation_is_wait(operation))
+            return true;
+    return false;
+}
+
+bool operation_is_internal(const struct pending_operation *operation)
+{
+    return operation->tag & ~operation->ignore & operation->owner->scheme.internal_bit;
+}
+
+const char *send_near_miss(const struct pending_operation *send)
+{
+    const char *nearest = NULL;
+    if (!operation_is_message(send->kind) || send->partner ||
+        send->delivery != DELIVERY_UNRECEIVED || operation_is_internal(send))
+        return NULL;
+    ARRAY_EACH(receive, send->peer->pending) {
+        if (!operation_is_receiving(receive->kind) || receive->partner ||
+            !operation_is_wait(receive) || operation_is_internal(receive))
+            continue;
+        bool own_tag_fits =
+            tag_matches(receive->tag, receive->ignore, send->tag, send->owner->scheme.own_bits);
+        if (receive_allows_source(receive, send) && !receive_allows_tag(receive, send))
+            return receive->is_tagged != send->is_tagged ? "only one of the two is tagged"
+                   : own_tag_fits                        ? "only the communicator differs"
+                                                         : "only the tag differs";
+        if (receive_allows_tag(receive, send) && !receive_allows_source(receive, send))
+            nearest = receive->own_name && receive->own_name != send->peer_name
+                          ? "only the endpoint differs"
+                          : "only the source differs";
+    }
+    return nearest;
 }

@@ -13,6 +13,18 @@ static inline bool rank_is_calling(const struct watched_rank *rank)
     return rank->activity <= ACTIVITY_POLLING;
 }
 
+struct watched_rank *job_find_rank(const struct watched_job *job, int number); /* or NULL */
+
+bool rank_is_alive(const struct watched_rank *rank);
+/* A standing receive counts only for a rank that polls, and has nothing else to poll for. */
+bool operation_is_wait(const struct pending_operation *operation);
+bool rank_has_wait(const struct watched_rank *rank);
+/* Whether it is the MPI's own, as in a collective. */
+bool operation_is_internal(const struct pending_operation *operation);
+/* How the peer's most similar receive differs from a send of the program's own that has not been
+ * received; NULL if none is similar. */
+const char *send_near_miss(const struct pending_operation *send);
+
 /* Whether all of its posted receives are listed. */
 bool rank_is_known(const struct watched_rank *rank);
 /* An untagged receive from any peer is often posted just in case, so it need not be a wait. */

@@ -2,6 +2,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/hostlist.h"
+#include "sentence.h"
 
 #include <string.h>
 
@@ -19,38 +20,22 @@ struct group {
     int64_t age_ms;
 };
 
-static int by_value(const void *left, const void *right)
+static int subject_of(const struct statement *statement)
 {
-    return COMPARE(*(const int *)left, *(const int *)right);
+    return statement->program ? statement->program->task : statement->subject->number;
 }
 
-static void sort_unique(struct number_set *set)
+static int by_subject(const void *left, const void *right)
 {
-    size_t kept = 0;
-    if (set->all.count)
-        qsort(set->all.items, set->all.count, sizeof(int), by_value);
-    ARRAY_EACH(number, set->all)
-        if (!kept || *number != set->all.items[kept - 1])
-            set->all.items[kept++] = *number;
-    set->all.count = kept;
+    return COMPARE(subject_of(*(const struct statement *const *)left),
+                   subject_of(*(const struct statement *const *)right));
 }
 
-/* "rank 1", "ranks 0-3,7" */
-static void print_numbers(FILE *stream, const char *noun, struct number_set set)
-{
-    const int *numbers = set.all.items;
-    fprintf(stream, "%s%s ", noun, set.all.count == 1 ? "" : "s");
-    for (size_t first = 0, last = 0; first < set.all.count; first = ++last) {
-        while (last + 1 < set.all.count && numbers[last + 1] == numbers[last] + 1)
-            last++;
-        fprintf(stream, last > first ? "%s%d-%d" : "%s%d", first ? "," : "", numbers[first],
-                numbers[last]);
-    }
-}
-
+/* In the order of the ranks, which is how the two lists are read. */
 static void print_hosts(FILE *stream, const struct group *group)
 {
     json_t *hosts = json_array(); /* as hostlist.h takes them */
+    qsort(group->items, group->count, sizeof(const struct statement *), by_subject);
     for (size_t i = 0; i < group->count; i++) {
         const struct statement *each = group->items[i];
         json_add_text(hosts, each->program ? each->program->host : each->subject->host);
@@ -67,7 +52,7 @@ static void print_words(FILE *stream, const struct group *group, const char *wor
         (group->age_ms < 1000 ? group->age_ms : (group->age_ms + 500) / 1000 * 1000) * MILLISECOND;
     for (; *words; words++) {
         if (*words == *PEER)
-            print_numbers(stream, "rank", group->peers);
+            number_set_print(stream, "rank", group->peers);
         else if (*words >= *VERB_S && *words <= *IT)
             fputs(forms[*words - *VERB_S][group->subjects.all.count > 1], stream);
         else if (text_starts_with(words, "%s") && ++words)
@@ -85,9 +70,13 @@ static char *write_message(const struct group *group)
     char *message = NULL;
     size_t size = 0;
     FILE *stream = memory_stream(&message, &size);
-    print_numbers(stream, first->program ? "the program of task" : "rank", group->subjects);
+    number_set_print(stream, first->program ? "the program of task" : "rank", group->subjects);
     print_hosts(stream, group);
-    print_words(stream, group, first->predicate.text);
+    if (first->is_doing)
+        fputs(rank_doing(first->subject, DOING_SOURCE | (group->count > 1 ? DOING_PLURAL : 0)).text,
+              stream);
+    else
+        print_words(stream, group, first->predicate.text);
     print_words(stream, group, first->age_words ? first->age_words : "");
     fclose(stream);
     return message;
@@ -99,7 +88,7 @@ static struct watch_finding fold_group(struct group group)
     group.age_ms = INT64_MAX;
     for (size_t i = 0; i < group.count; i++) {
         const struct statement *each = group.items[i];
-        ARRAY_PUSH(group.subjects.all, each->program ? each->program->task : each->subject->number);
+        ARRAY_PUSH(group.subjects.all, subject_of(each));
         if (each->subject)
             ARRAY_PUSH(finding.ranks.all, each->subject->number);
         if (each->peer) {
@@ -108,9 +97,9 @@ static struct watch_finding fold_group(struct group group)
         }
         group.age_ms = SMALLER(group.age_ms, each->age_ms);
     }
-    sort_unique(&group.subjects);
-    sort_unique(&group.peers);
-    sort_unique(&finding.ranks);
+    number_set_sort(&group.subjects);
+    number_set_sort(&group.peers);
+    number_set_sort(&finding.ranks);
     finding.message = write_message(&group);
     *(group.items[0]->program ? &finding.tasks : &finding.subjects) = group.subjects;
     free(group.peers.all.items);
@@ -145,7 +134,7 @@ static size_t group_size(const struct statement **sorted, size_t count)
     return peers >= FEWEST_TO_FOLD_PEERS ? same_text : same_peer;
 }
 
-struct watch_findings statements_fold(const struct statements *statements)
+void statements_fold(const struct statements *statements, struct watch_findings *findings)
 {
     size_t count = statements->all.count;
     const size_t item_size = sizeof(const struct statement *);
@@ -157,25 +146,28 @@ struct watch_findings statements_fold(const struct statements *statements)
     for (size_t at = 0, size = 0; at < count; at += size) {
         size = group_size(sorted + at, count - at);
         qsort(sorted + at, size, item_size, by_place);
-        by_first[sorted[at] - statements->all.items] =
-            fold_group((struct group){sorted + at, .count = size});
+        size_t first = sorted[at] - statements->all.items;
+        by_first[first] = fold_group((struct group){sorted + at, .count = size});
     }
-    struct watch_findings findings = {0};
     for (size_t i = 0; i < count; i++)
         if (by_first[i].message)
-            ARRAY_PUSH(findings.all, by_first[i]);
+            ARRAY_PUSH(findings->all, by_first[i]);
     free(by_first);
     free(sorted);
-    return findings;
+}
+
+void watch_finding_free(struct watch_finding *finding)
+{
+    free(finding->subjects.all.items);
+    free(finding->ranks.all.items);
+    free(finding->tasks.all.items);
+    free(finding->message);
 }
 
 void watch_findings_free(struct watch_findings *findings)
 {
-    ARRAY_EACH(finding, findings->all) {
-        free(finding->subjects.all.items);
-        free(finding->ranks.all.items);
-        free(finding->tasks.all.items);
-        free(finding->message);
-    }
+    ARRAY_EACH(finding, findings->all)
+        watch_finding_free(finding);
+    watch_finding_free(&findings->summary);
     free(findings->all.items);
 }

@@ -2,8 +2,8 @@
 #ifndef FABDIAG_WATCH_ANALYSIS_STATEMENTS_H
 #define FABDIAG_WATCH_ANALYSIS_STATEMENTS_H
 
+#include "calls.h"
 #include "fabdiag/watch/analysis/findings.h"
-#include "matching.h"
 
 /* In a sentence, these stand for its peers, and for the endings of verbs. */
 #define PEER "\x01"
@@ -20,6 +20,7 @@ struct statement {
     const char *age_words;                /* with "%s" for the age; or NULL */
     int64_t age_ms;                       /* of several ranks, the least is shown */
     const struct unseen_program *program; /* in place of the subject */
+    bool is_doing; /* the predicate is rank_doing's, which has the program's own text */
 };
 
 struct statements {
@@ -31,15 +32,30 @@ static inline void statements_add(struct statements *statements, struct statemen
     ARRAY_PUSH(statements->all, statement);
 }
 
-/* The findings are in the order of their first statements. */
-struct watch_findings statements_fold(const struct statements *statements);
+/* Adds the findings in the order of their first statements. */
+void statements_fold(const struct statements *statements, struct watch_findings *findings);
 
 /* cycles.c */
 
-/* Whom a rank waits for with that operation, or NULL. */
-typedef const struct watched_rank *wait_finder(const struct pending_operation *operation);
+/* Among the blocked ranks. */
+void statements_add_cycles(struct statements *statements, const struct watched_job *job);
 
-void statements_add_cycles(struct statements *statements, const struct watched_job *job,
-                           wait_finder *awaited_by);
+/* visibility.c */
+
+extern const char settings_for_libfabric[];
+
+/* Of all that cannot be seen, and how it could be. Returns whether that may hide progress. */
+bool statements_add_blind_spots(struct statements *statements, const struct watched_job *job);
+
+struct lost_nodes {
+    bool has_any; /* and every rank that cannot be seen is on one */
+    bool is_cut_off;
+};
+
+/* Of ranks whose agents do not answer. `lone_host` is that of struct stall_terms. Only in a stall
+ * has their silence lasted long enough to tell of their nodes. */
+struct lost_nodes statements_add_silence(struct statements *statements,
+                                         const struct watched_job *job, const char *lone_host,
+                                         bool is_stall);
 
 #endif

@@ -4,6 +4,7 @@
 #define FABDIAG_WATCH_ANALYSIS_JOB_H
 
 #include "fabdiag/protocol/operation.h"
+#include "fabdiag/unwind/stack.h"
 #include "fabdiag/util/memory.h"
 #include "fabdiag/watch/analysis/mpi_call.h"
 #include "fabdiag/watch/analysis/tags.h"
@@ -25,6 +26,13 @@ enum activity {
     ACTIVITY_NONE, /* see its status */
 };
 
+/* What counting proves of a message whose send has not completed. */
+enum delivery {
+    DELIVERY_UNKNOWN,
+    DELIVERY_RECEIVED,
+    DELIVERY_UNRECEIVED,
+};
+
 struct pending_operation {
     enum operation_kind kind;
     int peer_number; /* or ANY_PEER or UNKNOWN_PEER */
@@ -44,6 +52,8 @@ struct pending_operation {
     struct watched_rank *peer; /* NULL for any peer, and for one that is not watched */
     int64_t matches;
     const struct pending_operation *partner; /* the first that it matches */
+    enum delivery delivery;
+    bool is_held_up; /* both ranks have done their part, so only the fabric is left */
 };
 
 struct receipt_count {
@@ -60,8 +70,11 @@ struct watched_rank {
     bool call_may_block;
     int64_t quiet_ms; /* since its last call */
     int64_t calls_per_s;
-    int signal_number; /* that it died of, or 0 */
-    int64_t died_ms;   /* by a clock that all ranks share */
+    int signal_number;        /* that it died of, or 0 */
+    int64_t died_ms;          /* by a clock that all ranks share */
+    int64_t idle_ms;          /* since its own last progress */
+    struct stack_place place; /* zeroed without a stack */
+    enum tag_layout tag_layout;
     struct tag_scheme scheme;
     int64_t unlisted;   /* outstanding operations that are not in `pending` */
     int64_t unreported; /* operations that get no completion in a queue */
@@ -77,6 +90,9 @@ struct watched_rank {
     /* The analysis fills in the rest. */
     enum activity activity;
     bool is_awaited;
+    bool shares_node;
+    bool is_stalled; /* for so long that nothing of its own can still be in flight */
+    bool is_blocked; /* no rank that could still act can let it go on */
 };
 
 /* A task's program that has ended, and was never seen to open libfabric. */
@@ -91,6 +107,7 @@ struct unseen_program {
 struct watched_job {
     ARRAY(struct watched_rank) ranks;
     ARRAY(struct unseen_program) unseen;
+    int64_t unreached_tasks;
 };
 
 static inline void watched_job_free(struct watched_job *job)

@@ -1,0 +1,201 @@
+/* Explanations from the MPI calls that the ranks are in. */
+#include "summary.h"
+
+static bool is_blocked_in(const struct watched_rank *rank, enum mpi_role role)
+{
+    return rank && rank->is_blocked && rank_role(rank) == role;
+}
+
+/* NULL if it cannot be told, and "" if they match. Two communicators that are not the world may
+ * be the same or not. */
+static const char *difference(const struct mpi_call *send, const struct mpi_call *receive)
+{
+    bool has_same_tag =
+        receive->receive_tag == MPI_ARGUMENT_ANY || receive->receive_tag == send->send_tag;
+    if (send->communicator != receive->communicator)
+        return has_same_tag ? "only the communicator differs"
+                            : "the tag and the communicator differ";
+    if (send->communicator != COMMUNICATOR_WORLD)
+        return NULL;
+    return has_same_tag ? "" : "only the tag differs";
+}
+
+bool explain_facing_calls(struct sentence *sentence)
+{
+    ARRAY_EACH(sender, sentence->job->ranks) {
+        const struct mpi_call *send = &sender->mpi.call;
+        const struct watched_rank *receiver = job_find_rank(sentence->job, send->destination);
+        if (!is_blocked_in(sender, MPI_ROLE_SEND) || !is_blocked_in(receiver, MPI_ROLE_RECEIVE))
+            continue;
+        const struct mpi_call *receive = &receiver->mpi.call;
+        const char *words = difference(send, receive);
+        if (!words || (receive->source != sender->number && receive->source != MPI_ARGUMENT_ANY))
+            continue;
+        sentence->finding.kind = *words ? FINDING_UNMATCHED : FINDING_FABRIC;
+        say_one(sentence, sender, true);
+        say(sentence, *words ? ", but " : ", and ");
+        say_one(sentence, receiver, true);
+        say(sentence, ": %s", *words ? words : "the two match, so the transport is suspect");
+        return true;
+    }
+    return false;
+}
+
+static const struct pending_operation *receive_from_any(const struct watched_rank *rank)
+{
+    ARRAY_EACH(operation, rank->pending)
+        if (operation_is_receiving(operation->kind) && operation->is_tagged &&
+            operation->peer_number == ANY_PEER)
+            return operation;
+    return NULL;
+}
+
+/* How many messages that the receiver's call would take; -1 if they cannot be counted. */
+static int64_t count_sent(const struct watched_rank *sender, const struct watched_rank *receiver)
+{
+    const struct pending_operation *receive = receive_from_any(receiver);
+    if (!receive || (text_equal(sender->host, receiver->host) && rank_has_hidden_traffic(sender)))
+        return -1;
+    int64_t count = 0;
+    ARRAY_EACH(total, sender->sent)
+        if (total->peer == receiver && receive_allows_tag(receive, total))
+            count += total->count;
+    return count;
+}
+
+/* Those that have sent fewer than some other rank has; or all, if none has sent any. */
+static void say_senders(struct sentence *sentence, const struct watched_rank *receiver)
+{
+    int64_t fewest = INT64_MAX;
+    int64_t most = 0;
+    struct rank_list behind = {0};
+    ARRAY_EACH(rank, sentence->job->ranks) {
+        int64_t count = rank == receiver ? -1 : count_sent(rank, receiver);
+        if (count >= 0 && count < fewest)
+            behind.all.count = 0;
+        if (count >= 0 && count <= fewest) {
+            fewest = count;
+            ARRAY_PUSH(behind.all, rank);
+        }
+        most = LARGER(most, count);
+    }
+    if (behind.all.count && (fewest == 0 || fewest < most)) {
+        say(sentence, "; ");
+        say_suspects(sentence, &behind);
+        say(sentence, " %s sent it %s", behind.all.count > 1 ? "have" : "has",
+            fewest ? "the fewest" : "none");
+    }
+    free(behind.all.items);
+}
+
+bool explain_missing_sender(struct sentence *sentence)
+{
+    ARRAY_EACH(rank, sentence->job->ranks) {
+        if (!is_blocked_in(rank, MPI_ROLE_RECEIVE) || rank->mpi.call.source != MPI_ARGUMENT_ANY)
+            continue;
+        sentence->finding.kind = FINDING_WAITING;
+        say_one(sentence, rank, false);
+        say(sentence, ", for one more message");
+        say_senders(sentence, rank);
+        return true;
+    }
+    return false;
+}
+
+bool explain_peer_elsewhere(struct sentence *sentence)
+{
+    ARRAY_EACH(rank, sentence->job->ranks) {
+        const struct watched_rank *peer = rank_call_peer(sentence->job, rank);
+        if (!rank->is_blocked || !peer || rank_call_peer(sentence->job, peer))
+            continue;
+        sentence->finding.kind = FINDING_WAITING;
+        say_one(sentence, peer, true);
+        say(sentence, ", while ");
+        say_one(sentence, rank, false);
+        return true;
+    }
+    return false;
+}
+
+static bool is_any(const struct watched_rank *rank)
+{
+    return rank->status != PROCESS_SILENT;
+}
+
+static bool has_world_root(const struct watched_rank *rank)
+{
+    return rank_role(rank) == MPI_ROLE_COLLECTIVE && rank->mpi.call.root >= 0 &&
+           rank->mpi.call.communicator == COMMUNICATOR_WORLD;
+}
+
+static bool has_own_root(const struct rank_list *group)
+{
+    ARRAY_EACH(rank, group->all)
+        if ((*rank)->number == (*rank)->mpi.call.root)
+            return true;
+    return false;
+}
+
+/* Ranks may have left the call, so the odd root is the one that does not take itself for it. */
+bool explain_roots(struct sentence *sentence)
+{
+    struct rank_groups groups = ranks_group(ranks_where(sentence->job, has_world_root), 0);
+    const struct rank_list *pair = groups.all.items;
+    bool differ =
+        groups.all.count == 2 &&
+        text_equal(rank_call(pair[0].all.items[0]), rank_call(pair[1].all.items[0])) &&
+        pair[0].all.items[0]->mpi.world_collectives == pair[1].all.items[0]->mpi.world_collectives;
+    if (differ) {
+        const struct rank_list *odd = &pair[has_own_root(&pair[0]) && !has_own_root(&pair[1])];
+        sentence->finding.kind = FINDING_MISMATCH;
+        say_suspects(sentence, odd);
+        say_doing(sentence, odd);
+        say_others(sentence, has_world_root);
+    }
+    rank_groups_free(&groups);
+    return differ;
+}
+
+/* Two collectives of the world at one place in its sequence, or a collective and the end. */
+static bool are_mismatched(const struct watched_rank *a, const struct watched_rank *b)
+{
+    if (rank_role(a) != MPI_ROLE_COLLECTIVE)
+        return rank_has_finished(a) && rank_role(b) == MPI_ROLE_COLLECTIVE &&
+               a->mpi.world_collectives < b->mpi.world_collectives;
+    if (rank_has_finished(b))
+        return b->mpi.world_collectives < a->mpi.world_collectives;
+    return rank_role(b) == MPI_ROLE_COLLECTIVE && !text_equal(rank_call(a), rank_call(b)) &&
+           a->mpi.call.communicator == COMMUNICATOR_WORLD &&
+           b->mpi.call.communicator == COMMUNICATOR_WORLD &&
+           a->mpi.world_collectives == b->mpi.world_collectives;
+}
+
+static bool has_mpi_call(const struct watched_job *job)
+{
+    ARRAY_EACH(rank, job->ranks)
+        if (*rank_call(rank))
+            return true;
+    return false;
+}
+
+/* One collective may be called from several lines, so those count only if nothing else differs. */
+bool explain_odd_call(struct sentence *sentence)
+{
+    if (!has_mpi_call(sentence->job))
+        return false;
+    struct rank_groups groups = ranks_group(ranks_where(sentence->job, is_any), 0);
+    if (groups.all.count == 1) {
+        rank_groups_free(&groups);
+        groups = ranks_group(ranks_where(sentence->job, is_any), DOING_SOURCE);
+    }
+    const struct rank_list *fewest = groups.all.items;
+    const struct rank_list *most = &groups.all.items[groups.all.count - 1];
+    sentence->finding.kind = are_mismatched(fewest->all.items[0], most->all.items[0])
+                                 ? FINDING_MISMATCH
+                                 : FINDING_WAITING;
+    (fewest == most ? say_ranks : say_suspects)(sentence, fewest);
+    say_doing(sentence, fewest);
+    say_others(sentence, is_any);
+    rank_groups_free(&groups);
+    return true;
+}
