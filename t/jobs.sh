@@ -49,7 +49,7 @@ judge_wrong_way() {
     missing-sender) opens_with '[2]' "rank 0 waits *$(line_of any-source)*; rank 2 (*) has sent it none" ;;
     send-first) opens_with '[0,1,2,3]' "0 -> 1 -> 2 -> 3 -> 0; *MPI_Send, at $(line_of send-first)" ;;
     missed-fence) opens_with '[2]' "$odd MPI_Barrier, at $(line_of after-fence), $others MPI_Win_fence, at $(line_of fence)" ;;
-    held-lock) opens_with '[1,2]' "rank 1 (*) waits in MPI_Win_*rank 2 (*) holds a lock*MPI_Barrier, at $(line_of holding-lock)" ;;
+    held-lock) opens_with '[2]' "rank 2 (*) holds a lock*MPI_Barrier, at $(line_of holding-lock), while rank 1 waits in MPI_Win_" ;;
     fifo) opens_with '[2]' "rank 2 (*) sleeps in open*input.fifo, at $(line_of fifo)" ;;
     killed) opens_with '[2]' "rank 2 (*) has died" ;;
     crash) opens_with '[2]' "rank 2 (*) has died of SIGSEGV*at $(line_of crash)" ;;

@@ -241,7 +241,8 @@ const char *send_near_miss(const struct pending_operation *send)
 {
     const char *nearest = NULL;
     if (!operation_is_message(send->kind) || send->partner ||
-        send->delivery != DELIVERY_UNRECEIVED || operation_is_internal(send))
+        send->delivery != DELIVERY_UNRECEIVED || operation_is_internal(send) ||
+        !rank_is_known(send->peer))
         return NULL;
     ARRAY_EACH(receive, send->peer->pending) {
         if (!operation_is_receiving(receive->kind) || receive->partner ||

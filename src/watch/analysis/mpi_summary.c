@@ -50,16 +50,23 @@ static const struct pending_operation *receive_from_any(const struct watched_ran
     return NULL;
 }
 
-/* How many messages that the receiver's call would take; -1 if they cannot be counted. */
+/* How many messages that the receiver's call would take; -1 if they cannot be counted. Where
+ * libfabric does not carry them all, those of other tags count too. */
 static int64_t count_sent(const struct watched_rank *sender, const struct watched_rank *receiver)
 {
     const struct pending_operation *receive = receive_from_any(receiver);
-    if (!receive || (text_equal(sender->host, receiver->host) && rank_has_hidden_traffic(sender)))
-        return -1;
     int64_t count = 0;
-    ARRAY_EACH(total, sender->sent)
-        if (total->peer == receiver && receive_allows_tag(receive, total))
-            count += total->count;
+    if (receive && !rank_has_hidden_traffic(receiver)) {
+        ARRAY_EACH(total, sender->sent)
+            if (total->peer == receiver && receive_allows_tag(receive, total))
+                count += total->count;
+        return count;
+    }
+    if (sender->mpi.visibility != MPI_CALLS_SEEN ||
+        receiver->mpi.call.communicator != COMMUNICATOR_WORLD)
+        return -1;
+    ARRAY_EACH(sends, sender->messages.mpi_sends)
+        count += sends->destination == receiver->number ? sends->count : 0;
     return count;
 }
 
@@ -102,6 +109,20 @@ bool explain_missing_sender(struct sentence *sentence)
     return false;
 }
 
+/* A small send returns at once, so the mistake may lie behind its rank. */
+static void say_last_send(struct sentence *sentence, const struct watched_rank *sender,
+                          const struct watched_rank *receiver)
+{
+    const struct mpi_call *send = &sender->mpi.last_send;
+    if (!send->name || !*send->name || send->destination != receiver->number ||
+        rank_role(receiver) != MPI_ROLE_RECEIVE)
+        return;
+    const char *words = difference(send, &receiver->mpi.call);
+    if (words && *words)
+        say(sentence, "; the last send of rank %d had tag %d, and %s", sender->number,
+            send->send_tag, words);
+}
+
 bool explain_peer_elsewhere(struct sentence *sentence)
 {
     ARRAY_EACH(rank, sentence->job->ranks) {
@@ -112,6 +133,7 @@ bool explain_peer_elsewhere(struct sentence *sentence)
         say_one(sentence, peer, true);
         say(sentence, ", while ");
         say_one(sentence, rank, false);
+        say_last_send(sentence, peer, rank);
         return true;
     }
     return false;
@@ -154,6 +176,33 @@ bool explain_roots(struct sentence *sentence)
     }
     rank_groups_free(&groups);
     return differ;
+}
+
+static bool is_in_window_call(const struct watched_rank *rank)
+{
+    return is_blocked_in(rank, MPI_ROLE_WINDOW);
+}
+
+bool explain_lock(struct sentence *sentence)
+{
+    const struct watched_rank *asker = NULL;
+    const struct watched_rank *holder = NULL;
+    ARRAY_EACH(rank, sentence->job->ranks) {
+        if (!asker && is_in_window_call(rank))
+            asker = rank;
+        if (!holder && rank->mpi.locks > 0 && !is_in_window_call(rank))
+            holder = rank;
+    }
+    if (!asker || !holder)
+        return false;
+    struct rank_list holders = {{&holder, 1, 1}};
+    sentence->finding.kind = FINDING_WAITING;
+    say_suspects(sentence, &holders);
+    say(sentence, " holds a lock on a window and");
+    say_doing(sentence, &holders);
+    say(sentence, ", while ");
+    say_one(sentence, asker, false);
+    return true;
 }
 
 /* Two collectives of the world at one place in its sequence, or a collective and the end. */

@@ -99,21 +99,32 @@ static bool explain_fabric(struct sentence *sentence)
     return true;
 }
 
+static void say_near_miss(struct sentence *sentence, const struct pending_operation *send)
+{
+    const struct watched_rank *ends[] = {send->owner, send->peer};
+    sentence->finding.kind = FINDING_UNMATCHED;
+    say_suspects(sentence, &(struct rank_list){{&ends[0], 1, 1}});
+    say(sentence, " has sent %s%s%s, which no receive of ", text_size(send->size).text,
+        send->is_tagged ? " with " : "",
+        send->is_tagged ? tag_text(send->owner->scheme, send->tag, 0).text : "");
+    say_suspects(sentence, &(struct rank_list){{&ends[1], 1, 1}});
+    say(sentence, " allows: %s", send_near_miss(send));
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        if (!*rank_call(ends[i]) && !*ends[i]->place.function)
+            continue;
+        say(sentence, "; ");
+        say_one(sentence, ends[i], false);
+    }
+}
+
 static bool explain_near_miss(struct sentence *sentence)
 {
     ARRAY_EACH(rank, sentence->job->ranks) {
         ARRAY_EACH(send, rank->pending) {
-            if (!send_near_miss(send) || !send->peer->is_blocked || !rank->is_blocked)
-                continue;
-            sentence->finding.kind = FINDING_UNMATCHED;
-            say_one(sentence, send->peer, true);
-            say(sentence, ", but ");
-            say_one(sentence, rank, true);
-            say(sentence, ", and has sent it %s%s%s: %s", text_size(send->size).text,
-                send->is_tagged ? " with " : "",
-                send->is_tagged ? tag_text(rank->scheme, send->tag, 0).text : "",
-                send_near_miss(send));
-            return true;
+            if (send_near_miss(send) && send->peer->is_blocked && rank->is_blocked) {
+                say_near_miss(sentence, send);
+                return true;
+            }
         }
     }
     return false;
@@ -189,7 +200,7 @@ static bool explain_likely(struct sentence *sentence, const struct watch_finding
     free(unknown.all.items);
     return explain_absence(sentence) ||
            (unknown.all.count && quote(sentence, first_of(findings, FINDING_UNKNOWN))) ||
-           explain_roots(sentence) || explain_odd_call(sentence) ||
+           explain_roots(sentence) || explain_lock(sentence) || explain_odd_call(sentence) ||
            quote(sentence, first_of(findings, FINDING_ENDED)) ||
            quote(sentence, first_of(findings, FINDING_UNMATCHED)) ||
            quote(sentence, findings->all.items);

@@ -17,6 +17,8 @@ bool explain_missing_sender(struct sentence *sentence);
 /* A send or receive whose peer is in another kind of call. */
 bool explain_peer_elsewhere(struct sentence *sentence);
 bool explain_roots(struct sentence *sentence);
+/* A call on a window, while a rank that holds a lock waits for something else. */
+bool explain_lock(struct sentence *sentence);
 /* The few whose call differs from the others'. */
 bool explain_odd_call(struct sentence *sentence);
 
