@@ -10,6 +10,7 @@
 #include "hub.h"
 #include "process_table.h"
 #include "processes.h"
+#include "silence.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

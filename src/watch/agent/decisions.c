@@ -1,5 +1,4 @@
-/* When the hub reports, runs the site's command, and ends the job. */
-#include "hub_state.h"
+#include "decisions.h"
 
 #include "fabdiag/protocol/watch_page.h"
 #include "process_table.h"

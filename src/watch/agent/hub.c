@@ -1,5 +1,6 @@
-#include "hub_state.h"
+#include "hub.h"
 
+#include "decisions.h"
 #include "fabdiag/protocol/sample.h"
 #include "fabdiag/util/sockets.h"
 #include "process_table.h"

@@ -3,13 +3,7 @@
 #define FABDIAG_WATCH_AGENT_HUB_H
 
 #include "discovery.h"
-#include "fabdiag/util/clock.h"
 #include "fabdiag/watch/agent/watch.h"
-
-/* A longer time between two turns of an agent's loop was not spent watching. */
-#define LONGEST_STEP_NS SECOND
-/* An agent that owes an answer for so long is taken for gone. */
-#define LOST_AFTER_NS (5 * SECOND)
 
 struct hub;
 

@@ -3,8 +3,8 @@
 #define FABDIAG_WATCH_AGENT_HUB_STATE_H
 
 #include "fabdiag/params/site_command.h"
-#include "hub.h"
 #include "report.h"
+#include "silence.h"
 #include "view_feed.h"
 
 /* What the agents are asked for. */
@@ -70,17 +70,5 @@ static inline bool connection_is_lost(const struct connection *connection)
 {
     return !connection->has_left && connection->silent_ns >= LOST_AFTER_NS;
 }
-
-/* decisions.c */
-
-enum round_kind decide_next_round(const struct hub *hub);
-void decide_after_round(struct hub *hub);
-void decide_on_progress(struct hub *hub);
-void decide_on_alarm(struct hub *hub, enum report_reason alarm);
-/* Ends the job, if that is decided, once the site's command is over. */
-void decide_to_stop(struct hub *hub);
-/* Makes the closing report, unless one of trouble has to stand. */
-void decide_at_end(struct hub *hub);
-bool hub_has_told_trouble(const struct hub *hub);
 
 #endif

@@ -112,13 +112,19 @@ static bool start_program(struct wrapper *self, const char *socket_name)
     return !has_failed;
 }
 
-/* Readers of the program's pipes and PMI socket wait until every copy is closed. */
+/* Readers of the program's pipes wait until every copy is closed. */
 static void close_programs_files(void)
 {
     int nothing = open("/dev/null", O_RDWR);
     dup2(nothing, STDIN_FILENO);
     dup2(nothing, STDOUT_FILENO);
     close(nothing);
+}
+
+/* Hydra kills the whole job as soon as a rank's PMI socket closes, which would leave no time to
+ * report that rank's death. So the wrapper's copy stays open until it ends. */
+static void close_pmi_socket(void)
+{
     const char *pmi = getenv("PMI_FD");
     if (pmi && strtol(pmi, NULL, 10) > STDERR_FILENO &&
         fcntl((int)strtol(pmi, NULL, 10), F_GETFD) == 0)
@@ -131,6 +137,7 @@ static void start_agent(struct wrapper *self, int pages)
     self->agent = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
     if (self->agent == 0) {
         close(ends[0]);
+        close_pmi_socket();
         watch_agent_run(self->request, (struct agent_sockets){ends[1], pages, self->signals},
                         self->program);
         exit(EXIT_SUCCESS);

@@ -132,6 +132,8 @@ struct phrase rank_doing(const struct watched_rank *rank, unsigned details)
         *place.source = *place.function = '\0';
     if (rank->status == PROCESS_SILENT)
         return phrase("cannot be seen");
+    if (rank->mpi.has_finalized && rank->status != PROCESS_DIED)
+        return phrase("%s passed MPI_Finalize", is_plural ? "have" : "has");
     if (!rank_is_alive(rank))
         return phrase("%s %s", is_plural ? "have" : "has",
                       rank->status == PROCESS_DIED ? "died" : "ended");
