@@ -1,6 +1,7 @@
 # `make` needs only a C compiler, libfabric, libyaml and Jansson. Libraries are found through
 # pkg-config (PKG_CONFIG_PATH) or CPPFLAGS and LDFLAGS; CPATH and LIBRARY_PATH work too.
 # The live view needs ncursesw, from pkg-config or as CURSES_LIBS; `CURSES_LIBS=` leaves it out.
+# Stacks need elfutils' libdw, from pkg-config or as DW_LIBS; `DW_LIBS=` leaves it out.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -20,6 +21,8 @@ COMMON_CFLAGS = $(call package,--cflags,yaml-0.1) $(call package,--cflags,jansso
 COMMON_LIBS = $(call package,--libs,yaml-0.1,-lyaml) $(call package,--libs,jansson,-ljansson) -ldl -lm
 CURSES_LIBS ?= $(call package,--libs,ncursesw)
 CURSES_CFLAGS = $(if $(CURSES_LIBS),$(call package,--cflags,ncursesw))
+DW_LIBS ?= $(call package,--libs,libdw)
+DW_CFLAGS = $(if $(DW_LIBS),$(call package,--cflags,libdw))
 PLAIN_CFLAGS = $(filter-out -fsanitize% -static-lib%,$(CFLAGS))
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -Iinclude $(COMMON_CFLAGS) $(FABRIC_CFLAGS) $(CPPFLAGS)
 
@@ -33,11 +36,11 @@ link_with = $(LDFLAGS) $(1) $(LDLIBS) -Wl,--as-needed,--enable-new-dtags \
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(patsubst %,src/%/*.c,$(1))))
 BASE := $(call objects,results protocol providers params util) $(BUILD)/identity.o
 DRIVER := $(call objects,compare control doctor doctor/checks explore export host interpret launch links \
-	model report run scenario supervise tui unwind watch/agent watch/analysis)
-DRIVER := $(filter-out %/terminal_absent.o,$(DRIVER))
-DRIVER_LIBS = $(CURSES_LIBS) $(COMMON_LIBS) -pthread
+	model report run scenario stacks supervise tui unwind watch/agent watch/analysis)
+DRIVER := $(filter-out %_absent.o,$(DRIVER))
+DRIVER_LIBS = $(CURSES_LIBS) $(DW_LIBS) $(COMMON_LIBS) -pthread
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%.t,$(wildcard t/unit/*.c))
-TOOLS := $(BUILD)/t/bench/crowd $(BUILD)/t/tools/schema
+TOOLS := $(BUILD)/t/bench/crowd $(BUILD)/t/bench/merge $(BUILD)/t/tools/schema
 FABRIC_PROGRAMS := $(BUILD)/t/bench/bare $(BUILD)/t/programs/pair
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard t/fuzz/*.c))
 C_FILES := $(shell find src include t data -name '*.[ch]' | sort)
@@ -64,9 +67,19 @@ $(BUILD)/src/tui/terminal.o: src/tui/terminal.c src/tui/terminal_absent.c | $(AF
 	@echo "  CC    $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c: no ncursesw$(comma) so no live view)"
 	@$(COMPILE) $(CURSES_CFLAGS) $(if $(CURSES_LIBS),$<,src/tui/terminal_absent.c)
 
+$(BUILD)/src/unwind/image.o: src/unwind/image.c src/unwind/image_absent.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC    $(if $(DW_LIBS),$<,src/unwind/image_absent.c: no libdw$(comma) so no stacks)"
+	@$(COMPILE) $(DW_CFLAGS) $(if $(DW_LIBS),$<,src/unwind/image_absent.c)
+
+# Only image.c uses it, so without libdw it is empty.
+$(BUILD)/src/unwind/names.o: src/unwind/names.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@$(COMPILE) $(DW_CFLAGS) $(if $(DW_LIBS),$<,-x c /dev/null)
+
 # The headers have the structs that travel between programs, and these sources write the JSON.
 PROTOCOL_FILES := $(filter include/% $(addprefix src/,$(addsuffix /%,results protocol control launch run interpret \
-	supervise watch worker)),$(C_FILES))
+	stacks supervise unwind watch worker)),$(C_FILES))
 
 $(BUILD)/identity.c: $(PROTOCOL_FILES)
 	@mkdir -p $(@D)
@@ -115,6 +128,12 @@ $(FABRIC_PROGRAMS): $(BUILD)/%: %.c t/programs/side.h | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@$(CC) $(C_OPTIONS) $(WARNINGS) $(PLAIN_CFLAGS) -pthread -o $@ $< $(call link_with,$(FABRIC_LIBS) -ldl)
 
+# The tests look for its lines. Without optimisation, unwinding it needs the frame pointer.
+STACK_PROGRAMS := $(BUILD)/t/programs/places-O0 $(BUILD)/t/programs/places-O2
+$(STACK_PROGRAMS): $(BUILD)/t/programs/places-%: t/programs/places.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -g -$* -pthread -o $@ $<
+
 include t/doubles/doubles.mk
 
 deps:
@@ -123,7 +142,7 @@ deps:
 demo: all
 	$(BUILD)/fabdiag run --format pretty -p shm,tcp -t smoke
 
-test-programs: all doubles $(UNIT_TESTS) $(TOOLS) $(FABRIC_PROGRAMS)
+test-programs: all doubles $(UNIT_TESTS) $(TOOLS) $(FABRIC_PROGRAMS) $(STACK_PROGRAMS)
 
 FUZZ_BUILD ?= $(BUILD)/fuzz
 fuzz-programs: $(FUZZERS)

@@ -17,7 +17,7 @@ machine() {
     mkdir bin shelf
     : >calls
     for name in env grep mktemp mv rm; do ln -s "$(command -v "$name")" bin/; done
-    for name in pkg-config prove jq ps script tmux readelf curses.h fabric.h yaml.h jansson.h stdio.h; do
+    for name in pkg-config prove jq ps script tmux readelf curses.h libdwfl.h fabric.h yaml.h jansson.h stdio.h; do
         stub "$name" true
     done
     stub id "echo $1"
@@ -52,7 +52,7 @@ machine 0 cc pkg-config prove
 deps
 exits "a bare machine is set up" 0
 contains "with the compiler and every library" "$(<calls)" \
-    "gcc libc6-dev pkg-config libfabric-dev libyaml-dev libjansson-dev libncurses-dev perl"
+    "gcc libc6-dev pkg-config libfabric-dev libyaml-dev libjansson-dev libncurses-dev libdw-dev perl"
 
 machine 1000 sudo jansson.h
 deps

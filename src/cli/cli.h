@@ -88,7 +88,7 @@ struct cli_command {
 
 extern const struct cli_command run_command, links_command, top_command, list_command, lint_command,
     info_command, params_command, doctor_command, triage_command, compare_command, watch_command,
-    explore_command, report_command;
+    explore_command, report_command, stacks_command;
 
 /* `words` starts with the command's name. Call arguments_clear either way. */
 bool arguments_parse(const struct cli_command *command, int count, char **words,

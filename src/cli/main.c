@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 static const struct cli_command *const commands[] = {
-    &triage_command, &doctor_command,  &run_command,     &links_command,  &watch_command,
-    &top_command,    &compare_command, &explore_command, &report_command, &list_command,
-    &lint_command,   &info_command,    &params_command};
+    &triage_command, &doctor_command, &run_command,     &links_command,   &stacks_command,
+    &watch_command,  &top_command,    &compare_command, &explore_command, &report_command,
+    &list_command,   &lint_command,   &info_command,    &params_command};
 
 static void print_usage(FILE *stream)
 {

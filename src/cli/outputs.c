@@ -105,7 +105,7 @@ static bool check_name(const char *path, enum option_id option, struct error *er
 bool outputs_are_checked_by_job(const struct cli_command *command)
 {
     return command == &run_command || command == &doctor_command || command == &links_command ||
-           command == &triage_command || command == &explore_command;
+           command == &triage_command || command == &explore_command || command == &stacks_command;
 }
 
 bool outputs_check(const struct arguments *arguments, struct error *error)

@@ -142,3 +142,37 @@ bool launcher_is_missing(void)
     bool is_interactive_step = step && strtoul(step, NULL, 10) > INT32_MAX;
     return getenv("SLURM_JOB_ID") && (!launcher || (is_srun(launcher) && is_interactive_step));
 }
+
+/* "" if it is not set, or the name is NULL. */
+static const char *value_in(const struct bytes *environment, const char *name)
+{
+    for (size_t at = 0; name && at < environment->size; at += strlen(environment->data + at) + 1)
+        if (text_starts_with(environment->data + at, name) &&
+            environment->data[at + strlen(name)] == '=')
+            return environment->data + at + strlen(name) + 1;
+    return "";
+}
+
+struct launcher_identity launcher_identify(const struct bytes *environment)
+{
+    /* For a launcher that is not in the table, and yet speaks PMI or PMIx. */
+    static const struct launcher others[] = {
+        {.sign = "PMI_RANK", .size_variable = "PMI_SIZE", .task_variable = "PMI_RANK"},
+        {.sign = "PMIX_RANK", .task_variable = "PMIX_RANK", .job_variable = "PMIX_NAMESPACE"}};
+    struct launcher_identity identity = {
+        .rank = -1, .allocation = phrase("%s", value_in(environment, "SLURM_JOB_ID"))};
+    for (size_t i = 0; identity.rank < 0 && i < COUNT_OF(launchers) + COUNT_OF(others); i++) {
+        const struct launcher *launcher =
+            i < COUNT_OF(launchers) ? &launchers[i] : &others[i - COUNT_OF(launchers)];
+        const char *rank = value_in(environment, launcher->task_variable);
+        const char *step = value_in(environment, is_srun(launcher) ? "SLURM_STEP_ID" : NULL);
+        bool is_interactive_step = strtoul(step, NULL, 10) > INT32_MAX;
+        if (!*value_in(environment, launcher->sign) || !*rank || is_interactive_step)
+            continue;
+        identity.rank = (int)strtol(rank, NULL, 10);
+        identity.rank_count = strtol(value_in(environment, launcher->size_variable), NULL, 10);
+        identity.launch =
+            phrase("%s%s%s", value_in(environment, launcher->job_variable), *step ? "." : "", step);
+    }
+    return identity;
+}

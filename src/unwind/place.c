@@ -30,7 +30,7 @@ struct stack_place stack_place_of(const struct thread_stack *thread)
     const struct stack_frame *caller = find_caller(thread, call + 1);
     if (caller)
         TEXT_SET(place.function, caller->function);
-    if (caller && caller->line)
+    if (caller && caller->is_program && caller->line)
         TEXT_SET(place.source, phrase("%.140s:%d", basename(caller->file), caller->line).text);
     return place;
 }

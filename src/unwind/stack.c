@@ -1,5 +1,7 @@
 #include "fabdiag/unwind/stack.h"
 
+#include <string.h>
+
 const char *const thread_activity_names[] = {"unknown", "computing", "polling", "sleeping",
                                              "stopped", "crashed",   NULL};
 
@@ -14,6 +16,27 @@ void stack_frame_free(struct stack_frame *frame)
     free(frame->function);
     free(frame->file);
     free(frame->module);
+}
+
+struct thread_stack thread_stack_copy(const struct thread_stack *thread)
+{
+    struct thread_stack copy = {.activity = thread->activity,
+                                .system_call = text_copy(thread->system_call),
+                                .system_file = text_copy(thread->system_file)};
+    ARRAY_EACH(frame, thread->frames)
+        ARRAY_PUSH(copy.frames, stack_frame_copy(frame));
+    return copy;
+}
+
+void thread_stack_drop_inner(struct thread_stack *thread, size_t count)
+{
+    if (!count)
+        return;
+    for (size_t i = 0; i < count; i++)
+        stack_frame_free(&thread->frames.items[i]);
+    thread->frames.count -= count;
+    memmove(thread->frames.items, thread->frames.items + count,
+            thread->frames.count * sizeof *thread->frames.items);
 }
 
 void thread_stack_free(struct thread_stack *thread)

@@ -2,6 +2,7 @@
 #ifndef FABDIAG_LAUNCH_LAUNCHER_H
 #define FABDIAG_LAUNCH_LAUNCHER_H
 
+#include "fabdiag/util/file.h"
 #include "fabdiag/util/text.h"
 
 #include <sys/types.h>
@@ -47,5 +48,16 @@ bool launcher_is_missing(void);
 
 /* From the environment alone: the number of this task, or -1 unless it is one of several. */
 int launcher_own_task(void);
+
+/* What a launcher has told some process. Texts are "" where they are not known. */
+struct launcher_identity {
+    int rank;                 /* or -1 */
+    long rank_count;          /* or 0 */
+    struct phrase allocation; /* Slurm's job */
+    struct phrase launch;     /* which the ranks of one program share, such as "4711.0" */
+};
+
+/* From the contents of /proc/PID/environ. */
+struct launcher_identity launcher_identify(const struct bytes *environment);
 
 #endif

@@ -17,8 +17,8 @@ struct stack_frame {
 
 enum thread_activity {
     THREAD_UNKNOWN,   /* it runs, but its stack cannot be read */
-    THREAD_COMPUTING, /* it runs outside MPI and libfabric, or goes from call to call */
-    THREAD_POLLING,   /* it runs, and stays in one call that waits */
+    THREAD_COMPUTING, /* it runs, mostly outside MPI and libfabric */
+    THREAD_POLLING,   /* it runs, mostly in their calls or in those like sched_yield */
     THREAD_SLEEPING,  /* in one system call, or on a page fault */
     THREAD_STOPPED,   /* by a signal or a debugger */
     THREAD_CRASHED,
@@ -36,7 +36,7 @@ struct thread_stack {
 
 /* A zeroed one is empty. */
 struct process_stacks {
-    /* The first speaks for the process: one that has crashed, or is in MPI, or the main thread. */
+    /* The first speaks for the process: one that is in MPI, or else the main thread. */
     ARRAY(struct thread_stack) threads;
     char *problem; /* why there are no frames, and what to do about it; or NULL */
 };
@@ -65,6 +65,15 @@ struct process_stacks process_stacks_from_json(const json_t *object);
 /* The place of the first thread, from the result of process_stacks_to_json. Zeroed for NULL. */
 struct stack_place stack_place_from_json(const json_t *stacks);
 
+/* Equal for threads that are at the same place of the program. The caller frees it. */
+char *thread_stack_key(const struct thread_stack *thread);
+/* Keeps the outer frames that both have. In the innermost of those, the lower line stands for both.
+ */
+void thread_stack_keep_common(struct thread_stack *thread, const struct thread_stack *other);
+
+void thread_stack_drop_inner(struct thread_stack *thread, size_t count);
+
+struct thread_stack thread_stack_copy(const struct thread_stack *thread);
 struct stack_frame stack_frame_copy(const struct stack_frame *frame);
 void stack_frame_free(struct stack_frame *frame);
 void thread_stack_free(struct thread_stack *thread);

@@ -24,6 +24,7 @@ class Fabdiag(MakefilePackage):
     version("0.1.0")
 
     variant("curses", default=True, description="The live view")
+    variant("stacks", default=True, description="Stacks of running jobs, through libdw")
     variant("pmi2", default=False, description="Load PMI2 from Spack's Slurm, not from the system")
     variant("pmix", default=False, description="Load Spack's PMIx, not the system's")
 
@@ -33,12 +34,14 @@ class Fabdiag(MakefilePackage):
     depends_on("libyaml")
     depends_on("jansson@2.13:")
     depends_on("ncurses", when="+curses")
+    depends_on("elfutils@0.170:", when="+stacks")
     depends_on("slurm", when="+pmi2", type="run")
     depends_on("pmix", when="+pmix", type="run")
 
     @property
     def build_targets(self) -> list[str]:
-        return [] if self.spec.satisfies("+curses") else ["CURSES_LIBS="]
+        switches = {"~curses": "CURSES_LIBS=", "~stacks": "DW_LIBS="}
+        return [setting for variant_name, setting in switches.items() if self.spec.satisfies(variant_name)]
 
     @property
     def install_targets(self) -> list[str]:

@@ -1,0 +1,208 @@
+#include "sampler.h"
+
+#include "fabdiag/util/clock.h"
+#include "fabdiag/util/proc.h"
+#include "image.h"
+#include "remote.h"
+#include "summary.h"
+#include "thread_status.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define ROUND_PAUSE_NS (15 * MILLISECOND)
+
+enum {
+    ROUNDS = 9
+};
+
+struct sampled_thread {
+    pid_t id;
+    struct thread_sample samples[ROUNDS];
+    size_t count;
+    struct thread_status status; /* after the last sample */
+};
+
+struct sampled_process {
+    struct sampling_target target;
+    struct image *image; /* NULL if only /proc can be read */
+    struct python python;
+    char *problem;
+    ARRAY(struct sampled_thread) threads;
+};
+
+static struct sampled_process open_process(struct images *images, struct sampling_target target)
+{
+    struct sampled_process process = {target, .problem = remote_refusal(target.process)};
+    struct error error;
+    if (!process.problem && !(process.image = image_open(images, target.process, &error)))
+        process.problem = text_copy(error.text);
+    if (process.image)
+        process.python = python_recognize(target.process,
+                                          image_find_symbol(process.image, "python", "_PyRuntime"),
+                                          image_find_symbol(process.image, "python", "Py_Version"));
+    struct thread_ids ids = thread_status_list(target.process);
+    ARRAY_EACH(id, ids.all)
+        if (!target.crashed_thread || target.crashed_thread == *id)
+            ARRAY_PUSH(process.threads, (struct sampled_thread){.id = *id});
+    free(ids.all.items);
+    return process;
+}
+
+static void note_failure(struct sampled_process *process, pid_t thread, int cause)
+{
+    int tracer = (int)proc_status(thread, "TracerPid");
+    if (process->problem || cause == ESRCH)
+        return;
+    process->problem = tracer > 0 ? text_copy("a debugger is attached to it; detach that first")
+                       : cause == ETIMEDOUT
+                           ? text_copy("it stays in the kernel, or gets no CPU")
+                           : text_format("it cannot be traced: %s", strerror(cause));
+}
+
+static bool unwind(const struct sampled_process *process, const struct snapshot *snapshot,
+                   struct thread_stack *stack)
+{
+    ARRAY_EACH(frame, stack->frames)
+        stack_frame_free(frame);
+    stack->frames.count = 0;
+    bool is_whole = image_unwind(process->image, snapshot, stack);
+    python_splice(&snapshot->python_frames, stack);
+    return is_whole;
+}
+
+static bool is_stopped(const struct thread_status *status)
+{
+    return status->state == 'T' || status->state == 't';
+}
+
+static bool has_not_moved(const struct thread_status *before, const struct thread_status *after)
+{
+    return before->is_still && after->is_still && before->state == after->state &&
+           before->sleeps == after->sleeps;
+}
+
+/* A sleeping thread is left alone, unless its frames need more registers than /proc shows. One in
+ * state D would not stop at all. False if the sample is void. */
+static bool read_frames(struct sampled_process *process, const struct thread_status *status,
+                        struct snapshot *snapshot, struct thread_sample *sample)
+{
+    if (status->is_still) {
+        snapshot_take_in_place(snapshot, status->pc, status->sp);
+        struct thread_status after = thread_status_read(snapshot->process, snapshot->thread);
+        if (!has_not_moved(status, &after) && (!after.is_still || after.sp != status->sp))
+            return false;
+        bool may_stop = status->state == 'T' ||
+                        (status->state == 'S' && system_call_survives_stop(status->call.number));
+        if (unwind(process, snapshot, &sample->stack) || !may_stop)
+            return true;
+    }
+    int cause = snapshot_take_with_stop(snapshot);
+    if (cause) {
+        note_failure(process, snapshot->thread, cause);
+        return cause != ESRCH;
+    }
+    if (status->is_still && snapshot->registers.sp != status->sp)
+        return false;
+    sample->is_in_polling_call = system_call_polls(snapshot->registers.system_call);
+    unwind(process, snapshot, &sample->stack);
+    return true;
+}
+
+static struct thread_stack describe_status(pid_t process, const struct thread_status *status)
+{
+    bool is_asleep = status->state != 'R' && !is_stopped(status);
+    struct system_call call = is_asleep ? status->call : (struct system_call){.number = -1};
+    return (struct thread_stack){.activity = is_asleep            ? THREAD_SLEEPING
+                                             : is_stopped(status) ? THREAD_STOPPED
+                                                                  : THREAD_COMPUTING,
+                                 .system_call = text_copy(system_call_name(call.number).text),
+                                 .system_file = text_copy(system_call_file(process, &call).text)};
+}
+
+static bool take_sample(struct sampled_process *process, struct sampled_thread *thread,
+                        const struct thread_status *status, struct snapshot *snapshot)
+{
+    pid_t id = process->target.process;
+    struct thread_sample sample = {describe_status(id, status), .has_woken = thread->count > 0};
+    snapshot->process = id;
+    snapshot->thread = thread->id;
+    snapshot->python = &process->python;
+    if (process->image && !read_frames(process, status, snapshot, &sample)) {
+        thread_stack_free(&sample.stack);
+        return false;
+    }
+    thread->samples[thread->count++] = sample;
+    /* Read again, since a stop counts as a sleep. */
+    thread->status = thread_status_read(id, thread->id);
+    thread->status.is_still &= status->is_still && thread->status.sp == status->sp;
+    return true;
+}
+
+static void sample_thread(struct sampled_process *process, struct sampled_thread *thread,
+                          struct snapshot *snapshot)
+{
+    static const struct thread_status running = {.state = 'R', .call.number = -1};
+    struct thread_status status = thread_status_read(process->target.process, thread->id);
+    if (status.state == 'X' || status.state == 'Z')
+        return;
+    if (thread->count && has_not_moved(&thread->status, &status)) {
+        struct thread_sample *last = &thread->samples[thread->count++ - 1];
+        last[1] = (struct thread_sample){.stack = thread_stack_copy(&last->stack)};
+        return;
+    }
+    bool has_just_woken = process->image && !status.is_still && status.state == 'S';
+    if (has_just_woken || !take_sample(process, thread, &status, snapshot))
+        take_sample(process, thread, &running, snapshot);
+}
+
+static struct process_stacks summarize(struct sampled_process *process)
+{
+    struct process_stacks stacks = {0};
+    int highest = -1;
+    ARRAY_EACH(thread, process->threads) {
+        if (!thread->count)
+            continue;
+        struct thread_stack stack = summary_make(thread->samples, thread->count);
+        if (process->target.crashed_thread)
+            summary_mark_crash(&stack);
+        int priority = summary_priority(&stack, thread->id == process->target.process);
+        ARRAY_PUSH(stacks.threads, stack);
+        if (priority > highest) {
+            stacks.threads.items[stacks.threads.count - 1] = stacks.threads.items[0];
+            stacks.threads.items[0] = stack;
+            highest = priority;
+        }
+        for (size_t i = 0; i < thread->count; i++)
+            thread_stack_free(&thread->samples[i].stack);
+    }
+    if (stacks.threads.count && !stacks.threads.items[0].frames.count)
+        stacks.problem = process->problem;
+    else
+        free(process->problem);
+    free(process->threads.items);
+    return stacks;
+}
+
+void sampler_run(const struct sampling_target *targets, size_t count,
+                 struct process_stacks *results)
+{
+    struct images *images = images_create();
+    struct snapshot *snapshot = NEW(struct snapshot);
+    struct sampled_process *processes = allocate(count, sizeof *processes);
+    for (size_t i = 0; i < count; i++)
+        processes[i] = open_process(images, targets[i]);
+    for (int round = 0; round < ROUNDS; round++) {
+        /* Uneven, so that the samples do not keep step with a loop. */
+        clock_sleep(round ? ROUND_PAUSE_NS + round * round * 97 * MICROSECOND : 0);
+        for (size_t i = 0; i < count; i++)
+            ARRAY_EACH(thread, processes[i].threads)
+                sample_thread(&processes[i], thread, snapshot);
+    }
+    for (size_t i = 0; i < count; i++)
+        results[i] = summarize(&processes[i]);
+    free(processes);
+    python_frames_free(&snapshot->python_frames);
+    free(snapshot);
+    images_free(images);
+}
