@@ -49,10 +49,11 @@ static size_t shell_word_length(const char *text)
 }
 
 /* Any word of it may be the site's script, or a file that the script reads. */
-static bool spare_link_command(const struct arguments *arguments, struct error *error)
+static bool spare_site_command(const struct arguments *arguments, enum param param,
+                               struct error *error)
 {
     bool ok = true;
-    for (const char *at = params_text(&arguments->params, PARAM_FAULT_LINK_COMMAND); ok && *at;) {
+    for (const char *at = params_text(&arguments->params, param); ok && *at;) {
         size_t length = shell_word_length(at);
         char *word = text_format("%.*s", (int)length, at);
         wordexp_t paths;
@@ -119,5 +120,7 @@ bool outputs_check(const struct arguments *arguments, struct error *error)
                 return error_set(
                     error, "each output needs a file of its own, but '%s' is named twice", path);
     }
-    return spare_named_inputs(arguments, error) && spare_link_command(arguments, error);
+    return spare_named_inputs(arguments, error) &&
+           spare_site_command(arguments, PARAM_FAULT_LINK_COMMAND, error) &&
+           spare_site_command(arguments, PARAM_WATCH_STALL_COMMAND, error);
 }

@@ -84,8 +84,10 @@ static struct phrase hydra_address(pid_t parent)
 
 struct phrase launcher_job_name(const struct launcher *launcher, pid_t parent)
 {
+    /* Intel's Hydra names the job, and has no address on its proxy's command line. */
+    const char *intel = getenv("I_MPI_HYDRA_UUID");
     if (launcher && !launcher->job_variable)
-        return hydra_address(parent);
+        return intel ? phrase("%s", intel) : hydra_address(parent);
     const char *job = launcher ? getenv(launcher->job_variable) : NULL;
     return job && is_srun(launcher) ? phrase("%s.%ld", job, number_in("SLURM_STEP_ID"))
                                     : phrase("%s", job ? job : "");
