@@ -79,7 +79,8 @@ static void listen_to_connections(struct hub *hub)
             take_answer(hub, connection, answer);
             json_decref(answer);
         }
-        if (connection->has_left && connection != hub->connections.items)
+        /* Once that task has ended, the launcher may kill the job, and the report with it. */
+        if (connection->has_left && connection != hub->connections.items && !hub->alarm)
             shutdown(connection->channel->descriptor, SHUT_RDWR);
     }
     if (hub->connections.items[0].has_left && !hub->left_ns)
