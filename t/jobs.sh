@@ -43,7 +43,7 @@ judge_wrong_way() {
     skipped-barrier) opens_with '[2]' "$odd MPI_Allreduce, at $(line_of after-barrier), $others MPI_Barrier, at $(line_of barrier)" ;;
     early-finalize) opens_with '[2]' "$odd MPI_Finalize, at $(line_of finalize), $others MPI_Barrier, at $(line_of last-barrier)" ;;
     wrong-collective) opens_with '[2]' "$odd MPI_Bcast with root 0, at $(line_of odd-bcast), $others MPI_Allreduce, at $(line_of allreduce)" ;;
-    wrong-root) opens_with '[2]' "$odd MPI_Bcast with root 1, at $(line_of root), while" ;;
+    wrong-root) opens_with '[2]' "$odd MPI_Bcast with root 2, at $(line_of root), while" ;;
     wrong-tag) opens_with '[0,1]' "tag 7777 *$(line_of tag-send), but *tag 8888 *$(line_of tag-recv): only the tag differs" ;;
     wrong-communicator) opens_with '[0,1]' "$(line_of communicator-send), but *$(line_of communicator-recv): only the communicator differs" ;;
     missing-sender) opens_with '[2]' "rank 0 waits *$(line_of any-source)*; rank 2 (*) has sent it none" ;;

@@ -40,7 +40,7 @@ use_mpi() {
         ;;
     openmpi5)
         set_up_open_mpi
-        mpi_settings+=("OMPI_MCA_btl=self,ofi" OMPI_MCA_osc=rdma)
+        mpi_settings+=("OMPI_MCA_btl=self,sm,tcp")
         mpi_launcher=("${OPENMPI5:-}/bin/mpirun" --oversubscribe --bind-to none)
         [[ -e $APP ]] || { [[ -d ${OPENMPI5:-} ]] && compile_for "$OPENMPI5"; }
         ;;

@@ -86,7 +86,7 @@ static void wrong_collective(const struct world *world)
 
 static void wrong_root(const struct world *world)
 {
-    MPI_Bcast(world->in, 64, MPI_CHAR, world->rank == ODD ? 1 : 0, WORLD); /* [root] */
+    MPI_Bcast(world->in, LARGE, MPI_CHAR, world->rank == ODD ? ODD : 0, WORLD); /* [root] */
 }
 
 static void wrong_tag(const struct world *world)
