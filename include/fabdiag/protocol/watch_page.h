@@ -30,7 +30,6 @@ enum tag_layout {
     TAGS_RAW,
     TAGS_OPEN_MPI,
     TAGS_MPICH,
-    TAGS_OPEN_MPI_5,
     TAGS_INTEL_MPI,
 };
 
@@ -159,6 +158,7 @@ struct watch_page {
     _Atomic uint32_t serials;
     _Atomic uint8_t has_exited;
     _Atomic uint8_t has_lost_track; /* completions have gone unseen, so `operations` is not true */
+    _Atomic uint8_t has_threads;    /* that call libfabric, beside the first */
     _Atomic uint8_t has_uncounted_threads;
     _Atomic uint8_t has_uncounted_receipts;
     _Atomic uint8_t has_unreported_receives;

@@ -12,9 +12,12 @@
 /* From Open MPI's mtl_ofi_types.h and MPICH's ofi_capability_sets.h, for their default layouts. */
 struct tag_scheme tag_scheme_of(uint32_t layout, const char *provider)
 {
-    if (layout == TAGS_OPEN_MPI || layout == TAGS_OPEN_MPI_5)
+    if (layout == TAGS_OPEN_MPI)
         return (struct tag_scheme){BITS(32), 34, BITS(30), BIT(33), BIT(31)};
-    if (layout != TAGS_MPICH && layout != TAGS_INTEL_MPI)
+    /* As observed in version 2021.17. The sender's rank is in the 20 bits from bit 40 on. */
+    if (layout == TAGS_INTEL_MPI)
+        return (struct tag_scheme){BITS(20), 24, BITS(12), 0, BIT(20)};
+    if (layout != TAGS_MPICH)
         return (struct tag_scheme){.own_bits = UINT64_MAX};
     int bits =
         provider_traits(provider).mpich_tag_bits ? provider_traits(provider).mpich_tag_bits : 31;
@@ -25,12 +28,23 @@ struct tag_scheme tag_scheme_of(uint32_t layout, const char *provider)
 /* From coll_tags.h; the later ones differ between versions. */
 static struct phrase open_mpi_collective(int tag)
 {
-    static const char *const names[] = {"Allgather", "Allgatherv", "Allreduce", "Alltoall",
-                                        "Alltoallv", "Alltoallw",  "Barrier",   "Bcast"};
+    static const char *const names[] = {
+        "Allgather", "Allgatherv", "Allreduce", "Alltoall", "Alltoallv", "Alltoallw",     "Barrier",
+        "Bcast",     "Exscan",     "Gather",    "Gatherv",  "Reduce",    "Reduce_scatter"};
     const int first = -10;
     return tag <= first && tag > first - (int)COUNT_OF(names)
                ? phrase("MPI_%s's tag", names[first - tag])
                : phrase("a collective's tag %d", tag);
+}
+
+/* From mpir_tags.h. */
+static struct phrase mpich_collective(uint64_t tag)
+{
+    static const char *const names[] = {
+        [1] = "Barrier", "Bcast",      "Gather",   "Gatherv",   "Scatter", "Scatterv",
+        "Allgather",     "Allgatherv", "Alltoall", "Alltoallv", "Reduce",  [14] = "Allreduce"};
+    return tag < COUNT_OF(names) && names[tag] ? phrase("MPI_%s's tag", names[tag])
+                                               : phrase("a collective's tag %" PRIu64, tag);
 }
 
 struct phrase tag_text(struct tag_scheme scheme, uint64_t tag, uint64_t ignore)
@@ -41,7 +55,7 @@ struct phrase tag_text(struct tag_scheme scheme, uint64_t tag, uint64_t ignore)
         phrase(own > 99999 && !scheme.context_shift ? "tag %#" PRIx64 : "tag %" PRIu64, own);
     if (tag & scheme.internal_bit & ~ignore)
         text = scheme.internal_bit & scheme.own_bits ? open_mpi_collective((int)own)
-                                                     : phrase("a collective's tag %" PRIu64, own);
+                                                     : mpich_collective(own);
     if (scheme.context_shift ? ignore & 1 : ignore == UINT64_MAX)
         text = phrase("any tag");
     else if (!scheme.context_shift && ignore)

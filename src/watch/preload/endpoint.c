@@ -50,27 +50,58 @@ static void note_binding(struct endpoint *self, const struct fid *bound, uint64_
         self->shared_receives->sides[DIRECTION_RECEIVE] = self->sides[DIRECTION_RECEIVE];
 }
 
+static void hold(struct endpoint *self, struct object *object)
+{
+    size_t place = 0;
+    while (place < MOST_BOUND && self->bound[place] && self->bound[place] != object)
+        place++;
+    if (object && object->has_copies && place < MOST_BOUND && !self->bound[place]) {
+        object->holders++;
+        self->bound[place] = object;
+    }
+}
+
+/* One that another thread may be reading keeps its copies, or completions would go unseen. */
+static void show_bound(struct endpoint *self, bool copies)
+{
+    for (size_t place = 0; place < MOST_BOUND && self->bound[place]; place++) {
+        struct object *object = self->bound[place];
+        if (object->fid && object->has_copies(object) != copies && (copies || !object->is_in_use))
+            object->show(object, object->fid, copies);
+    }
+}
+
+/* On a bind and in fi_enable, a provider may choose new functions for the endpoint and for all that
+ * is bound to it. So it is shown its own tables meanwhile, and they are copied afresh. */
+static void show_all(struct endpoint *self, bool copies)
+{
+    self->object.show(&self->object, &self->fid->fid, copies);
+    show_bound(self, copies);
+    if (self->root != self)
+        show_bound(self->root, copies);
+}
+
 static int bind_to(struct fid *fid, struct fid *bound, uint64_t flags)
 {
     struct endpoint *self = endpoint_of(fid);
     struct thread *thread = thread_enter(CALL_fi_ep_bind);
     if (!thread)
         return self->object.base.real->bind(fid, bound, flags);
-    self->object.show(&self->object, fid, false);
+    hold(self, object_of(bound));
+    show_all(self, false);
     int result = self->object.base.real->bind(fid, bound, flags);
-    self->object.show(&self->object, fid, true);
+    show_all(self, true);
     if (!result)
         note_binding(self, bound, flags);
     return (int)thread_leave(thread, result);
 }
 
-/* Some providers choose their tables only now. */
 static int enable(struct endpoint *self, struct thread *thread, void *argument)
 {
     struct fid *fid = &self->fid->fid;
-    self->object.show(&self->object, fid, false);
+    show_all(self, false);
     int result = self->object.base.real->control(fid, FI_ENABLE, argument);
-    self->object.show(&self->object, fid, true);
+    show_all(self, true);
     if (result || self->is_enabled)
         return result;
     self->is_enabled = true;
@@ -182,6 +213,8 @@ static void after_close(struct object *object, struct thread *thread)
 {
     const struct endpoint *self = (struct endpoint *)object;
     tracking_abandon(thread, self->serial);
+    for (size_t place = 0; place < MOST_BOUND; place++)
+        object_release(self->bound[place]);
     if (self->is_enabled && --thread->watched->open_endpoints == 0)
         thread->watched->page.endpoint_state = ENDPOINT_CLOSED;
 }

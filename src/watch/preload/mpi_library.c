@@ -58,7 +58,7 @@ static enum tag_layout layout_of(const char *library)
 {
     /* Since 5.0 the part that opens the fabric may be OPAL, which lies below MPI. */
     if (symbol_in(library, "opal_init_util") || symbol_in(library, "ompi_mpi_comm_world"))
-        return symbol_in(library, "opal_finalize_domain_init") ? TAGS_OPEN_MPI_5 : TAGS_OPEN_MPI;
+        return TAGS_OPEN_MPI;
     void *mpich = symbol_in(library, "MPIR_Dup_fn");
     return !mpich ? TAGS_RAW : file_has_text(mpich, "I_MPI_FABRICS") ? TAGS_INTEL_MPI : TAGS_MPICH;
 }

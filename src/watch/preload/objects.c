@@ -29,7 +29,16 @@ void table_copy(void *copy, const void *real, size_t least_size)
 
 void *object_create(size_t size)
 {
-    return calloc(1, size);
+    struct object *object = calloc(1, size);
+    if (object)
+        object->holders = 1;
+    return object;
+}
+
+void object_release(struct object *object)
+{
+    if (object && --object->holders == 0)
+        free(object);
 }
 
 static int close_object(struct fid *fid)
@@ -45,12 +54,14 @@ static int close_object(struct fid *fid)
     }
     if (thread && self->after_close)
         self->after_close(self, thread);
-    free(self);
+    self->fid = NULL;
+    object_release(self);
     return (int)thread_leave(thread, result);
 }
 
 void object_follow(struct object *object, struct fid *fid)
 {
+    object->fid = fid;
     ADOPT(object->base, fid->ops);
     REPLACE(object->base, close, close_object);
     object->show(object, fid, true);

@@ -45,11 +45,17 @@ struct object {
     /* Puts the copies in place, or the provider's own tables, which it may change or free. */
     void (*show)(struct object *object, struct fid *fid, bool copies);
     void (*after_close)(struct object *object, struct thread *thread); /* may be NULL */
+    struct fid *fid;                                                   /* NULL once it has closed */
+    _Atomic uint32_t holders; /* the program, and each endpoint that it is bound to */
+    /* For a queue or a counter, whose provider may replace its functions. */
+    bool (*has_copies)(const struct object *object);
+    _Atomic bool is_in_use;
 };
 
-/* Zeroed, and freed when the object closes. NULL leaves the object alone. */
+/* Zeroed, and freed when its last holder lets go. NULL leaves the object alone. */
 void *object_create(size_t size);
 void object_follow(struct object *object, struct fid *fid);
+void object_release(struct object *object);
 /* NULL if it is not followed. */
 struct object *object_of(const struct fid *fid);
 
@@ -82,6 +88,10 @@ struct side {
     uint64_t default_flags;
 };
 
+enum {
+    MOST_BOUND = 8 /* two queues, and a counter for each of six events */
+};
+
 struct endpoint {
     struct object object;
     TABLE(fi_ops_ep) ops;
@@ -93,6 +103,7 @@ struct endpoint {
     struct endpoint *root; /* the scalable endpoint of a context; else itself */
     struct endpoint *shared_receives;
     const struct vector *vector;
+    struct object *bound[MOST_BOUND]; /* its queues and counters */
     struct side sides[DIRECTION_COUNT];
     uint32_t serial;
     uint32_t address_format;

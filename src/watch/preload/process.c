@@ -147,6 +147,8 @@ bool thread_take_part(struct thread *thread)
     *thread = (struct thread){process.watched, .part = NONE, .mpi_frame = thread->mpi_frame};
     for (int part = 0; part < PAGE_THREADS && thread->part == NONE; part++)
         thread->part = process.parts_in_use[part] ? NONE : part;
+    if (thread->part != 0)
+        thread->watched->has_threads = true;
     if (thread->part != NONE) {
         process.parts_in_use[thread->part] = true;
         thread->recorder = &thread->watched->page.threads[thread->part];

@@ -1,4 +1,5 @@
 /* Completion queues and counters. */
+#include "times.h"
 #include "tracking.h"
 
 #include <stdlib.h>
@@ -16,47 +17,37 @@ struct counter_object {
     _Atomic uint64_t last_value;
 };
 
-static struct queue *queue_of(const struct fid_cq *queue)
+static struct object *take_into_use(const struct fid *fid)
 {
-    return OWNER(struct queue, ops, queue->ops);
+    struct object *object = OWNER(struct object, base, fid->ops);
+    if (!atomic_load_explicit(&object->is_in_use, memory_order_relaxed))
+        object->is_in_use = true;
+    return object;
 }
 
-/* Each format starts like the one before. */
-static ssize_t take_entries(struct thread *thread, const struct queue *self, const char *entries,
-                            ssize_t count)
+static struct queue *queue_of(const struct fid_cq *queue)
 {
-    static const size_t sizes[] = {
-        [FI_CQ_FORMAT_UNSPEC] = sizeof(struct fi_cq_entry),
-        [FI_CQ_FORMAT_CONTEXT] = sizeof(struct fi_cq_entry),
-        [FI_CQ_FORMAT_MSG] = sizeof(struct fi_cq_msg_entry),
-        [FI_CQ_FORMAT_DATA] = sizeof(struct fi_cq_data_entry),
-        [FI_CQ_FORMAT_TAGGED] = sizeof(struct fi_cq_tagged_entry),
-    };
-    for (ssize_t i = 0; thread && i < count; i++) {
-        const struct fi_cq_tagged_entry *entry = (const void *)(entries + i * sizes[self->format]);
-        struct ending ending = {self->salts, entry->op_context,
-                                .has_flags = self->format >= FI_CQ_FORMAT_MSG,
-                                .has_tag = self->format == FI_CQ_FORMAT_TAGGED};
-        if (ending.has_flags) {
-            ending.flags = entry->flags;
-            ending.length = entry->len;
-        }
-        ending.tag = ending.has_tag ? entry->tag : 0;
-        /* The provider has chosen the format, so only the first entry's place is known. */
-        if (i && self->format == FI_CQ_FORMAT_UNSPEC)
-            thread->watched->has_lost_track = true;
-        else
-            tracking_end(thread, &ending);
-    }
+    return (struct queue *)take_into_use(&queue->fid);
+}
+
+static inline ssize_t take_entries(struct thread *thread, const struct queue *self,
+                                   const void *entries, ssize_t count)
+{
+    if (thread && count > 0)
+        tracking_end_all(thread, self->salts, self->format, entries, (size_t)count);
+    else if (thread)
+        times_mark_fabric(thread, STRETCH_AFTER_POLL);
     return thread_leave(thread, count);
 }
 
 /* Accepts NULL. It is no sign of trouble if this call takes long. */
 static struct thread *allow(struct thread *thread, bool to_block)
 {
-    if (thread)
-        atomic_store_explicit(&thread->recorder->allowance_ns, to_block ? INT64_MAX : 0,
-                              memory_order_relaxed);
+    if (!thread)
+        return NULL;
+    times_mark_fabric(thread, to_block ? STRETCH_WORK : STRETCH_WAIT);
+    atomic_store_explicit(&thread->recorder->allowance_ns, to_block ? INT64_MAX : 0,
+                          memory_order_relaxed);
     return thread;
 }
 
@@ -121,6 +112,11 @@ static void show_queue(struct object *object, struct fid *fid, bool copies)
     INSTALL(self->ops, queue->ops);
 }
 
+static bool queue_has_copies(const struct object *object)
+{
+    return ((const struct fid_cq *)object->fid)->ops == &((const struct queue *)object)->ops.copy;
+}
+
 uint64_t queue_salt(const struct object *queue, enum direction direction)
 {
     return ((const struct queue *)queue)->salts[direction];
@@ -132,6 +128,7 @@ void queue_follow(struct fid_cq *queue, enum fi_cq_format format)
     if (!self)
         return;
     self->object.show = show_queue;
+    self->object.has_copies = queue_has_copies;
     self->format = format > FI_CQ_FORMAT_TAGGED ? FI_CQ_FORMAT_UNSPEC : format;
     self->salts[DIRECTION_TRANSMIT] = ((uint64_t)++this_thread.watched->serials * 4 + 1) << 48;
     self->salts[DIRECTION_RECEIVE] =
@@ -139,15 +136,22 @@ void queue_follow(struct fid_cq *queue, enum fi_cq_format format)
     object_follow(&self->object, &queue->fid);
 } // NOLINT(clang-analyzer-unix.Malloc): its tables keep it
 
+static struct counter_object *counter_of(const struct fid_cntr *counter)
+{
+    return (struct counter_object *)take_into_use(&counter->fid);
+}
+
 /* A counter does not say what has completed, but that something has. */
 static uint64_t read_counter(struct fid_cntr *counter)
 {
-    struct counter_object *self = OWNER(struct counter_object, ops, counter->ops);
+    struct counter_object *self = counter_of(counter);
     struct thread *thread = thread_enter(CALL_fi_cntr_read);
     uint64_t value = self->ops.real->read(counter);
     if (thread && value != page_load(&self->last_value)) {
         self->last_value = value;
         thread->watched->other_progress++;
+    } else if (thread) {
+        times_mark_fabric(thread, STRETCH_AFTER_POLL);
     }
     thread_leave(thread, 0);
     return value;
@@ -156,8 +160,7 @@ static uint64_t read_counter(struct fid_cntr *counter)
 static int await_counter(struct fid_cntr *counter, uint64_t threshold, int timeout)
 {
     struct thread *thread = allow(thread_enter(CALL_fi_cntr_wait), true);
-    int result = OWNER(struct counter_object, ops, counter->ops)
-                     ->ops.real->wait(counter, threshold, timeout);
+    int result = counter_of(counter)->ops.real->wait(counter, threshold, timeout);
     if (thread && !result)
         thread->watched->other_progress++;
     return (int)thread_leave(allow(thread, false), result);
@@ -177,11 +180,18 @@ static void show_counter(struct object *object, struct fid *fid, bool copies)
     INSTALL(self->ops, counter->ops);
 }
 
+static bool counter_has_copies(const struct object *object)
+{
+    return ((const struct fid_cntr *)object->fid)->ops ==
+           &((const struct counter_object *)object)->ops.copy;
+}
+
 void counter_follow(struct fid_cntr *counter)
 {
     struct counter_object *self = object_create(sizeof *self);
     if (!self)
         return;
     self->object.show = show_counter;
+    self->object.has_copies = counter_has_copies;
     object_follow(&self->object, &counter->fid);
 } // NOLINT(clang-analyzer-unix.Malloc): its tables keep it

@@ -1,5 +1,23 @@
 #include "tracking.h"
 
+#include "fabdiag/util/memory.h"
+#include "times.h"
+
+/* A locked instruction waits for the provider's stores to memory that the peer shares, which takes
+ * longer than all else here. So they are used only once a second thread has made a call. */
+static bool has_threads(const struct watch_page *watched)
+{
+    return __builtin_expect(atomic_load_explicit(&watched->has_threads, memory_order_relaxed), 0);
+}
+
+static void count_one(const struct watch_page *watched, _Atomic uint64_t *counter)
+{
+    if (has_threads(watched))
+        ++*counter;
+    else
+        page_add(counter, 1);
+}
+
 static uint32_t now_ms(const struct thread *thread)
 {
     return page_now_ms(thread->watched->page.threads);
@@ -61,6 +79,16 @@ static bool is_alike(const struct watched_operation *entry, const struct posting
            entry->ignore == posting->ignore && entry->endpoint == posting->endpoint->serial;
 }
 
+static bool take_place(struct watch_page *watched, size_t place, uint64_t key)
+{
+    if (page_load(&watched->contexts[place]))
+        return false;
+    if (has_threads(watched))
+        return atomic_compare_exchange_strong(&watched->contexts[place], &(uint64_t){0}, key);
+    atomic_store_explicit(&watched->contexts[place], key, memory_order_relaxed);
+    return true;
+}
+
 static struct watched_operation *enter(struct watch_page *watched, const struct posting *posting)
 {
     uint64_t key =
@@ -74,9 +102,7 @@ static struct watched_operation *enter(struct watch_page *watched, const struct 
     }
     size_t first = first_way(key);
     for (size_t place = first; place < first + WATCH_WAYS; place++) {
-        uint64_t none = 0;
-        if (!page_load(&watched->contexts[place]) &&
-            atomic_compare_exchange_strong(&watched->contexts[place], &none, key)) {
+        if (take_place(watched, place, key)) {
             describe(&watched->operations[place], posting);
             atomic_store_explicit(&watched->operations[place].count, 1, memory_order_release);
             return &watched->operations[place];
@@ -88,7 +114,11 @@ static struct watched_operation *enter(struct watch_page *watched, const struct 
 
 static void release(struct watch_page *watched, struct watched_operation *entry)
 {
-    if (atomic_fetch_sub(&entry->count, 1) == 1)
+    bool is_shared = has_threads(watched);
+    uint32_t count = is_shared ? atomic_fetch_sub(&entry->count, 1) : entry->count;
+    if (!is_shared)
+        atomic_store_explicit(&entry->count, count - 1, memory_order_relaxed);
+    if (count == 1)
         atomic_store_explicit(&watched->contexts[entry - watched->operations], 0,
                               memory_order_release);
 }
@@ -106,11 +136,12 @@ static int32_t peer_of(const struct posting *posting)
 }
 
 /* The entry is made first, since another thread may read the completion before the call returns. */
-void tracking_before(struct posting *posting, struct endpoint *endpoint, enum call call)
+__attribute__((flatten)) void tracking_before(struct posting *posting, struct endpoint *endpoint,
+                                              enum call call)
 {
     posting->thread = thread_enter(call);
     posting->endpoint = endpoint;
-    if (!posting->thread || posting->form == FORM_INJECT)
+    if (!posting->thread)
         return;
     const struct side *side = &endpoint->sides[direction_of(posting->kind)];
     if (posting->form == FORM_PLAIN)
@@ -163,36 +194,49 @@ static void count_sending(struct thread *thread, const struct watched_operation 
         send->peer,     send->is_tagged, now_ms(thread), is_same ? sending->count + 1 : 1,
         send->own_name, send->tag,       send->size};
     if (send->peer >= 0)
-        thread->watched->peers[send->peer].sent++;
+        count_one(thread->watched, &thread->watched->peers[send->peer].sent);
 }
 
 static void count_receipt(struct thread *thread, const struct watched_operation *receive,
                           const struct ending *ending)
 {
     struct watch_page *watched = thread->watched;
-    ++*(receive->peer >= 0 ? &watched->peers[receive->peer].received : &watched->received_from_any);
+    count_one(watched, receive->peer >= 0 ? &watched->peers[receive->peer].received
+                                          : &watched->received_from_any);
     if (receive->is_vague || (receive->is_tagged && receive->ignore && !ending->has_tag))
         watched->has_uncounted_receipts = true;
     else
-        watched->receipts[watch_page_receipt_slot(watch_page_name_of(watched, receive->peer),
-                                                  receive->is_tagged,
-                                                  receive->ignore ? ending->tag : receive->tag)]++;
+        count_one(watched, &watched->receipts[watch_page_receipt_slot(
+                               watch_page_name_of(watched, receive->peer), receive->is_tagged,
+                               receive->ignore ? ending->tag : receive->tag)]);
+}
+
+static void count_for(struct page_thread *recorder, struct page_peer *peer, enum counter counter,
+                      uint64_t amount)
+{
+    page_add(&recorder->counters[counter], amount);
+    if (peer)
+        page_add(&peer->counters[counter], amount);
 }
 
 static void count_success(struct thread *thread, const struct watched_operation *operation,
                           uint64_t length)
 {
     struct page_thread *recorder = thread->recorder;
-    bool is_read = kind_has(operation->kind, operation_reads_remote);
-    page_count(recorder, COUNTER_COMPLETED, operation->peer, 1);
-    if (!kind_has(operation->kind, operation_only_probes))
-        page_count(recorder,
-                   kind_has(operation->kind, operation_writes_local) ? COUNTER_BYTES_RECEIVED
-                                                                     : COUNTER_BYTES_SENT,
-                   operation->peer, length);
-    if (is_read)
-        page_count(recorder, COUNTER_BYTES_READ, operation->peer, length);
-    page_note_success(recorder, direction_of(operation->kind), operation->peer);
+    struct page_peer *peer = page_peer(recorder, operation->peer);
+    enum direction direction = direction_of(operation->kind);
+    uint32_t now = page_now_ms(recorder);
+    count_for(recorder, peer, COUNTER_COMPLETED, 1);
+    if (kind_has(operation->kind, operation_writes_local))
+        count_for(recorder, peer, COUNTER_BYTES_RECEIVED, length);
+    else if (!kind_has(operation->kind, operation_only_probes))
+        count_for(recorder, peer, COUNTER_BYTES_SENT, length);
+    if (kind_has(operation->kind, operation_reads_remote))
+        count_for(recorder, peer, COUNTER_BYTES_READ, length);
+    if (peer)
+        atomic_store_explicit(&peer->succeeded_ms[direction], now, memory_order_relaxed);
+    if (direction == DIRECTION_RECEIVE)
+        atomic_store_explicit(&recorder->received_ms, now, memory_order_relaxed);
 }
 
 static void count_end(struct thread *thread, const struct watched_operation *operation, int status,
@@ -213,6 +257,11 @@ static void count_end(struct thread *thread, const struct watched_operation *ope
     record(thread, operation, PAGE_EVENT_ENDED, status);
 }
 
+static size_t size_class(uint64_t size)
+{
+    return size <= 1 ? 0 : SMALLER(64 - __builtin_clzll(size - 1), WATCH_SIZES - 1);
+}
+
 static void note_accepted(const struct posting *posting, const struct watched_operation *operation)
 {
     struct thread *thread = posting->thread;
@@ -223,6 +272,8 @@ static void note_accepted(const struct posting *posting, const struct watched_op
     }
     if (kind_has(operation->kind, operation_is_message))
         count_sending(thread, operation);
+    if (!kind_has(operation->kind, operation_is_receiving))
+        page_add(&thread->own->sizes[size_class(operation->size)], 1);
     if (posting->is_reported || posting->form == FORM_INJECT) {
         page_count(thread->recorder, COUNTER_POSTED, operation->peer, 1);
     } else {
@@ -237,15 +288,13 @@ static void note_accepted(const struct posting *posting, const struct watched_op
         thread->watched->has_uncounted_receipts = true;
 }
 
-ssize_t tracking_after(struct posting *posting, ssize_t result)
+__attribute__((flatten)) ssize_t tracking_after(struct posting *posting, ssize_t result)
 {
     struct thread *thread = posting->thread;
     if (!thread)
         return result;
     struct watched_operation operation;
     atomic_init(&operation.count, 1);
-    if (posting->form == FORM_INJECT)
-        posting->peer = peer_of(posting);
     describe(&operation, posting);
     if (result && posting->entry)
         release(thread->watched, posting->entry);
@@ -262,7 +311,17 @@ ssize_t tracking_after(struct posting *posting, ssize_t result)
         page_count(thread->recorder, COUNTER_POSTED, operation.peer, 1);
         count_end(thread, &operation, (int)-result, 0);
     }
+    bool is_poll = result == -FI_EAGAIN || kind_has(posting->kind, operation_only_probes);
+    times_mark_fabric(thread, is_poll ? STRETCH_AFTER_POLL : STRETCH_WORK);
     return thread_leave(thread, result);
+}
+
+ssize_t tracking_after_inject(struct posting *posting, struct endpoint *endpoint, ssize_t result)
+{
+    posting->endpoint = endpoint;
+    if (posting->thread)
+        posting->peer = peer_of(posting);
+    return tracking_after(posting, result);
 }
 
 /* The completion of a remote write, a suppressed operation that failed, or an operation that did
@@ -282,7 +341,7 @@ static void end_untracked(struct thread *thread, const struct ending *ending)
     watched->other_progress++;
 }
 
-void tracking_end(struct thread *thread, const struct ending *ending)
+__attribute__((flatten)) void tracking_end(struct thread *thread, const struct ending *ending)
 {
     bool is_remote = ending->flags & (FI_REMOTE_WRITE | FI_REMOTE_READ) && !ending->context;
     struct watched_operation *entry = NULL;
@@ -303,6 +362,7 @@ void tracking_end(struct thread *thread, const struct ending *ending)
         release(thread->watched, entry);
     if (operation.is_vague)
         operation.peer = UNKNOWN_PEER;
+    thread->stopwatch.last_peer = operation.peer + 1;
     bool takes = kind_has(operation.kind, operation_takes_message) || operation.discards ||
                  operation.is_vague;
     if (takes && ending->status != FI_ECANCELED && ending->status != FI_ENOMSG)
@@ -318,6 +378,73 @@ void tracking_end(struct thread *thread, const struct ending *ending)
               kind_has(operation.kind, operation_takes_message) && !ending->has_flags
                   ? 0
                   : operation.size);
+}
+
+/* The usual case, which lies between a message and the answer to it: a tagged receive that has its
+ * context to itself has succeeded. It is what tracking_end would do, without the other questions.
+ */
+static bool end_plain_receive(struct thread *thread, uint64_t salt,
+                              const struct fi_cq_tagged_entry *completion)
+{
+    struct watch_page *watched = thread->watched;
+    uint64_t key = salt + (uintptr_t)completion->op_context;
+    size_t place = first_way(key);
+    struct watched_operation *entry = &watched->operations[place];
+    if ((completion->flags & (FI_RECV | FI_REMOTE_WRITE | FI_REMOTE_READ)) != FI_RECV ||
+        has_threads(watched) || page_load(&watched->contexts[place]) != key || entry->count != 1 ||
+        entry->kind != OPERATION_RECV || !entry->is_tagged || entry->is_vague)
+        return false;
+    const struct watched_operation receive = {.kind = OPERATION_RECV,
+                                              .is_tagged = true,
+                                              .peer = entry->peer,
+                                              .size = completion->len,
+                                              .tag = entry->tag,
+                                              .ignore = entry->ignore};
+    atomic_store_explicit(&entry->count, 0, memory_order_relaxed);
+    atomic_store_explicit(&watched->contexts[place], 0, memory_order_release);
+    thread->stopwatch.last_peer = receive.peer + 1;
+    count_receipt(thread, &receive, &(struct ending){.has_tag = true, .tag = completion->tag});
+    count_success(thread, &receive, receive.size);
+    record(thread, &receive, PAGE_EVENT_ENDED, 0);
+    return true;
+}
+
+/* Each format starts like the one before. */
+__attribute__((noinline)) static void end_entries(struct thread *thread, const uint64_t *salts,
+                                                  enum fi_cq_format format, const char *entries,
+                                                  size_t count)
+{
+    static const size_t sizes[] = {
+        [FI_CQ_FORMAT_UNSPEC] = sizeof(struct fi_cq_entry),
+        [FI_CQ_FORMAT_CONTEXT] = sizeof(struct fi_cq_entry),
+        [FI_CQ_FORMAT_MSG] = sizeof(struct fi_cq_msg_entry),
+        [FI_CQ_FORMAT_DATA] = sizeof(struct fi_cq_data_entry),
+        [FI_CQ_FORMAT_TAGGED] = sizeof(struct fi_cq_tagged_entry),
+    };
+    for (size_t i = 0; i < count; i++) {
+        const struct fi_cq_tagged_entry *entry = (const void *)(entries + i * sizes[format]);
+        struct ending ending = {salts, entry->op_context, .has_flags = format >= FI_CQ_FORMAT_MSG,
+                                .has_tag = format == FI_CQ_FORMAT_TAGGED};
+        if (ending.has_flags) {
+            ending.flags = entry->flags;
+            ending.length = entry->len;
+        }
+        ending.tag = ending.has_tag ? entry->tag : 0;
+        /* The provider has chosen the format, so only the first entry's place is known. */
+        if (i && format == FI_CQ_FORMAT_UNSPEC)
+            thread->watched->has_lost_track = true;
+        else
+            tracking_end(thread, &ending);
+    }
+}
+
+__attribute__((flatten)) void tracking_end_all(struct thread *thread, const uint64_t *salts,
+                                               enum fi_cq_format format, const void *entries,
+                                               size_t count)
+{
+    if (count > 1 || format != FI_CQ_FORMAT_TAGGED ||
+        !end_plain_receive(thread, salts[DIRECTION_RECEIVE], entries))
+        end_entries(thread, salts, format, entries, count);
 }
 
 void tracking_note_cancel(struct thread *thread, const struct endpoint *endpoint,

@@ -32,11 +32,20 @@ struct posting {
 void tracking_before(struct posting *posting, struct endpoint *endpoint, enum call call);
 ssize_t tracking_after(struct posting *posting, ssize_t result);
 
+/* An inject has no entry, so all is noted after it, while its message is on the way. */
+ssize_t tracking_after_inject(struct posting *posting, struct endpoint *endpoint, ssize_t result);
+
 /* The body of a function that stands in for `member` of `table`, and whose endpoint is `fid`. */
-#define POST(table, member, call, description, ...)                       \
-    struct endpoint *self = OWNER(struct endpoint, object, fid->fid.ops); \
-    struct posting posting = {UNPACK description};                        \
-    tracking_before(&posting, self, CALL_##call);                         \
+#define POST(table, member, call, description, ...)                                           \
+    struct endpoint *self = OWNER(struct endpoint, object, fid->fid.ops);                     \
+    if ((struct posting){UNPACK description}.form == FORM_INJECT) {                           \
+        struct thread *thread = thread_enter(CALL_##call);                                    \
+        ssize_t outcome = self->table.real->member(fid, __VA_ARGS__);                         \
+        return tracking_after_inject(&(struct posting){UNPACK description, .thread = thread}, \
+                                     self, outcome);                                          \
+    }                                                                                         \
+    struct posting posting = {UNPACK description};                                            \
+    tracking_before(&posting, self, CALL_##call);                                             \
     return tracking_after(&posting, self->table.real->member(fid, __VA_ARGS__))
 #define UNPACK(...) __VA_ARGS__
 
@@ -53,6 +62,9 @@ struct ending {
 };
 
 void tracking_end(struct thread *thread, const struct ending *ending);
+/* For the entries that a read has returned. */
+void tracking_end_all(struct thread *thread, const uint64_t *salts, enum fi_cq_format format,
+                      const void *entries, size_t count);
 void tracking_note_cancel(struct thread *thread, const struct endpoint *endpoint,
                           const void *context, int result);
 /* For an endpoint that has closed. */
