@@ -57,6 +57,8 @@ static void print_sample(struct printer *printer)
     print_part(view, OVERVIEW_WIDTH, OVERVIEW_HEIGHT, draw_overview);
     print_part(view, WIDTH, (int)(view->ranks.count + 4 * json_array_size(view->nics)) + SPARE_ROWS,
                view->feed ? ranks_draw : nics_draw);
+    if (view_is_of_program(view))
+        print_part(view, WIDTH, (int)view->ranks.count + SPARE_ROWS, waits_draw);
     if (*view->message.text) {
         text_print_safely(stdout, view->message.text);
         putchar('\n');

@@ -18,12 +18,20 @@ void act_help(struct view *view, int key)
 
 void act_choose_tab(struct view *view, int key)
 {
-    int step = key == KEY_IS_TAB ? 1 : TAB_COUNT - 1;
+    enum screen tabs[TAB_COUNT];
+    int count = view_list_tabs(view, tabs);
+    int place = 0;
+    while (place < count && tabs[place] != view->tab)
+        place++;
+    place = key >= '1' && key <= '9' ? key - '1'
+                                     : (place + (key == KEY_IS_TAB ? 1 : count - 1)) % count;
+    if (place >= count)
+        return;
     /* From a case that was picked by hand, the scenario is that case's. */
     if (view->tab != SCREEN_SCENARIO)
         view->panes[SCREEN_SCENARIO].shows_other =
             view->tab == SCREEN_CASES && view->panes[SCREEN_CASES].was_moved;
-    view_open(view, key >= '1' && key <= '9' ? key - '1' : ((int)view->tab + step) % TAB_COUNT);
+    view_open(view, tabs[place]);
 }
 
 void act_move(struct view *view, int key)

@@ -67,7 +67,9 @@ static void draw_title(const struct view *view, struct pen pen)
     pen_write_last(&pen, STYLE_BOLD, clock_text(view).text);
     pen_write_last(&pen, status.style, status.text.text);
     pen_write(&pen, STYLE_BOLD, "fabdiag ");
-    if (current)
+    if (current && !*current->provider)
+        pen_write(&pen, STYLE_PLAIN, "without libfabric");
+    else if (current)
         pen_field(&pen, STYLE_PLAIN, -pen.limit,
                   phrase("%s, libfabric %s, on %s", current->provider,
                          results_decode(snapshot->run).libfabric,
@@ -119,6 +121,14 @@ static void draw_progress(const struct snapshot *snapshot, struct pen pen)
     }
 }
 
+static void draw_straggler(const struct snapshot *snapshot, struct pen pen)
+{
+    const char *straggler = json_get_text(snapshot->sample, "straggler");
+    pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH, "Pace");
+    pen_field(&pen, *straggler ? STYLE_WARNING : STYLE_FAINT, -pen.limit,
+              *straggler ? straggler : "no straggler so far");
+}
+
 static struct phrase place_in_case(const struct snapshot *snapshot, int64_t number)
 {
     const struct snapshot_case *entry = snapshot_case(snapshot, number);
@@ -140,7 +150,10 @@ static void draw_case(const struct view *view, struct pen pen)
     int64_t number = view_current_case(view);
     const struct snapshot_case *entry = snapshot_case(&view->snapshot, number);
     const char *stopped = results_decode(view->snapshot.ending).stopped;
-    pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH, *stopped ? "Why" : "Case");
+    pen_field(&pen, STYLE_LABEL, -LABEL_WIDTH,
+              *stopped                   ? "Why"
+              : view_is_of_program(view) ? "Job"
+                                         : "Case");
     if (entry && !*stopped)
         pen_write_last(&pen, verdict_style(entry->verdict),
                        place_in_case(&view->snapshot, number).text);
@@ -207,7 +220,10 @@ void overview_draw(const struct view *view, struct sheet *sheet)
         return;
     }
     draw_title(view, sheet_pen(sheet));
-    draw_progress(&view->snapshot, sheet_pen(sheet));
+    if (view_is_of_program(view))
+        draw_straggler(&view->snapshot, sheet_pen(sheet));
+    else
+        draw_progress(&view->snapshot, sheet_pen(sheet));
     draw_case(view, sheet_pen(sheet));
     for (int row = 0; row < GRAPH_ROWS; row++)
         draw_rate(view, sheet_pen(sheet), row);

@@ -120,6 +120,7 @@ void rank_draw(struct view *view, struct sheet *sheet)
     if (json_array_size(nics))
         nics_draw_table(sheet, nics);
     draw_lines(sheet, "Last events", json_object_get(details, "events"), "none");
-    draw_lines(sheet, "libfabric's log", json_object_get(details, "log"),
-               "nothing; start the run with FI_LOG_LEVEL=warn or info for more");
+    if (!view_is_of_program(view))
+        draw_lines(sheet, "libfabric's log", json_object_get(details, "log"),
+                   "nothing; start the run with FI_LOG_LEVEL=warn or info for more");
 }

@@ -8,6 +8,7 @@
 
 const struct screen_spec screens[SCREEN_COUNT] = {
     [SCREEN_RANKS] = {"Ranks", ranks_draw, true},
+    [SCREEN_WAITS] = {"Waits", waits_draw, false},
     [SCREEN_CASES] = {"Cases", cases_draw, true},
     [SCREEN_SCENARIO] = {"Scenario", scenario_draw, false},
     [SCREEN_HEAT_MAP] = {"Heat map", heat_map_draw, false},
@@ -19,11 +20,24 @@ const struct screen_spec screens[SCREEN_COUNT] = {
     [SCREEN_HELP] = {"Help", help_draw, false},
 };
 
+int view_list_tabs(const struct view *view, enum screen tabs[TAB_COUNT])
+{
+    int count = 0;
+    for (enum screen tab = 0; tab < TAB_COUNT; tab++)
+        if (view_is_of_program(view)
+                ? tab != SCREEN_CASES && tab != SCREEN_SCENARIO && tab != SCREEN_LATENCY
+                : tab != SCREEN_WAITS)
+            tabs[count++] = tab;
+    return count;
+}
+
 static void draw_tabs(const struct view *view, struct pen *pen)
 {
-    for (enum screen tab = 0; view->feed && tab < TAB_COUNT; tab++) {
-        pen_write(pen, tab == view->screen ? STYLE_SELECTED : STYLE_LABEL,
-                  phrase(" %d %s ", tab + 1, screens[tab].title).text);
+    enum screen tabs[TAB_COUNT];
+    int count = view->feed ? view_list_tabs(view, tabs) : 0;
+    for (int i = 0; i < count; i++) {
+        pen_write(pen, tabs[i] == view->screen ? STYLE_SELECTED : STYLE_LABEL,
+                  phrase(" %d %s ", i + 1, screens[tabs[i]].title).text);
     }
     if (view->screen >= TAB_COUNT)
         pen_write(pen, STYLE_SELECTED, phrase(" %s ", screens[view->screen].title).text);

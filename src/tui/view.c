@@ -93,6 +93,11 @@ bool view_is_silent(const struct view *view)
            clock_now_ns() - view->feed->heard_ns > QUIET_NS + interval.integer;
 }
 
+bool view_is_of_program(const struct view *view)
+{
+    return json_get_flag(view->snapshot.run, "watched");
+}
+
 const json_t *view_selected_row(const struct view *view)
 {
     return view->ranks.count ? view->ranks.items[view->panes[SCREEN_RANKS].cursor].row : NULL;

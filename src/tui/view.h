@@ -9,6 +9,7 @@
 
 enum screen {
     SCREEN_RANKS,
+    SCREEN_WAITS,
     SCREEN_CASES,
     SCREEN_SCENARIO,
     SCREEN_HEAT_MAP,
@@ -90,6 +91,8 @@ void view_open(struct view *view, enum screen screen);
 void view_say(struct view *view, const char *text);
 /* Whether a live run has sent nothing for longer than it should. */
 bool view_is_silent(const struct view *view);
+/* Whether the run is a program under `watch`. */
+bool view_is_of_program(const struct view *view);
 /* NULL if there is none. */
 const json_t *view_selected_row(const struct view *view);
 /* That of the selected rank, or else one that runs, or else the last. */
@@ -105,6 +108,10 @@ struct screen_spec {
 };
 
 extern const struct screen_spec screens[SCREEN_COUNT];
+
+/* A watched job has no cases and times no operations, and only it has its waits. Returns how many
+ * there are. */
+int view_list_tabs(const struct view *view, enum screen tabs[TAB_COUNT]);
 
 /* The whole of the canvas. */
 void view_draw(struct view *view, struct canvas *canvas);
@@ -130,6 +137,7 @@ void scenario_draw(struct view *view, struct sheet *sheet);
 void heat_map_draw(struct view *view, struct sheet *sheet);
 void link_map_draw(struct view *view, struct sheet *sheet);
 void latency_draw(struct view *view, struct sheet *sheet);
+void waits_draw(struct view *view, struct sheet *sheet);
 void nics_draw(struct view *view, struct sheet *sheet);
 void runs_draw(struct view *view, struct sheet *sheet);
 

@@ -30,6 +30,7 @@ enum row_field {
     ROW_PINNED,
     ROW_LINKS,
     ROW_DETAILS,
+    ROW_PERFORMANCE,
     ROW_FIELD_COUNT,
 };
 

@@ -117,8 +117,10 @@ struct watched_times {
     _Atomic uint64_t waited_ns;
     _Atomic uint64_t waits; /* that were long enough to be timed */
     _Atomic uint64_t computed_ns;
-    _Atomic uint64_t slept_ns; /* or blocked, outside any wait */
-    _Atomic uint64_t longest_work_ns;
+    _Atomic uint64_t slept_ns;        /* or blocked, outside any wait */
+    _Atomic uint64_t longest_work_ns; /* but for those that follow */
+    _Atomic uint64_t long_sleeps;
+    _Atomic uint64_t long_slept_ns;
     struct watched_wait awaited[WATCH_AWAITED];
 };
 

@@ -6,5 +6,7 @@
 
 /* It prints nothing for a program that has used libfabric and ended in peace. */
 report_form watch_print_text;
+/* Each rank's times and sizes, as a table. */
+void watch_print_performance(FILE *stream, const json_t *report);
 
 #endif

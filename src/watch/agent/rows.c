@@ -7,8 +7,14 @@
 #include "fabdiag/util/proc.h"
 #include "fabdiag/util/sockets.h"
 #include "fabdiag/watch/analysis/tags.h"
+#include "mpi_state.h"
+#include "performance_state.h"
 
 #include <string.h>
+
+enum {
+    RUNNING_MS = 500 /* a rank runs if it has entered or left an MPI call within this time */
+};
 
 static int32_t rank_for(struct watched_processes *processes, const char *key)
 {
@@ -104,6 +110,56 @@ static struct page *translate(struct watched_processes *processes, const struct 
     return copy;
 }
 
+static int rank_of_name(void *processes, uint64_t name)
+{
+    return rank_for(processes, name_key(name).text);
+}
+
+static json_t *describe_performance(struct watched_processes *processes,
+                                    const struct process *process)
+{
+    json_t *state = performance_state(process);
+    struct performance performance = performance_state_read(state, rank_of_name, processes);
+    json_decref(state);
+    return performance_encode(&performance);
+}
+
+static void show_mpi_wait(struct mpi_call call, json_t *row)
+{
+    int peer = call.source >= 0 ? call.source : call.destination;
+    bool names_rank = peer >= 0 && call.communicator == COMMUNICATOR_WORLD;
+    row_set(row, ROW_WAITS_FOR,
+            json_text(names_rank ? phrase("%s with rank %d", call.name, peer).text : call.name));
+    row_set(row, ROW_WAITS_ON, names_rank ? json_integer(peer) : NULL);
+    row_set(row, ROW_WAITED_MS, json_integer(call.age_ms));
+}
+
+/* MPI may pass libfabric by, and keeps receives posted there for its own use. So its calls say
+ * whether the rank runs or waits, and libfabric at most for whom. */
+static void show_mpi(const struct process *process, int64_t stall_ms, json_t *row)
+{
+    struct rank_mpi mpi = mpi_state_of(process);
+    if (mpi.visibility != MPI_CALLS_SEEN || mpi.has_finalized ||
+        process->status != PROCESS_RUNNING || row_state(row) == STATE_STUCK)
+        return;
+    bool is_stalled = *mpi.call.name && mpi.call.age_ms >= stall_ms;
+    enum row_state state = mpi.call.role == MPI_ROLE_INIT ? STATE_STARTING
+                           : is_stalled                   ? STATE_STALLED
+                           : mpi.call.age_ms > RUNNING_MS ? STATE_WAITING
+                           : mpi.idle_ms > RUNNING_MS     ? STATE_IDLE
+                                                          : STATE_RUNNING;
+    row_set(row, ROW_STATE, json_string(row_state_names[state]));
+    if (*mpi.call.name) {
+        row_set(row, ROW_CALL, json_string(mpi.call.name));
+        row_set(row, ROW_CALL_MS, json_integer(mpi.call.age_ms));
+    }
+    if (state == STATE_STALLED && !row_has(row, ROW_WAITS_ON))
+        show_mpi_wait(mpi.call, row);
+    for (enum row_field field = ROW_WAITS_FOR; state != STATE_STALLED && field <= ROW_WAITED_MS;
+         field++)
+        row_set(row, field, NULL);
+}
+
 static json_t *describe(struct watched_processes *processes, struct process *process,
                         const struct params *params, int rank, struct traffic_totals *totals)
 {
@@ -126,6 +182,8 @@ static json_t *describe(struct watched_processes *processes, struct process *pro
     row_set(row, ROW_HOST, json_text(host_name().text));
     row_set(row, ROW_PINNED, pinned < 0 ? NULL : json_integer(pinned));
     row_set(row, ROW_DETAILS, details);
+    row_set(row, ROW_PERFORMANCE, describe_performance(processes, process));
+    show_mpi(process, terms.stall_ms, row);
     if (process->watched->has_lost_track || process->watched->has_uncounted_threads ||
         process->watched->has_unreported_receives)
         row_set(row, ROW_PENDING, NULL);
@@ -137,10 +195,16 @@ json_t *processes_sample(struct watched_processes *processes, const struct param
 {
     json_t *sample = sample_create();
     struct traffic_totals totals = {0};
+    /* The first sample for a new viewer only finds the peers to ask the hub about. */
+    bool is_first = clock_now_ns() - processes->sampled_ns >
+                    3 * (params_integer(params, PARAM_VIEW_INTERVAL) + SECOND);
     ARRAY_EACH(process, processes->all) {
         int rank = rank_for(processes, process_key(process).text);
-        if (rank >= 0)
-            sample_add_row(sample, describe(processes, process, params, rank, &totals));
+        json_t *row = describe(processes, process, params, rank, &totals);
+        if (rank >= 0 && !is_first)
+            sample_add_row(sample, row);
+        else
+            json_decref(row);
     }
     traffic_totals_store(totals, clock_now_ns() - processes->sampled_ns, sample);
     processes->sampled_ns = clock_now_ns();

@@ -5,6 +5,7 @@
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/sockets.h"
 #include "mpi_state.h"
+#include "performance_state.h"
 
 #include <inttypes.h>
 
@@ -155,6 +156,7 @@ json_t *process_state(const struct process *process, bool in_full)
     mpi_state_add(process, state);
     if (!in_full)
         return state;
+    json_object_set_new(state, "performance", performance_state(process));
     mpi_state_add_peers(watched, state);
     json_set_integer(state, "tag_layout", watched->tag_layout);
     add_calls(process, state);

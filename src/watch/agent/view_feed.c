@@ -3,6 +3,8 @@
 #include "fabdiag/control/viewers.h"
 #include "fabdiag/protocol/sample.h"
 #include "fabdiag/util/clock.h"
+#include "mpi_state.h"
+#include "performance_state.h"
 #include "process_table.h"
 
 #include <unistd.h>
@@ -56,17 +58,19 @@ static void start(struct view_feed *self, const json_t *table, bool in_any_case)
     json_t *state = NULL;
     json_object_foreach(process_table_states(table), key, state) {
         json_add_text(hosts, json_get_text(state, "host"));
-        opened = *json_get_text(state, "provider") ? state : opened;
+        /* An MPI that has started without libfabric gives no provider. */
+        bool has_started = !opened && mpi_state_read(state).returns > 0;
+        opened = *json_get_text(state, "provider") || has_started ? state : opened;
     }
     const char *provider = json_get_text(opened, "provider");
     if (opened || in_any_case) {
         self->plan =
             json_pack("{soss}", "id", json_text(self->request->command[0]), "provider", provider);
         emit(self, EVENT_RUN_STARTED, NO_CASE,
-             json_pack("{sssssOs[s]sososi}", "fabdiag", FABDIAG_VERSION, "libfabric",
+             json_pack("{sssssOs[s]sososisb}", "fabdiag", FABDIAG_VERSION, "libfabric",
                        json_get_text(opened, "libfabric"), "hosts", hosts, "providers", provider,
                        "command", json_text(self->request->command_line), "parameters",
-                       params_to_json(self->request->params), "total", 1));
+                       params_to_json(self->request->params), "total", 1, "watched", true));
         emit(self, EVENT_CASES_PLANNED, NO_CASE, json_pack("{s[O]}", "cases", self->plan));
         emit(self, EVENT_CASE_STARTED, 0, json_copy(self->plan));
     }
@@ -83,6 +87,7 @@ void view_feed_show(struct view_feed *self, const json_t *table, json_t *sample)
     if (self->plan && view_feed_has_viewers(self) &&
         json_array_size(json_object_get(sample, "ranks"))) {
         json_t *focus = viewers_focus(self->viewers);
+        performance_add_to_sample(sample);
         sample_reduce(sample,
                       (struct sample_limits){params_integer(params, PARAM_VIEW_RANKS),
                                              params_integer(params, PARAM_VIEW_DETAILS)},

@@ -15,7 +15,7 @@ void view_feed_free(struct view_feed *self, const json_t *table, bool goes_on, b
 void view_feed_watch(struct view_feed *self, struct poller *poller);
 void view_feed_pump(struct view_feed *self);
 bool view_feed_has_viewers(const struct view_feed *self);
-/* Takes over the sample. The run starts once a process has an endpoint, and so a provider. */
+/* Takes over the sample. The run starts once a process has an endpoint or has started MPI. */
 void view_feed_show(struct view_feed *self, const json_t *table, json_t *sample);
 void view_feed_note(struct view_feed *self, const json_t *report);
 

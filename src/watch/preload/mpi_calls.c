@@ -78,7 +78,8 @@ INLINED void enter(struct thread *thread, enum mpi_function function, struct mpi
     bool was_polling = LOAD(call->is_polling);
     times_mark(thread, was_polling ? STRETCH_AFTER_POLL : STRETCH_WORK);
     thread->mpi_frame = frame;
-    thread->stopwatch.last_peer = 0;
+    if (row.role != MPI_ROLE_POLL && !was_polling)
+        thread->stopwatch.last_peer = 0;
     if (row.role != MPI_ROLE_POLL || !was_polling)
         call->since_ms = page_now_ms(thread->recorder);
     note_arguments(thread, row, arguments);

@@ -13,7 +13,9 @@ struct stopwatch {
     int64_t queued_ns;
     int64_t off_cpu_ns; /* since `queued_ns` was read */
     int64_t off_cpu_at_work_ns;
-    int32_t last_peer; /* of an operation that has ended during this wait, plus one */
+    int64_t unassigned_ns;  /* of polls, until an operation ends and shows whom they were for */
+    int32_t last_peer;      /* of the latest operation to end, plus one */
+    bool has_found_nothing; /* in its last call to libfabric */
 };
 
 struct thread {

@@ -33,10 +33,12 @@ static struct queue *queue_of(const struct fid_cq *queue)
 static inline ssize_t take_entries(struct thread *thread, const struct queue *self,
                                    const void *entries, ssize_t count)
 {
-    if (thread && count > 0)
+    if (!thread)
+        return count;
+    if (count > 0)
         tracking_end_all(thread, self->salts, self->format, entries, (size_t)count);
-    else if (thread)
-        times_mark_fabric(thread, STRETCH_AFTER_POLL);
+    else
+        times_leave_fabric(thread, true, false);
     return thread_leave(thread, count);
 }
 
@@ -45,7 +47,10 @@ static struct thread *allow(struct thread *thread, bool to_block)
 {
     if (!thread)
         return NULL;
-    times_mark_fabric(thread, to_block ? STRETCH_WORK : STRETCH_WAIT);
+    if (to_block)
+        times_enter_fabric(thread);
+    else
+        times_leave_fabric(thread, false, false);
     atomic_store_explicit(&thread->recorder->allowance_ns, to_block ? INT64_MAX : 0,
                           memory_order_relaxed);
     return thread;
@@ -54,14 +59,14 @@ static struct thread *allow(struct thread *thread, bool to_block)
 static ssize_t read_queue(struct fid_cq *queue, void *entries, size_t count)
 {
     struct queue *self = queue_of(queue);
-    struct thread *thread = thread_enter(CALL_fi_cq_read);
+    struct thread *thread = times_enter_fabric(thread_enter(CALL_fi_cq_read));
     return take_entries(thread, self, entries, self->ops.real->read(queue, entries, count));
 }
 
 static ssize_t read_from(struct fid_cq *queue, void *entries, size_t count, fi_addr_t *sources)
 {
     struct queue *self = queue_of(queue);
-    struct thread *thread = thread_enter(CALL_fi_cq_readfrom);
+    struct thread *thread = times_enter_fabric(thread_enter(CALL_fi_cq_readfrom));
     return take_entries(thread, self, entries,
                         self->ops.real->readfrom(queue, entries, count, sources));
 }
@@ -145,13 +150,14 @@ static struct counter_object *counter_of(const struct fid_cntr *counter)
 static uint64_t read_counter(struct fid_cntr *counter)
 {
     struct counter_object *self = counter_of(counter);
-    struct thread *thread = thread_enter(CALL_fi_cntr_read);
+    struct thread *thread = times_enter_fabric(thread_enter(CALL_fi_cntr_read));
     uint64_t value = self->ops.real->read(counter);
-    if (thread && value != page_load(&self->last_value)) {
+    bool is_new = value != page_load(&self->last_value);
+    if (thread)
+        times_leave_fabric(thread, !is_new, false);
+    if (thread && is_new) {
         self->last_value = value;
         thread->watched->other_progress++;
-    } else if (thread) {
-        times_mark_fabric(thread, STRETCH_AFTER_POLL);
     }
     thread_leave(thread, 0);
     return value;

@@ -11,6 +11,7 @@
 
 /* Time off the CPU is explained once there is this much, since that takes a file. */
 #define OFF_CPU_TO_EXPLAIN_NS MILLISECOND
+#define LONG_SLEEP_NS (500 * MILLISECOND)
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -68,34 +69,62 @@ static int64_t explain_off_cpu(struct stopwatch *stopwatch, int64_t off_cpu_ns, 
     return slept_ns;
 }
 
-/* The rank that its MPI call names; or else the peer whose operation has ended the wait. */
-static int32_t awaited_key(const struct thread *thread)
+static struct mpi_row row_of(const struct watched_mpi_call *call)
 {
 #define AS_ROW(name, arguments, ...) [MPI_FUNCTION_##name] = {.role = __VA_ARGS__},
     static const struct mpi_row rows[] = {MPI_FUNCTIONS(AS_ROW)};
+    return rows[call->function % MPI_FUNCTION_COUNT];
+}
+
+/* The rank that its MPI call names; or else the peer whose operation has ended the wait. */
+static int32_t awaited_key(const struct thread *thread, struct mpi_row row)
+{
     const struct watched_mpi_call *call = &thread->own->mpi;
-    const struct mpi_row *row = &rows[call->function % MPI_FUNCTION_COUNT];
-    int32_t rank = row->source ? call->source : row->destination ? call->destination : NONE;
-    if (row->communicator && rank >= 0 && rank < INT32_MAX &&
+    int32_t rank = row.source ? call->source : row.destination ? call->destination : NONE;
+    if (row.communicator && rank >= 0 && rank < INT32_MAX &&
         watch_page_is_world(thread->watched, call->communicator))
         return rank + 1;
     /* Which partner of a collective comes last says nothing of who has held it up. */
-    return row->role == MPI_ROLE_COLLECTIVE ? 0 : -LARGER(thread->stopwatch.last_peer, 0);
+    return row.role == MPI_ROLE_COLLECTIVE ? 0 : -LARGER(thread->stopwatch.last_peer, 0);
 }
 
-static void count_wait(struct thread *thread, int64_t time_ns)
+static void add_awaited(struct watched_times *times, int32_t key, int64_t time_ns)
 {
-    struct watched_times *times = &thread->own->times;
-    int32_t key = awaited_key(thread);
-    page_add(&times->waited_ns, time_ns);
-    page_add(&times->waits, 1);
-    for (uint32_t probe = 0; key && probe < WATCH_AWAITED; probe++) {
+    for (uint32_t probe = 0; key && time_ns && probe < WATCH_AWAITED; probe++) {
         struct watched_wait *entry = &times->awaited[((uint32_t)key + probe) % WATCH_AWAITED];
         if (!entry->key || entry->key == key) {
             *entry = (struct watched_wait){key, entry->time_ns + time_ns};
             return;
         }
     }
+}
+
+static void count_wait(struct thread *thread, int64_t time_ns)
+{
+    struct stopwatch *stopwatch = &thread->stopwatch;
+    struct watched_times *times = &thread->own->times;
+    struct mpi_row row = row_of(&thread->own->mpi);
+    int32_t key = awaited_key(thread, row);
+    page_add(&times->waited_ns, time_ns);
+    page_add(&times->waits, time_ns && !stopwatch->unassigned_ns);
+    stopwatch->unassigned_ns += time_ns;
+    stopwatch->last_peer = 0;
+    if (!key && time_ns && (row.role == MPI_ROLE_POLL || !thread->own->mpi.function))
+        return;
+    add_awaited(times, key, stopwatch->unassigned_ns);
+    stopwatch->unassigned_ns = 0;
+}
+
+static void count_work(struct watched_times *times, int64_t computed_ns, int64_t slept_ns)
+{
+    bool is_long_sleep = slept_ns > LONG_SLEEP_NS;
+    uint64_t work_ns = computed_ns + (is_long_sleep ? 0 : slept_ns);
+    page_add(&times->computed_ns, computed_ns);
+    page_add(&times->slept_ns, slept_ns);
+    page_add(&times->long_sleeps, is_long_sleep);
+    page_add(&times->long_slept_ns, is_long_sleep ? slept_ns : 0);
+    if (work_ns > times->longest_work_ns)
+        times->longest_work_ns = work_ns;
 }
 
 void times_settle(struct thread *thread, enum stretch stretch)
@@ -112,13 +141,9 @@ void times_settle(struct thread *thread, enum stretch stretch)
     int64_t computed_ns = stretch == STRETCH_WAIT ? 0 : SMALLER(LARGER(cpu_ns, 0), elapsed_ns);
     int64_t slept_ns =
         explain_off_cpu(stopwatch, LARGER(elapsed_ns - cpu_ns, 0), stretch == STRETCH_WORK);
-    if (stretch != STRETCH_WORK)
-        count_wait(thread, elapsed_ns - computed_ns);
-    page_add(&times->computed_ns, computed_ns);
-    page_add(&times->slept_ns, slept_ns);
+    count_wait(thread, stretch == STRETCH_WORK ? 0 : elapsed_ns - computed_ns);
+    count_work(times, computed_ns, slept_ns);
     page_add(&times->elapsed_ns, elapsed_ns);
-    if ((uint64_t)(computed_ns + slept_ns) > times->longest_work_ns)
-        times->longest_work_ns = computed_ns + slept_ns;
     times->settled_ns += elapsed_ns;
     stopwatch->cpu_ns += cpu_ns;
     stopwatch->marked_ticks = stopwatch->settled_ticks = times_ticks();

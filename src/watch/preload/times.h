@@ -14,6 +14,7 @@ enum {
     /* A tick is a nanosecond or a good part of one. */
     TICKS_TO_SETTLE = 1 << 18,
     TICKS_BETWEEN_POLLS = 1 << 15, /* in a loop that does nothing else */
+    BRIEF_BYTES = 4096,
 };
 
 enum stretch {
@@ -48,12 +49,28 @@ static inline void times_mark(struct thread *thread, enum stretch stretch)
         times_settle(thread, stretch);
 }
 
-/* For libfabric's calls, which count only where the program has no MPI whose calls do. */
-static inline void times_mark_fabric(struct thread *thread, enum stretch stretch)
+/* libfabric's calls count only where the program has no MPI whose calls do. One that moves little
+ * is not marked, so that nothing comes between a small message and the answer to it. */
+
+static inline bool times_go_by_fabric(const struct thread *thread)
 {
-    if (atomic_load_explicit(&thread->watched->mpi_visibility, memory_order_relaxed) !=
-        MPI_CALLS_SEEN)
-        times_mark(thread, stretch);
+    return thread && atomic_load_explicit(&thread->watched->mpi_visibility, memory_order_relaxed) !=
+                         MPI_CALLS_SEEN;
+}
+
+/* Accepts NULL, and returns it. */
+static inline struct thread *times_enter_fabric(struct thread *thread)
+{
+    if (times_go_by_fabric(thread))
+        times_mark(thread, thread->stopwatch.has_found_nothing ? STRETCH_AFTER_POLL : STRETCH_WORK);
+    return thread;
+}
+
+static inline void times_leave_fabric(struct thread *thread, bool has_found_nothing, bool is_brief)
+{
+    thread->stopwatch.has_found_nothing = has_found_nothing;
+    if (!is_brief && times_go_by_fabric(thread))
+        times_mark(thread, STRETCH_WAIT);
 }
 
 #endif

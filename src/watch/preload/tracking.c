@@ -143,6 +143,8 @@ __attribute__((flatten)) void tracking_before(struct posting *posting, struct en
     posting->endpoint = endpoint;
     if (!posting->thread)
         return;
+    if (posting->size > BRIEF_BYTES)
+        times_enter_fabric(posting->thread);
     const struct side *side = &endpoint->sides[direction_of(posting->kind)];
     if (posting->form == FORM_PLAIN)
         posting->flags = side->default_flags;
@@ -312,7 +314,10 @@ __attribute__((flatten)) ssize_t tracking_after(struct posting *posting, ssize_t
         count_end(thread, &operation, (int)-result, 0);
     }
     bool is_poll = result == -FI_EAGAIN || kind_has(posting->kind, operation_only_probes);
-    times_mark_fabric(thread, is_poll ? STRETCH_AFTER_POLL : STRETCH_WORK);
+    bool is_brief = posting->form == FORM_INJECT || posting->size <= BRIEF_BYTES;
+    if (is_brief)
+        times_enter_fabric(thread);
+    times_leave_fabric(thread, is_poll, is_brief);
     return thread_leave(thread, result);
 }
 
@@ -406,6 +411,7 @@ static bool end_plain_receive(struct thread *thread, uint64_t salt,
     count_receipt(thread, &receive, &(struct ending){.has_tag = true, .tag = completion->tag});
     count_success(thread, &receive, receive.size);
     record(thread, &receive, PAGE_EVENT_ENDED, 0);
+    times_leave_fabric(thread, false, receive.size <= BRIEF_BYTES);
     return true;
 }
 
@@ -436,6 +442,7 @@ __attribute__((noinline)) static void end_entries(struct thread *thread, const u
         else
             tracking_end(thread, &ending);
     }
+    times_leave_fabric(thread, false, false);
 }
 
 __attribute__((flatten)) void tracking_end_all(struct thread *thread, const uint64_t *salts,

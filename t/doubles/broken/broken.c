@@ -47,21 +47,41 @@ static ssize_t lose_large_messages(struct operation *operation)
     return is_lost ? 0 : operation_forward(operation);
 }
 
+static void take_other_table(struct endpoint *endpoint)
+{
+    static struct fi_ops_cq other;
+    other = queue_functions;
+    if (endpoint->receive_queue)
+        endpoint->receive_queue->object.face.cq.ops = &other;
+}
+
+static int take_other_table_when_enabled(struct endpoint *endpoint)
+{
+    take_other_table(endpoint);
+    return 0;
+}
+
 static const struct hooks *choose_hooks(void)
 {
     static const struct hooks crashing = {.admit_domain = crash};
     static const struct hooks dying = {.endpoint_state_size = sizeof(uint64_t),
                                        .post = die_after_greetings};
     static const struct hooks narrow = {.post = lose_large_messages};
+    static const struct hooks binding = {.queue_bound = take_other_table};
+    static const struct hooks enabling = {.endpoint_enabled = take_other_table_when_enabled};
     const char *fault = getenv("BROKEN_FAULT");
     if (fault && strcmp(fault, "crash") == 0)
         return &crashing;
     if (fault && strcmp(fault, "mtu") == 0)
         return &narrow;
+    if (fault && strcmp(fault, "bind") == 0)
+        return &binding;
+    if (fault && strcmp(fault, "enable") == 0)
+        return &enabling;
     if (fault && strcmp(fault, "link") == 0 && marker())
         return &dying;
-    fprintf(stderr,
-            "broken: set BROKEN_FAULT to 'crash' or 'mtu', or to 'link' with a BROKEN_MARKER\n");
+    fprintf(stderr, "broken: set BROKEN_FAULT to 'crash', 'mtu', 'bind' or 'enable', or to 'link' "
+                    "with a BROKEN_MARKER\n");
     return NULL;
 }
 

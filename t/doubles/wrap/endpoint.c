@@ -68,6 +68,8 @@ static int bind_endpoint(struct fid *fid, struct fid *other, uint64_t flags)
         endpoint->transmit_queue = (struct queue *)other;
     if (flags & FI_RECV)
         endpoint->receive_queue = (struct queue *)other;
+    if (endpoint->domain->hooks->queue_bound)
+        endpoint->domain->hooks->queue_bound(endpoint);
     return 0;
 }
 

@@ -31,6 +31,7 @@ struct hooks {
     int (*control_domain)(struct domain *domain, int command, void *argument);
     int (*open_domain_ops)(const char *name, void **ops);
     int (*endpoint_enabled)(struct endpoint *endpoint);
+    void (*queue_bound)(struct endpoint *endpoint);
     void (*endpoint_closing)(struct endpoint *endpoint);
     void (*endpoint_closed)(struct endpoint *endpoint); /* The base has let go of everything. */
     void (*address_inserted)(struct domain *domain, fi_addr_t address);

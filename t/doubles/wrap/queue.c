@@ -180,8 +180,8 @@ static int close_queue(struct fid *fid)
 
 static const struct fi_ops fid_ops = OBJECT_OPS(close_queue, object_bind, object_control);
 
-static const struct fi_ops_cq queue_ops = {
-    .size = sizeof queue_ops,
+const struct fi_ops_cq queue_functions = {
+    .size = sizeof queue_functions,
     .read = read_entries,
     .readerr = read_error,
     .sread = await_entries,
@@ -211,7 +211,7 @@ int queue_open(struct fid_domain *fid, struct fi_cq_attr *attributes, struct fid
 
     struct queue *queue = object_allocate(sizeof *queue);
     object_init(&queue->object, FI_CLASS_CQ, &fid_ops, context);
-    queue->object.face.cq.ops = OBJECT_TABLE(queue_ops);
+    queue->object.face.cq.ops = OBJECT_TABLE(queue_functions);
     queue->object.base.cq = base;
     queue->domain = domain;
     queue->entry_size = entry_sizes[attributes->format];

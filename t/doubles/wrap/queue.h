@@ -25,4 +25,6 @@ void queue_push(struct queue *queue, const struct fi_cq_err_entry *entry);
 /* Pulls all that the base has. Accepts NULL. */
 void queue_drain(struct queue *queue);
 
+extern const struct fi_ops_cq queue_functions;
+
 #endif
