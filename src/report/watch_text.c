@@ -42,6 +42,18 @@ static void print_findings(FILE *stream, const json_t *findings, const char *sum
         fputs("  no rank has waited long for anything\n", stream);
 }
 
+/* Of a job that has ended well, nothing else is said. */
+static void print_stragglers(FILE *stream, const json_t *report)
+{
+    const json_t *finding = NULL;
+    size_t count = 0;
+    for (size_t i = 0; (finding = json_array_get(json_object_get(report, "findings"), i)); i++)
+        if (text_equal(json_get_text(finding, "kind"), "straggler") && count++ < MOST_FINDINGS)
+            print_line(stream, "fabdiag: ", json_get_text(finding, "message"));
+    if (count)
+        watch_print_performance(stream, report);
+}
+
 void watch_print_text(FILE *stream, const json_t *report)
 {
     const json_t *findings = json_object_get(report, "findings");
@@ -52,6 +64,7 @@ void watch_print_text(FILE *stream, const json_t *report)
                   "watch; see "
                   "fabdiag-watch(1)\n",
                   stream);
+        print_stragglers(stream, report);
         return;
     }
     const char *summary = json_get_text(json_object_get(report, "summary"), "message");

@@ -127,6 +127,19 @@ static void computing(struct side *side)
     await(side, side->posted);
 }
 
+static void straggler(struct side *side)
+{
+    for (int round = 0; round < 12; round++) {
+        usleep(side->end.is_source ? 10000 : 100000);
+        greet(side);
+    }
+}
+
+static void by_version(struct side *side)
+{
+    greet(side);
+}
+
 static void killed(struct side *side)
 {
     if (!side->end.is_source) {
@@ -236,6 +249,8 @@ static const struct way {
     {"suppressed", suppressed, 0},
     {"one-sided", one_sided, FI_RMA | FI_ATOMIC},
     {"testing", testing, 0},
+    {"straggler", straggler, 0},
+    {"by-version", by_version, 0},
     {NULL, NULL, 0},
 };
 
@@ -255,8 +270,10 @@ int main(int count, char **words)
     struct fi_info *hints = end_hints(words[1], FI_TAGGED | FI_DIRECTED_RECV | way->capabilities);
     hints->domain_attr->threading = FI_THREAD_SAFE;
     hints->tx_attr->msg_order = hints->rx_attr->msg_order = way->capabilities ? 0 : FI_ORDER_SAS;
+    void *library = dlopen("libfabric.so.1", RTLD_NOW);
     fabric_opener *looked_up =
-        (fabric_opener *)dlsym(dlopen("libfabric.so.1", RTLD_NOW), "fi_fabric");
+        (fabric_opener *)(way->go == by_version ? dlvsym(library, "fi_fabric", "FABRIC_1.1")
+                                                : dlsym(library, "fi_fabric"));
     end_open(&side.end, hints, side.end.is_source ? looked_up : fi_fabric,
              way->go == suppressed ? FI_SELECTIVE_COMPLETION : 0);
     if (way->go != suppressed)

@@ -3,6 +3,7 @@
 #include "fabdiag/util/clock.h"
 #include "fabdiag/watch/agent/watch.h"
 #include "mpi_state.h"
+#include "performance_state.h"
 #include "process_table.h"
 #include "processes.h"
 
@@ -209,6 +210,8 @@ struct watch_report watch_report_make(const json_t *table, uint32_t task_count,
                   "unreached_tasks", (json_int_t)unreached, "findings", list, "ranks", ranks);
     if (findings.summary.message)
         json_object_set_new(report.document, "summary", describe_summary(&job, &findings.summary));
+    performance_add_to_report(report.document, table,
+                              terms.reason == REASON_END || terms.reason == REASON_SIGNAL);
     watch_findings_free(&findings);
     watched_job_free(&job);
     return report;

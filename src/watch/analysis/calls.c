@@ -58,7 +58,7 @@ static bool sends_all_through_libfabric(const struct watched_rank *rank)
 {
     ARRAY_EACH(total, rank->sent)
         if (total->is_tagged)
-            return rank->tag_layout == TAGS_OPEN_MPI || rank->tag_layout == TAGS_OPEN_MPI_5;
+            return rank->tag_layout == TAGS_OPEN_MPI;
     return false;
 }
 
