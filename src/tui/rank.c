@@ -113,6 +113,8 @@ void rank_draw(struct view *view, struct sheet *sheet)
     const json_t *details = json_array_get(row, ROW_DETAILS);
     const json_t *nics = json_object_get(details, "nics");
     draw_outstanding(sheet, row, json_object_get(details, "outstanding"));
+    if (json_object_get(details, "stack"))
+        draw_lines(sheet, "Stack", json_object_get(details, "stack"), "being read");
     draw_peers(sheet, details);
     sheet_heading(sheet, phrase("NICs of the domain %s%s", json_get_text(details, "domain"),
                                 json_array_size(nics) ? ", for all processes" : ": none")

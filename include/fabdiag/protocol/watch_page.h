@@ -12,6 +12,8 @@
 
 /* The abstract socket to which a process sends its page. */
 #define WATCH_SOCKET_VARIABLE "FABDIAG_WATCH_SOCKET"
+/* The process whose descendants may read the program's stacks. */
+#define WATCH_WRAPPER_VARIABLE "FABDIAG_WATCH_WRAPPER"
 
 enum {
     WATCH_WAYS = 8, /* slots in which a context may be stored */
@@ -23,6 +25,7 @@ enum {
     WATCH_MPI_RANKS = 16384,
     WATCH_AWAITED = 64,
     WATCH_SIZES = 32,        /* class n has the sizes above 2 to the n - 1, up to twice that */
+    WATCH_CRASH_MS = 5000,   /* for which a thread that has crashed waits for the agent */
     WATCH_ATTEMPT_MS = 1000, /* an attempt not repeated within this time has been given up */
 };
 
@@ -154,10 +157,13 @@ struct watch_page {
     uint32_t tag_layout;
     uint8_t mpi_abi;
     _Atomic uint8_t mpi_visibility;
-    uint64_t mpi_world; /* the handle of MPI_COMM_WORLD */
+    uint64_t mpi_world;       /* the handle of MPI_COMM_WORLD */
+    uint64_t finalize_caller; /* the address that MPI_Finalize has returned to */
     _Atomic uint64_t received_from_any;
     _Atomic uint32_t open_endpoints;
     _Atomic uint32_t serials;
+    _Atomic int32_t crashed_thread; /* which waits until the next is set */
+    _Atomic uint8_t is_crash_read;
     _Atomic uint8_t has_exited;
     _Atomic uint8_t has_lost_track; /* completions have gone unseen, so `operations` is not true */
     _Atomic uint8_t has_threads;    /* that call libfabric, beside the first */

@@ -154,3 +154,8 @@ bool view_feed_has_viewers(const struct view_feed *self)
 {
     return self->records || viewers_is_present(self->viewers);
 }
+
+json_t *view_feed_focus(const struct view_feed *self)
+{
+    return viewers_focus(self->viewers);
+}

@@ -18,5 +18,7 @@ bool view_feed_has_viewers(const struct view_feed *self);
 /* Takes over the sample. The run starts once a process has an endpoint or has started MPI. */
 void view_feed_show(struct view_feed *self, const json_t *table, json_t *sample);
 void view_feed_note(struct view_feed *self, const json_t *report);
+/* The keys of the ranks that viewers have selected, as an array that the caller owns. */
+json_t *view_feed_focus(const struct view_feed *self);
 
 #endif

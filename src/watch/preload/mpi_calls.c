@@ -95,6 +95,8 @@ INLINED void note_success(struct thread *thread, enum mpi_function function, str
         page_add(&call->locks, 1);
     if (function == MPI_FUNCTION_Win_unlock || function == MPI_FUNCTION_Win_unlock_all)
         page_add(&call->locks, -1);
+    if (row.role == MPI_ROLE_FINALIZE)
+        thread->watched->finalize_caller = (uintptr_t)caller;
     if (!row.send_tag || call->destination < 0)
         return;
     thread->own->last_send =
