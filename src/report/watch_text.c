@@ -1,5 +1,6 @@
 #include "fabdiag/report/watch.h"
 
+#include "fabdiag/report/stacks.h"
 #include "fabdiag/util/text.h"
 
 enum {
@@ -76,6 +77,7 @@ void watch_print_text(FILE *stream, const json_t *report)
                 "  %d of the tasks could not be reached, and may be making progress; all nodes "
                 "must share view.folder\n",
                 unreached);
+    stacks_print_groups(stream, report);
     if (json_get_flag(report, "ends_job"))
         fputs("fabdiag: ending the job\n", stream);
 }

@@ -1,4 +1,4 @@
-#include "finder.h"
+#include "fabdiag/stacks/finder.h"
 
 #include "fabdiag/stacks/stacks.h"
 #include "fabdiag/util/file.h"

@@ -1,7 +1,7 @@
 /* One task of `fabdiag stacks`. Task 0 waits for all to join, and tells the first of each node to
  * read its processes. Each task then sends its parent one collection for itself and all below. */
 #include "collection.h"
-#include "finder.h"
+#include "fabdiag/stacks/finder.h"
 
 #include "fabdiag/control/tree.h"
 #include "fabdiag/launch/startup_wait.h"

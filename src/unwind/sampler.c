@@ -166,6 +166,7 @@ static struct process_stacks summarize(struct sampled_process *process)
         struct thread_stack stack = summary_make(thread->samples, thread->count);
         if (process->target.crashed_thread)
             summary_mark_crash(&stack);
+        summary_hide_watcher(&stack);
         int priority = summary_priority(&stack, thread->id == process->target.process);
         ARRAY_PUSH(stacks.threads, stack);
         if (priority > highest) {
@@ -192,7 +193,9 @@ void sampler_run(const struct sampling_target *targets, size_t count,
     struct sampled_process *processes = allocate(count, sizeof *processes);
     for (size_t i = 0; i < count; i++)
         processes[i] = open_process(images, targets[i]);
-    for (int round = 0; round < ROUNDS; round++) {
+    /* A thread that has crashed stays where it is, and its job waits. */
+    int rounds = targets->crashed_thread ? 1 : ROUNDS;
+    for (int round = 0; round < rounds; round++) {
         /* Uneven, so that the samples do not keep step with a loop. */
         clock_sleep(round ? ROUND_PAUSE_NS + round * round * 97 * MICROSECOND : 0);
         for (size_t i = 0; i < count; i++)

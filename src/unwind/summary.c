@@ -99,6 +99,22 @@ void summary_mark_crash(struct thread_stack *thread)
     *thread->system_call = *thread->system_file = '\0';
 }
 
+void summary_hide_watcher(struct thread_stack *thread)
+{
+    struct phrase shown = {""};
+    size_t kept = 0;
+    ARRAY_EACH(frame, thread->frames) {
+        struct phrase call = calls_mpi_name(frame);
+        if (calls_is_watcher(frame) && (!*call.text || text_equal(call.text, shown.text))) {
+            stack_frame_free(frame);
+            continue;
+        }
+        shown = *call.text ? call : shown;
+        thread->frames.items[kept++] = *frame;
+    }
+    thread->frames.count = kept;
+}
+
 int summary_priority(const struct thread_stack *thread, bool is_main)
 {
     int call = calls_find(thread);

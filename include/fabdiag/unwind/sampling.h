@@ -15,6 +15,7 @@ struct sampling_target {
 
 struct sampling;
 
+/* Either all targets have crashed, or none has. */
 struct sampling *sampling_start(const struct sampling_target *targets, size_t count,
                                 int64_t limit_ns);
 void sampling_watch(struct sampling *sampling, struct poller *poller);

@@ -11,6 +11,7 @@
 #include "process_table.h"
 #include "processes.h"
 #include "silence.h"
+#include "stack_reader.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -31,6 +32,9 @@ struct agent {
     struct agent_sockets sockets;
     pid_t program;
     struct watched_processes processes;
+    struct stack_reader stacks;
+    json_t *unanswered_poll; /* which waits for the stacks */
+    int64_t reassured_ns;    /* when the hub was last told that they are being read */
     struct discovery discovery;
     struct hub *hub;         /* NULL unless this task is the hub */
     struct channel *channel; /* to the hub */
@@ -54,6 +58,7 @@ static json_t *make_answer(struct agent *self, bool in_full, bool with_sample)
     ARRAY_EACH(process, self->processes.all)
         json_array_append_new(json_object_get(answer, "states"),
                               process_state(process, in_full || process_has_gone(process->status)));
+    stack_reader_add_kept(&self->stacks, &self->processes, answer);
     if (with_sample)
         json_object_set_new(answer, "sample",
                             processes_sample(&self->processes, self->request->params));
@@ -165,8 +170,43 @@ static void answer_poll(struct agent *self, const json_t *poll)
     }
     processes_tick(&self->processes);
     json_t *answer = make_answer(self, json_get_flag(poll, "full"), json_get_flag(poll, "sample"));
+    stack_reader_add_fresh(&self->stacks, &self->processes, answer);
+    stack_reader_add_to_sample(&self->stacks, &self->processes, json_object_get(poll, "focus"),
+                               json_object_get(answer, "sample"));
     json_object_set(answer, "round", json_object_get(poll, "round"));
     channel_send_json(self->channel, FRAME_SAMPLE, answer);
+}
+
+/* Other agents take the hub for lost if a round lasts much longer than this limit. */
+static void take_poll(struct agent *self, json_t *poll)
+{
+    bool wants_stacks = json_get_flag(poll, "stacks");
+    json_decref(self->unanswered_poll);
+    self->unanswered_poll = wants_stacks ? json_incref(poll) : NULL;
+    self->reassured_ns = clock_now_ns();
+    stack_reader_cancel(&self->stacks);
+    if (wants_stacks)
+        stack_reader_start(&self->stacks, &self->processes, self->program,
+                           LARGER(self->request->stall_ns, LOST_AFTER_NS));
+    else
+        answer_poll(self, poll);
+}
+
+static void advance_stacks(struct agent *self)
+{
+    stack_reader_advance(&self->stacks, &self->processes);
+    if (!self->unanswered_poll)
+        return;
+    if (!self->channel || self->has_announced_end || stack_reader_is_ready(&self->stacks)) {
+        if (self->channel && !self->has_announced_end)
+            answer_poll(self, self->unanswered_poll);
+        stack_reader_cancel(&self->stacks);
+        json_decref(self->unanswered_poll);
+        self->unanswered_poll = NULL;
+    } else if (clock_now_ns() - self->reassured_ns > LOST_AFTER_NS / 4) {
+        channel_send_json(self->channel, FRAME_SAMPLE, make_answer(self, false, false));
+        self->reassured_ns = clock_now_ns();
+    }
 }
 
 static void end_job(struct agent *self)
@@ -185,7 +225,7 @@ static void listen_to_hub(struct agent *self)
         struct error none;
         self->unpolled_ns = 0;
         if (frame.header.type == FRAME_POLL && !self->has_announced_end)
-            answer_poll(self, body);
+            take_poll(self, body);
         if (frame.header.type == FRAME_STOP)
             end_job(self);
         if (frame.header.type == FRAME_ORDER && !self->hub) {
@@ -266,6 +306,7 @@ static void await_events(struct agent *self, struct poller *poller)
     poller_watch(poller, self->sockets.signals, POLLIN, &is_ready);
     if (self->channel)
         channel_watch(self->channel, poller);
+    stack_reader_watch(&self->stacks, poller);
     if (self->hub)
         hub_watch(self->hub, poller);
     poller_wake_at(poller, clock_now_ns() + TICK_NS);
@@ -323,6 +364,7 @@ void watch_agent_run(const struct watch_request *request, struct agent_sockets s
         if (self.kill_at_ns && (self.ended_ns || clock_now_ns() > self.kill_at_ns))
             processes_signal(&self.processes, SIGKILL);
         listen_to_hub(&self);
+        advance_stacks(&self);
         replace_silent_hub(&self);
         advance_hub(&self);
     }
@@ -331,6 +373,8 @@ void watch_agent_run(const struct watch_request *request, struct agent_sockets s
         processes_remove_leftovers(&self.processes);
     channel_close(self.channel);
     discovery_clear(&self.discovery);
+    stack_reader_clear(&self.stacks);
+    json_decref(self.unanswered_poll);
     processes_clear(&self.processes);
     json_decref(self.unseen);
     json_decref(self.deputys_table);

@@ -3,6 +3,7 @@
 #include "decisions.h"
 #include "fabdiag/protocol/sample.h"
 #include "fabdiag/util/sockets.h"
+#include "groups.h"
 #include "process_table.h"
 
 #include <sys/socket.h>
@@ -49,6 +50,7 @@ static void take_answer(struct hub *hub, struct connection *connection, json_t *
         decide_on_progress(hub);
     json_object_set(process_table_unseen(hub->table), phrase("%u", connection->task).text,
                     json_object_get(answer, "unseen"));
+    groups_note_answer(hub->table, connection->task, answer);
     if (alarm)
         decide_on_alarm(hub, is_crash ? REASON_CRASH : REASON_SIGNAL);
     connection->silent_ns = 0;
@@ -105,6 +107,7 @@ static void send_poll(struct hub *hub, const struct connection *connection)
         "{sIsbsbsbso}", "round", (json_int_t)hub->round, "full", hub->round_kind != ROUND_BRIEF,
         "stacks", hub->round_kind == ROUND_STACKS, "sample", view_feed_has_viewers(hub->feed),
         "ranks", process_table_look_up(hub->table, connection->wanted));
+    json_object_set_new(poll, "focus", view_feed_focus(hub->feed));
     if (is_deputy && hub->deputy_knows != process_table_size(hub->table)) {
         hub->deputy_knows = process_table_size(hub->table);
         json_object_set(poll, "processes", hub->table);

@@ -2,6 +2,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/watch/agent/watch.h"
+#include "groups.h"
 #include "mpi_state.h"
 #include "performance_state.h"
 #include "process_table.h"
@@ -212,6 +213,7 @@ struct watch_report watch_report_make(const json_t *table, uint32_t task_count,
         json_object_set_new(report.document, "summary", describe_summary(&job, &findings.summary));
     performance_add_to_report(report.document, table,
                               terms.reason == REASON_END || terms.reason == REASON_SIGNAL);
+    groups_describe(table, report.document);
     watch_findings_free(&findings);
     watched_job_free(&job);
     return report;

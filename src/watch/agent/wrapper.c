@@ -79,6 +79,7 @@ static bool arrange_preloading(const struct watch_request *request, const char *
         /* Otherwise a program built with AddressSanitizer refuses to start. */
         add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
         setenv(WATCH_SOCKET_VARIABLE, socket_name, true);
+        setenv(WATCH_WRAPPER_VARIABLE, phrase("%d", (int)getpid()).text, true);
     }
     free(library);
     return !obstacle;
