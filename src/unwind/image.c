@@ -216,3 +216,17 @@ bool image_unwind(struct image *image, const struct snapshot *snapshot, struct t
     return walk.count == MOST_FRAMES ||
            (walk.count && is_outermost(image, walk.addresses[walk.count - 1]));
 }
+
+void images_name_in_file(struct images *images, const char *path, uint64_t offset,
+                         struct thread_stack *thread)
+{
+    static const Dwfl_Callbacks files = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    struct image *image = NEW(struct image);
+    *image = (struct image){images->names, .session = allocated(dwfl_begin(&files))};
+    ARRAY_PUSH(images->all, image);
+    Dwfl_Module *module = dwfl_report_elf(image->session, path, path, -1, 0, true);
+    Dwarf_Addr start = 0;
+    if (module && dwfl_report_end(image->session, NULL, NULL) == 0 &&
+        dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL))
+        add_frames(image, start + offset, thread);
+}

@@ -36,3 +36,12 @@ bool image_unwind(struct image *image, const struct snapshot *snapshot, struct t
     (void)thread;
     return false;
 }
+
+void images_name_in_file(struct images *images, const char *path, uint64_t offset,
+                         struct thread_stack *thread)
+{
+    (void)images;
+    (void)path;
+    (void)offset;
+    (void)thread;
+}
