@@ -63,6 +63,7 @@ int main(int count, char **words) {
         void *module = dlopen(words[i], RTLD_NOW | RTLD_LOCAL);
         printf("%d,", ((int (*)(void))dlsym(module, "run"))());
     }
+    return dlsym(RTLD_DEFAULT, "MPI_Init") != NULL;
 }
 END
 same "modules that are opened locally each keep their own MPI" 1001,1101,1001, "[6]" \

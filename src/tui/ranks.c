@@ -40,6 +40,7 @@ static const struct column {
 enum {
     COLUMN_COUNT = COUNT_OF(columns),
     FIXED_COLUMNS = 4,
+    WIDEST_MPI_CALL = 14,
     WIDEST_HOST = 16,
     WIDEST_PRINTED_HOST = 32,
 };
@@ -150,6 +151,8 @@ static int width_needed(const struct view *view, const struct sheet *sheet,
 {
     int width = abs(column->width);
     bool differs = false;
+    if (column->field == ROW_CALL && view_is_of_program(view))
+        return WIDEST_MPI_CALL;
     if (column->format == FORMAT_COUNT || column->format == FORMAT_AGE || column->field == ROW_CALL)
         return width;
     for (int i = sheet->scroll; i < SMALLER(sheet->scroll + sheet->height, (int)view->ranks.count);

@@ -28,6 +28,7 @@ struct mpi_row {
     uint8_t source;
     uint8_t receive_tag;
     uint8_t root;
+    uint8_t new_request;
     /* How a poll shows that it has found something. With none of these, it consumes nothing. */
     uint8_t flag;
     uint8_t count;
@@ -37,6 +38,7 @@ struct mpi_row {
 
 // clang-format off
 #define MPI_SENDING MPI_ROLE_SEND, .destination = 4, .send_tag = 5, .communicator = 6
+#define MPI_ISENDING MPI_SENDING, .new_request = 7
 #define MPI_RECEIVING MPI_ROLE_RECEIVE, .source = 4, .receive_tag = 5, .communicator = 6
 #define MPI_PROBING .source = 1, .receive_tag = 2, .communicator = 3
 #define MPI_AMONG(place) MPI_ROLE_COLLECTIVE, .communicator = (place)
@@ -48,8 +50,9 @@ struct mpi_row {
     X(Init, 2, MPI_ROLE_INIT) X(Init_thread, 4, MPI_ROLE_INIT) X(Finalize, 1, MPI_ROLE_FINALIZE) \
     X(Probe, 4, MPI_ROLE_RECEIVE, MPI_PROBING) X(Mprobe, 5, MPI_ROLE_RECEIVE, MPI_PROBING) \
     X(Iprobe, 5, MPI_ROLE_POLL, MPI_PROBING) X(Improbe, 6, MPI_ROLE_POLL, MPI_PROBING, .flag = 4) \
-    X(Wait, 2, MPI_ROLE_WAIT) X(Waitall, 3, MPI_ROLE_WAIT) X(Waitany, 4, MPI_ROLE_WAIT) \
-    X(Waitsome, 5, MPI_ROLE_WAIT) X(Test, 3, MPI_ROLE_POLL, .request = 1) \
+    X(Wait, 2, MPI_ROLE_WAIT, .request = 1) X(Waitall, 3, MPI_ROLE_WAIT) \
+    X(Waitany, 4, MPI_ROLE_WAIT) X(Waitsome, 5, MPI_ROLE_WAIT) \
+    X(Test, 3, MPI_ROLE_POLL, .request = 1) \
     X(Testall, 4, MPI_ROLE_POLL, .flag = 3) X(Testany, 5, MPI_ROLE_POLL, .index = 3) \
     X(Testsome, 5, MPI_ROLE_POLL, .count = 3) X(Request_get_status, 3, MPI_ROLE_POLL) \
     X(Start, 1, MPI_ROLE_OTHER) X(Startall, 2, MPI_ROLE_OTHER) \
@@ -75,9 +78,10 @@ struct mpi_row {
 /* And these, each of which has a twin for large counts in version 4, whose name ends in _c. */
 #define MPI_COUNTED_FUNCTIONS(X) \
     X(Send, 6, MPI_SENDING) X(Ssend, 6, MPI_SENDING) X(Bsend, 6, MPI_SENDING) \
-    X(Rsend, 6, MPI_SENDING) X(Isend, 7, MPI_SENDING) X(Issend, 7, MPI_SENDING) \
-    X(Ibsend, 7, MPI_SENDING) X(Irsend, 7, MPI_SENDING) X(Recv, 7, MPI_RECEIVING) \
-    X(Irecv, 7, MPI_RECEIVING) X(Mrecv, 5, MPI_ROLE_OTHER) X(Imrecv, 5, MPI_ROLE_OTHER) \
+    X(Rsend, 6, MPI_SENDING) X(Isend, 7, MPI_ISENDING) X(Issend, 7, MPI_ISENDING) \
+    X(Ibsend, 7, MPI_ISENDING) X(Irsend, 7, MPI_ISENDING) X(Recv, 7, MPI_RECEIVING) \
+    X(Irecv, 7, MPI_RECEIVING, .new_request = 7) \
+    X(Mrecv, 5, MPI_ROLE_OTHER) X(Imrecv, 5, MPI_ROLE_OTHER) \
     X(Sendrecv, 12, MPI_ROLE_EXCHANGE, .destination = 4, .send_tag = 5, .source = 9, \
       .receive_tag = 10, .communicator = 11) \
     X(Sendrecv_replace, 9, MPI_ROLE_EXCHANGE, .destination = 4, .send_tag = 5, .source = 6, \

@@ -55,9 +55,9 @@ static bool is_mpi_name(const char *name)
 __attribute__((noinline)) static bool is_only_ours(void *library, const char *name,
                                                    const void *caller)
 {
-    /* A tool that comes before this library would find it next. */
-    void *found = real_dlsym()(library == RTLD_NEXT ? RTLD_DEFAULT : library, name);
-    return (library == RTLD_NEXT || address_is_ours(found)) && !symbol_for(caller, name);
+    /* It is next for whatever comes before it. */
+    return (library == RTLD_NEXT || address_is_ours(real_dlsym()(library, name))) &&
+           !symbol_for(caller, name);
 }
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)

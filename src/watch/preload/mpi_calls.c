@@ -136,6 +136,32 @@ INLINED bool has_found(struct mpi_row row, const union argument *arguments, int 
                        : result && *result >= (row.index ? 0 : 1);
 }
 
+INLINED struct known_request *place_of_request(struct thread *thread, int handle)
+{
+    return &thread->requests[watch_page_hash((uint32_t)handle) % KNOWN_REQUESTS];
+}
+
+/* So that a wait for one request has a peer, whatever the transport. `request` is the one that the
+ * call was given. */
+INLINED void follow_requests(struct thread *thread, struct mpi_row row,
+                             const union argument *arguments, int request, bool is_progress)
+{
+    const struct watched_mpi_call *call = &thread->own->mpi;
+    if (row.request) {
+        struct known_request *known = place_of_request(thread, request);
+        thread->request_key = known->handle == request ? known->rank_key : 0;
+        if (is_progress)
+            known->rank_key = 0;
+    }
+    if (row.new_request && arguments[row.new_request].result) {
+        int handle = *arguments[row.new_request].result;
+        int32_t rank = row.source ? call->source : call->destination;
+        bool is_known = rank >= 0 && rank < INT32_MAX &&
+                        watch_page_is_world(thread->watched, call->communicator);
+        *place_of_request(thread, handle) = (struct known_request){handle, is_known ? rank + 1 : 0};
+    }
+}
+
 INLINED void count_return(struct thread *thread)
 {
     page_add(&thread->own->mpi.returns, 1);
@@ -187,6 +213,8 @@ INLINED void count_return(struct thread *thread)
             count_return(thread);                                                             \
         if (is_shown && result == 0)                                                          \
             note_success(thread, function, row, __builtin_return_address(0));                 \
+        if (is_shown && result == 0)                                                          \
+            follow_requests(thread, row, arguments, request, is_progress);                    \
         if (is_shown)                                                                         \
             leave(thread, row.role, is_progress);                                             \
         return result;                                                                        \

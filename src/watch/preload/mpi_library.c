@@ -30,6 +30,8 @@ static void *bind_anew(struct binding *binding, const char *name, const void *ca
 {
     void *global = real_dlsym()(RTLD_NEXT, name);
     void *function = symbol_for(caller, name);
+    /* A caller need not name MPI among its needs, and a tail call hides it. */
+    function = function ? function : symbol_anywhere(name);
     if (!function)
         return NULL;
     keep_loaded(function);

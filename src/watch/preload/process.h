@@ -18,6 +18,16 @@ struct stopwatch {
     bool has_found_nothing; /* in its last call to libfabric */
 };
 
+enum {
+    KNOWN_REQUESTS = 64
+};
+
+/* An MPI request that has begun and not ended. */
+struct known_request {
+    int handle;
+    int32_t rank_key; /* whom it is with, plus one; or 0 */
+};
+
 struct thread {
     struct watch_page *watched;
     struct page_thread *recorder; /* NULL until the thread's first call */
@@ -26,6 +36,8 @@ struct thread {
     bool is_inside;        /* a call, so any further one is the provider's own */
     const void *mpi_frame; /* of the outermost MPI call in progress, or NULL */
     struct stopwatch stopwatch;
+    int32_t request_key; /* of the request that the MPI call waits for */
+    struct known_request requests[KNOWN_REQUESTS];
 };
 
 extern _Thread_local struct thread this_thread __attribute__((tls_model("initial-exec")));

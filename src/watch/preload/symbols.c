@@ -132,14 +132,18 @@ void *symbol_in(const char *library, const char *name)
     return address_is_ours(found) ? NULL : found;
 }
 
-/* A caller need not name MPI among its needs, and a tail call hides it. */
 void *symbol_for(const void *caller, const char *name)
 {
     struct dl_phdr_info file;
     void *found = real_dlsym()(RTLD_NEXT, name);
     dlerror();
-    if (!found && caller && find_file(caller, 0, &file))
-        found = symbol_in(file.dlpi_name, name);
+    return !found && find_file(caller, 0, &file) ? symbol_in(file.dlpi_name, name) : found;
+}
+
+void *symbol_anywhere(const char *name)
+{
+    struct dl_phdr_info file;
+    void *found = NULL;
     for (size_t place = 0; !found && find_file(NULL, place, &file); place++)
         found = symbol_in(file.dlpi_name, name);
     return found;

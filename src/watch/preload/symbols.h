@@ -28,6 +28,8 @@ version_finder *real_dlvsym(void);
 void *symbol_in(const char *library, const char *name);
 /* What the code at `caller` would be bound to without this library, or NULL. */
 void *symbol_for(const void *caller, const char *name);
+/* In the first loaded library that has it. */
+void *symbol_anywhere(const char *name);
 bool address_is_ours(const void *address);
 
 struct segment {

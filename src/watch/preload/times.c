@@ -76,7 +76,8 @@ static struct mpi_row row_of(const struct watched_mpi_call *call)
     return rows[call->function % MPI_FUNCTION_COUNT];
 }
 
-/* The rank that its MPI call names; or else the peer whose operation has ended the wait. */
+/* The rank that its MPI call or request names; or else the peer whose operation has ended the wait.
+ */
 static int32_t awaited_key(const struct thread *thread, struct mpi_row row)
 {
     const struct watched_mpi_call *call = &thread->own->mpi;
@@ -84,6 +85,8 @@ static int32_t awaited_key(const struct thread *thread, struct mpi_row row)
     if (row.communicator && rank >= 0 && rank < INT32_MAX &&
         watch_page_is_world(thread->watched, call->communicator))
         return rank + 1;
+    if (row.request && thread->request_key)
+        return thread->request_key;
     /* Which partner of a collective comes last says nothing of who has held it up. */
     return row.role == MPI_ROLE_COLLECTIVE ? 0 : -LARGER(thread->stopwatch.last_peer, 0);
 }
