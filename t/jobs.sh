@@ -5,7 +5,7 @@
 
 # shellcheck disable=SC2034 # for the scripts
 WRONG_WAYS=(skipped-barrier early-finalize wrong-collective wrong-root wrong-tag wrong-communicator
-    missing-sender send-first missed-fence held-lock fifo killed crash heartbeat)
+    small-wrong-tag missing-sender send-first missed-fence held-lock fifo killed crash heartbeat)
 STALL=${STALL:-2s}
 
 # watch_way PLACE OPTIONS WAY [SECONDS]: writes report.json, stdout and stderr.
@@ -41,11 +41,12 @@ judge_wrong_way() {
     local odd='rank 2 (*) waits in' others='while ranks 0-1,3 wait in'
     case $1 in
     skipped-barrier) opens_with '[2]' "$odd MPI_Allreduce, at $(line_of after-barrier), $others MPI_Barrier, at $(line_of barrier)" ;;
-    early-finalize) opens_with '[2]' "$odd MPI_Finalize, at $(line_of finalize), $others MPI_Barrier, at $(line_of last-barrier)" ;;
+    early-finalize) opens_with '[2]' "rank 2 (*) *MPI_Finalize, at $(line_of finalize), $others MPI_Barrier, at $(line_of last-barrier)" ;;
     wrong-collective) opens_with '[2]' "$odd MPI_Bcast with root 0, at $(line_of odd-bcast), $others MPI_Allreduce, at $(line_of allreduce)" ;;
-    wrong-root) opens_with '[2]' "$odd MPI_Bcast with root 2, at $(line_of root), while" ;;
+    wrong-root) opens_with '[2]' "$odd MPI_Bcast with root [23], at $(line_of root), while" ;;
     wrong-tag) opens_with '[0,1]' "tag 7777 *$(line_of tag-send), but *tag 8888 *$(line_of tag-recv): only the tag differs" ;;
     wrong-communicator) opens_with '[0,1]' "$(line_of communicator-send), but *$(line_of communicator-recv): only the communicator differs" ;;
+    small-wrong-tag) opens_with '[0,1]' "tag 8888 *$(line_of small-recv), but *tag 7777, at $(line_of small-send): only the tag differs" ;;
     missing-sender) opens_with '[2]' "rank 0 waits *$(line_of any-source)*; rank 2 (*) has sent it none" ;;
     send-first) opens_with '[0,1,2,3]' "0 -> 1 -> 2 -> 3 -> 0; *MPI_Send, at $(line_of send-first)" ;;
     missed-fence) opens_with '[2]' "$odd MPI_Barrier, at $(line_of after-fence), $others MPI_Win_fence, at $(line_of fence)" ;;

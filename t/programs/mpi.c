@@ -84,9 +84,11 @@ static void wrong_collective(const struct world *world)
         MPI_Allreduce(world->out, world->in, 1, MPI_INT, MPI_SUM, WORLD); /* [allreduce] */
 }
 
+/* Depending on where the ranks are, an MPI may get through with either of the two. */
 static void wrong_root(const struct world *world)
 {
-    MPI_Bcast(world->in, LARGE, MPI_CHAR, world->rank == ODD ? ODD : 0, WORLD); /* [root] */
+    for (int root = ODD + 1; root >= ODD; root--)
+        MPI_Bcast(world->in, LARGE, MPI_CHAR, world->rank == ODD ? root : 0, WORLD); /* [root] */
 }
 
 static void wrong_tag(const struct world *world)
@@ -103,6 +105,14 @@ static void wrong_communicator(const struct world *world)
         MPI_Send(world->out, LARGE, MPI_CHAR, 1, 5, world->other); /* [communicator-send] */
     if (world->rank == 1)
         MPI_Recv(world->in, LARGE, MPI_CHAR, 0, 5, WORLD, IGNORE); /* [communicator-recv] */
+}
+
+static void small_wrong_tag(const struct world *world)
+{
+    if (world->rank == 0)
+        MPI_Send(world->out, 8, MPI_CHAR, 1, 7777, WORLD); /* [small-send] */
+    if (world->rank == 1)
+        MPI_Recv(world->in, 8, MPI_CHAR, 0, 8888, WORLD, IGNORE); /* [small-recv] */
 }
 
 static void missing_sender(const struct world *world)
@@ -276,6 +286,7 @@ static const struct way {
     {"wrong-root", wrong_root},
     {"wrong-tag", wrong_tag},
     {"wrong-communicator", wrong_communicator},
+    {"small-wrong-tag", small_wrong_tag},
     {"missing-sender", missing_sender},
     {"send-first", send_first},
     {"receive-first", receive_first},

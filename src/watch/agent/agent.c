@@ -10,6 +10,7 @@
 #include "hub.h"
 #include "process_table.h"
 #include "processes.h"
+#include "returned_calls.h"
 #include "silence.h"
 #include "stack_reader.h"
 
@@ -55,9 +56,13 @@ struct agent {
 static json_t *make_answer(struct agent *self, bool in_full, bool with_sample)
 {
     json_t *answer = json_pack("{s[]so}", "states", "host", json_text(host_name().text));
-    ARRAY_EACH(process, self->processes.all)
-        json_array_append_new(json_object_get(answer, "states"),
-                              process_state(process, in_full || process_has_gone(process->status)));
+    ARRAY_EACH(process, self->processes.all) {
+        bool is_full = in_full || process_has_gone(process->status);
+        json_t *state = process_state(process, is_full);
+        if (is_full)
+            returned_calls_add(process, state);
+        json_array_append_new(json_object_get(answer, "states"), state);
+    }
     stack_reader_add_kept(&self->stacks, &self->processes, answer);
     if (with_sample)
         json_object_set_new(answer, "sample",

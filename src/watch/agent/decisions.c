@@ -2,6 +2,7 @@
 
 #include "fabdiag/protocol/watch_page.h"
 #include "process_table.h"
+#include "returned_calls.h"
 
 #define SAME_ALARM_NS (5 * SECOND)
 
@@ -89,6 +90,8 @@ static void report_partial_stall(struct hub *hub, const struct watch_report *rep
 /* The stacks are fetched only once it is known that there is something to report. */
 static void examine(struct hub *hub, bool is_partial)
 {
+    if (hub->round_kind == ROUND_STACKS)
+        returned_calls_name(process_table_states(hub->table));
     struct watch_report report = make_report(hub, is_partial ? REASON_PARTIAL_STALL : REASON_STALL);
     bool is_news = report.has_findings &&
                    !(is_partial && json_equal(hub->told_suspects, suspects_in(&report)));

@@ -24,6 +24,7 @@ void processes_clear(struct watched_processes *processes)
     ARRAY_EACH(process, processes->all) {
         munmap(process->watched, sizeof *process->watched);
         observer_clear(&process->observer);
+        mapped_files_free(&process->files);
     }
     free(processes->all.items);
     json_decref(processes->ranks);
@@ -47,7 +48,9 @@ static void admit(struct watched_processes *processes, int file, struct ucred se
     ARRAY_EACH(earlier, processes->all)
         if (earlier->id == sender.pid && !process_has_gone(earlier->status))
             earlier->status = PROCESS_ENDED;
-    ARRAY_PUSH(processes->all, (struct process){sender.pid, page, .started_ns = clock_now_ns()});
+    ARRAY_PUSH(processes->all,
+               (struct process){sender.pid, page, .files = mapped_files_read(sender.pid),
+                                .started_ns = clock_now_ns()});
 }
 
 void processes_admit(struct watched_processes *processes, int socket)

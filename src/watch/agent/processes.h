@@ -5,6 +5,7 @@
 #include "fabdiag/params/params.h"
 #include "fabdiag/protocol/watch_page.h"
 #include "fabdiag/supervise/observer.h"
+#include "fabdiag/unwind/call_site.h"
 #include "fabdiag/watch/analysis/job.h"
 
 #include <sys/types.h>
@@ -16,6 +17,7 @@ struct process {
     pid_t id;
     struct watch_page *watched;
     struct observer observer;
+    struct mapped_files files; /* as they were when it sent its page */
     enum watched_status status;
     int signal_number; /* that it died of, where that is known */
     int64_t started_ns;

@@ -7,6 +7,7 @@
 #include "performance_state.h"
 #include "process_table.h"
 #include "processes.h"
+#include "returned_calls.h"
 
 #include <inttypes.h>
 
@@ -49,6 +50,8 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
         .died_ms = json_get_integer(state, "died_ms"),
         .idle_ms = process_table_idle_ns(table, state) / MILLISECOND,
         .place = stack_place_from_json(json_object_get(state, "stacks")),
+        .send_source = returned_call_source(state, "send"),
+        .finalize_source = returned_call_source(state, "finalize"),
         .tag_layout = (enum tag_layout)json_get_integer(state, "tag_layout"),
         .scheme =
             tag_scheme_of(json_get_integer(state, "tag_layout"), json_get_text(state, "provider")),

@@ -116,6 +116,11 @@ static struct phrase file_text(const struct watched_rank *rank)
     return has_file ? phrase(" on %s", place->system_file) : (struct phrase){""};
 }
 
+struct phrase source_text(const char *source)
+{
+    return source && *source ? phrase(", at %s", source) : (struct phrase){""};
+}
+
 static struct phrase doing_without_stack(const struct watched_rank *rank, bool is_plural)
 {
     if (rank_is_waiting(rank))
@@ -133,7 +138,8 @@ struct phrase rank_doing(const struct watched_rank *rank, unsigned details)
     if (rank->status == PROCESS_SILENT)
         return phrase("cannot be seen");
     if (rank->mpi.has_finalized && rank->status != PROCESS_DIED)
-        return phrase("%s passed MPI_Finalize", is_plural ? "have" : "has");
+        return phrase("%s passed MPI_Finalize%s", is_plural ? "have" : "has",
+                      source_text(details & DOING_SOURCE ? rank->finalize_source : NULL).text);
     if (!rank_is_alive(rank))
         return phrase("%s %s", is_plural ? "have" : "has",
                       rank->status == PROCESS_DIED ? "died" : "ended");

@@ -29,6 +29,9 @@ enum doing_detail {
 /* "waits in MPI_Bcast with root 1, at solver.c:88", "has ended" */
 struct phrase rank_doing(const struct watched_rank *rank, unsigned details);
 
+/* ", at solver.c:88"; or "" for that and for NULL */
+struct phrase source_text(const char *source);
+
 /* blocking.c */
 
 /* Sets is_blocked. Ranks that have finished count as blocked. */

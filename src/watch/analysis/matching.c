@@ -237,12 +237,18 @@ bool operation_is_internal(const struct pending_operation *operation)
     return operation->tag & ~operation->ignore & operation->owner->scheme.internal_bit;
 }
 
+/* Then it is not the program's receives that it waits for. */
+static bool is_in_collective(const struct watched_rank *rank)
+{
+    return rank->mpi.call.role == MPI_ROLE_COLLECTIVE || rank->mpi.call.role == MPI_ROLE_WINDOW;
+}
+
 const char *send_near_miss(const struct pending_operation *send)
 {
     const char *nearest = NULL;
     if (!operation_is_message(send->kind) || send->partner ||
         send->delivery != DELIVERY_UNRECEIVED || operation_is_internal(send) ||
-        !rank_is_known(send->peer))
+        !rank_is_known(send->peer) || is_in_collective(send->peer))
         return NULL;
     ARRAY_EACH(receive, send->peer->pending) {
         if (!operation_is_receiving(receive->kind) || receive->partner ||

@@ -109,18 +109,24 @@ bool explain_missing_sender(struct sentence *sentence)
     return false;
 }
 
-/* A small send returns at once, so the mistake may lie behind its rank. */
-static void say_last_send(struct sentence *sentence, const struct watched_rank *sender,
-                          const struct watched_rank *receiver)
+/* A small send returns at once, so the mistake may lie behind its rank. It may also have been
+ * received by an earlier call, which only libfabric's counts rule out. */
+bool say_last_send(struct sentence *sentence, const struct watched_rank *sender,
+                   const struct watched_rank *receiver)
 {
     const struct mpi_call *send = &sender->mpi.last_send;
     if (!send->name || !*send->name || send->destination != receiver->number ||
         rank_role(receiver) != MPI_ROLE_RECEIVE)
-        return;
+        return false;
     const char *words = difference(send, &receiver->mpi.call);
-    if (words && *words)
-        say(sentence, "; the last send of rank %d had tag %d, and %s", sender->number,
-            send->send_tag, words);
+    if (!words || !*words)
+        return false;
+    say_one(sentence, receiver, true);
+    say(sentence, ", but the last that ");
+    say_suspects(sentence, &(struct rank_list){{&sender, 1, 1}});
+    say(sentence, " has sent it is an %s with tag %d%s: %s", send->name, send->send_tag,
+        source_text(sender->send_source).text, words);
+    return true;
 }
 
 bool explain_peer_elsewhere(struct sentence *sentence)
@@ -130,10 +136,14 @@ bool explain_peer_elsewhere(struct sentence *sentence)
         if (!rank->is_blocked || !peer || rank_call_peer(sentence->job, peer))
             continue;
         sentence->finding.kind = FINDING_WAITING;
-        say_one(sentence, peer, true);
-        say(sentence, ", while ");
-        say_one(sentence, rank, false);
-        say_last_send(sentence, peer, rank);
+        if (say_last_send(sentence, peer, rank)) {
+            say(sentence, "; ");
+            say_one(sentence, peer, false);
+        } else {
+            say_one(sentence, peer, true);
+            say(sentence, ", while ");
+            say_one(sentence, rank, false);
+        }
         return true;
     }
     return false;

@@ -139,8 +139,7 @@ void say_doing(struct sentence *sentence, const struct rank_list *list)
     const struct watched_rank *first = list->all.items[0];
     unsigned details = DOING_SOURCE | (list->all.count > 1 ? DOING_PLURAL : DOING_MESSAGE);
     ARRAY_EACH(rank, list->all)
-        if (!text_equal(stack_place_source(&(*rank)->place).text,
-                        stack_place_source(&first->place).text))
+        if (!text_equal(rank_doing(*rank, DOING_SOURCE).text, rank_doing(first, DOING_SOURCE).text))
             details &= ~DOING_SOURCE;
     say(sentence, " %s", rank_doing(first, details).text);
 }

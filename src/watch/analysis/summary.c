@@ -103,6 +103,8 @@ static void say_near_miss(struct sentence *sentence, const struct pending_operat
 {
     const struct watched_rank *ends[] = {send->owner, send->peer};
     sentence->finding.kind = FINDING_UNMATCHED;
+    if (send->has_completed && say_last_send(sentence, send->owner, send->peer))
+        return;
     say_suspects(sentence, &(struct rank_list){{&ends[0], 1, 1}});
     say(sentence, " has sent %s%s%s, which no receive of ", text_size(send->size).text,
         send->is_tagged ? " with " : "",

@@ -14,6 +14,9 @@ struct watch_finding summarise(const struct watched_job *job, const struct watch
 bool explain_facing_calls(struct sentence *sentence);
 /* A receive from any rank. */
 bool explain_missing_sender(struct sentence *sentence);
+/* How the sender's last send differs from the call that the receiver is in. */
+bool say_last_send(struct sentence *sentence, const struct watched_rank *sender,
+                   const struct watched_rank *receiver);
 /* A send or receive whose peer is in another kind of call. */
 bool explain_peer_elsewhere(struct sentence *sentence);
 bool explain_roots(struct sentence *sentence);

@@ -74,6 +74,8 @@ struct watched_rank {
     int64_t died_ms;          /* by a clock that all ranks share */
     int64_t idle_ms;          /* since its own last progress */
     struct stack_place place; /* zeroed without a stack */
+    const char *send_source;  /* the line of its last send that has returned; or "" or NULL */
+    const char *finalize_source;
     enum tag_layout tag_layout;
     struct tag_scheme scheme;
     int64_t unlisted;   /* outstanding operations that are not in `pending` */
