@@ -55,16 +55,22 @@ static void print_stragglers(FILE *stream, const json_t *report)
         watch_print_performance(stream, report);
 }
 
+static void print_lack_of_libfabric(FILE *stream, const json_t *ranks)
+{
+    for (size_t i = 0; i < json_array_size(ranks); i++)
+        if (!text_equal(json_get_text(json_array_get(ranks, i), "libfabric"), "0.0"))
+            return;
+    fprintf(
+        stream, "fabdiag: the program never opened libfabric here, so %s; see fabdiag-watch(1)\n",
+        json_array_size(ranks) ? "only its MPI calls were watched" : "there was nothing to watch");
+}
+
 void watch_print_text(FILE *stream, const json_t *report)
 {
     const json_t *findings = json_object_get(report, "findings");
     int unreached = (int)json_get_integer(report, "unreached_tasks");
     if (text_equal(json_get_text(report, "reason"), "end")) {
-        if (!json_array_size(json_object_get(report, "ranks")))
-            fputs("fabdiag: the program never opened libfabric here, so there was nothing to "
-                  "watch; see "
-                  "fabdiag-watch(1)\n",
-                  stream);
+        print_lack_of_libfabric(stream, json_object_get(report, "ranks"));
         print_stragglers(stream, report);
         return;
     }
