@@ -1,5 +1,6 @@
 /* The ways in. All else in libfabric is reached through the tables of the objects that it returns,
  * so fi_fabric is the one function to stand in for, whether it is linked or looked up. */
+#include "crash.h"
 #include "mpi_library.h"
 #include "objects.h"
 #include "symbols.h"
@@ -29,6 +30,8 @@ EXPORTED int fi_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, 
         thread->watched->libfabric = version ? version() : FI_VERSION(1, 0);
         mpi_note_fabric_user(thread->watched, __builtin_return_address(0));
         fabric_follow(*fabric);
+        if (!thread->mpi_frame)
+            crash_catch_signals(thread->watched);
     }
     return (int)thread_leave(thread, result);
 }

@@ -1,6 +1,7 @@
 /* MPI's functions, under both of their names: Fortran bindings call the PMPI_ ones. Each passes its
  * arguments on as they came, to the next function of the same name, so it needs no MPI's header and
  * a site's own tool stays in the chain. Nothing here calls MPI on its own. */
+#include "crash.h"
 #include "mpi_library.h"
 #include "symbols.h"
 #include "times.h"
@@ -112,6 +113,8 @@ INLINED void note_success(struct thread *thread, enum mpi_function function, str
 INLINED void leave(struct thread *thread, enum mpi_role role, bool is_progress)
 {
     struct watched_mpi_call *call = &thread->own->mpi;
+    if (role == MPI_ROLE_INIT)
+        crash_catch_signals(thread->watched);
     if (role == MPI_ROLE_INIT)
         times_start(thread);
     else if (role != MPI_ROLE_FINALIZE)
