@@ -45,7 +45,7 @@ add=$(atomic 'id: add, op: sum, type: uint64, fetch: true')
     scenario stalled 'freeze: 0' "$add" 'wait: {for: add, within: 50ms}'
     scenario invalid "$(atomic 'op: bor, type: double')"
     scenario left-out "$(atomic 'id: bits, op: bor, type: double, if-valid: true')" 'check: $bits.ok == 0'
-    scenario mixed "$add" "$(atomic 'op: sum, type: uint8')"
+    scenario mixed "$(atomic 'op: sum, type: uint64')" "$(atomic 'op: sum, type: uint8')"
     scenario lost 'freeze: 0' "$add" 'kill: 0'
 } >cases.yaml
 run_cases -p shm cases.yaml

@@ -60,9 +60,10 @@ run_job 4 explore -p shm --scenarios 8 --record job.jsonl --json results.json
 exits "it runs on a job" 0
 is "where each scenario takes one group" "$(jq -s -c '[.[].data | select(.source) | .groups] | unique' job.jsonl)" "[1]"
 
+rm stderr results.json
 setsid "$FABDIAG" explore -p shm --duration 1h --json results.json >stdout 2>stderr &
 session=$!
-eventually grep -q exploring stderr
+eventually grep -qs exploring stderr
 kill -TERM "$session"
 wait "$session"
 status=$?

@@ -15,10 +15,8 @@ static void fill_action(const struct plan_step *step, struct step *parsed, struc
     EACH_BIT(field, step->given) {
         uint64_t value = step->values[field];
         bool is_negative = field_specs[field].type == TYPE_ANY_NUMBER && (int64_t)value < 0;
-        action->operands[field] = (struct operand){.given = true,
-                                                   .is_negative = is_negative,
-                                                   .number = is_negative ? -value : value,
-                                                   .node = &no_text};
+        action->operands[field] = (struct operand){
+            .given = true, .high_bits = is_negative ? -1 : 0, .number = value, .node = &no_text};
     }
 }
 

@@ -15,7 +15,7 @@ struct branch {
     const struct position *position;
     bool keeps_step;    /* with another branch, which may time its steps by the case's clock */
     bool may_pipeline;  /* inside a repeat or a parallel */
-    bool has_acted;     /* it has run a step other than those two */
+    bool has_acted;     /* it has run a step that is no repeat or parallel */
     int64_t jitter_ns;  /* for its next command */
     size_t outstanding; /* commands sent with branch_tell and not answered yet */
     int outstanding_rank;

@@ -17,7 +17,7 @@ static void load_case(struct case_run *run, const struct scenario_file *file)
 }
 
 struct case_run *case_run_create(const struct params *params, struct tree *tree,
-                                 struct frame_address address, struct order order,
+                                 struct frame_address address, struct case_order order,
                                  const struct scenario_file *file)
 {
     struct case_run *run = NEW(struct case_run);

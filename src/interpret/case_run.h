@@ -6,12 +6,12 @@
 #define FABDIAG_INTERPRET_CASE_RUN_H
 
 #include "case_clock.h"
+#include "case_order.h"
 #include "cuts.h"
 #include "fabdiag/model/model.h"
 #include "fabdiag/providers/providers.h"
 #include "fabdiag/scenario/survey.h"
 #include "notes.h"
-#include "order.h"
 
 /* A worker. A restart adds another. */
 struct process {
@@ -46,7 +46,7 @@ struct case_run {
     struct tree *tree;
     struct frame_address address;
 
-    struct order order;
+    struct case_order order;
     struct provider provider;
     struct endpoint_limits limits; /* of the first rank to open */
     ARRAY(struct atomic_limit) atomic_limits;
@@ -73,7 +73,7 @@ struct case_run {
 /* The order's JSON is borrowed, and `file` is NULL if the order's scenario did not load. It may
  * have its finding at once. */
 struct case_run *case_run_create(const struct params *params, struct tree *tree,
-                                 struct frame_address address, struct order order,
+                                 struct frame_address address, struct case_order order,
                                  const struct scenario_file *file);
 void case_run_free(struct case_run *run);
 

@@ -6,7 +6,7 @@
 #include "branch.h"
 
 void course_run(struct branch *branch);
-/* Only set-up, in which the ranks greet each other. */
+/* Set-up, and then a large message each way between the ranks that talk. */
 void course_run_control(struct branch *branch);
 
 #endif

@@ -11,7 +11,7 @@ struct execution {
     struct manual_control manual;
 };
 
-/* Takes over the run. With `is_control`, it passes as soon as its ranks have greeted each other. */
+/* Takes over the run. With `is_control`, it only tries the links: see course_run_control. */
 struct execution execution_start(struct case_run *run, bool is_control);
 /* False once it has its finding, and nothing of it runs. */
 bool execution_advance(struct execution *execution);

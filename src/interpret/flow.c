@@ -119,7 +119,7 @@ static struct flow *tend_all(struct flow *flows, size_t count)
 }
 
 /* Until all have ended, or one has failed or completed nothing for too long. Returns the flow that
- * speaks for the step, or NULL if the case is over. */
+ * decides the step's outcome, or NULL if the case is over. */
 static struct flow *watch(struct flow *flows, size_t count)
 {
     struct branch *branch = flows->branch;
@@ -198,8 +198,8 @@ bool flows_run(struct flow *flows, size_t count)
         return false;
     for (size_t i = 0; i < count; i++)
         start_side(&flows[i], SOURCE, false);
-    struct flow *speaker = watch(flows, count);
-    bool ok = speaker && judge(speaker);
+    struct flow *decisive = watch(flows, count);
+    bool ok = decisive && judge(decisive);
     for (size_t i = 0; ok && i < count; i++)
         ok = stop_sides(&flows[i]);
     return ok;

@@ -59,7 +59,7 @@ static void take_order(struct leader *leader, const struct frame *frame)
     struct assignment *assignment = NEW(struct assignment);
     struct error error;
     assignment->order = json_loadb(frame->body, text_size, 0, NULL);
-    struct order order = order_read(assignment->order);
+    struct case_order order = case_order_read(assignment->order);
     assignment->file = scenario_file_parse(order.path, order.name, source, order.overrides, &error);
     struct case_run *run = case_run_create(leader->params, leader->tree, frame->header.address,
                                            order, assignment->file);

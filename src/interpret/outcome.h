@@ -4,7 +4,7 @@
 
 #include "case_run.h"
 
-/* Unless a race that had to vary never did. */
+/* Passes the case, or skips it if a `vary` has seen only one outcome. */
 void outcome_pass(struct case_run *run);
 /* A rank cannot do something. `status` is 0 unless it is the provider that has refused. */
 void outcome_take_unsupported(struct case_run *run, int rank, int status, bool is_node_broken,

@@ -181,7 +181,7 @@ static struct group *find_mere_read(const struct search *search, const struct st
     return NULL;
 }
 
-/* Nor does the one that is due, if all that could precede it commutes with it and fetches nothing.
+/* The event that is due may go first if all that could precede it commute with it and do not fetch.
  */
 static struct group *find_commuting(const struct search *search, const struct state *state)
 {

@@ -137,7 +137,7 @@ bool atomic_value_from_number(enum atomic_type type, struct quantity number,
             type, (struct floating){is_whole ? (long double)number.integer : number.real, 0},
             value);
     memcpy(value->bytes, &number.integer, atomic_type_size(type));
-    return is_whole && (number.integer >= 0 || formats[type].is_signed) &&
+    return is_whole && (number.integer >= 0 || formats[type].is_signed || type == ATOMIC_UINT128) &&
            read_integer(type, value) == (wide_bits)number.integer;
 }
 
@@ -292,9 +292,13 @@ static bool apply_to_floating(const struct atomic_arguments *atomic, struct atom
     struct floating product = {old.real * operand.real - old.imaginary * operand.imaginary,
                                old.imaginary * operand.real + old.real * operand.imaginary};
     if (op == ATOMIC_PROD)
-        return write_floating(atomic->type, product, target);
-    old.real += op == ATOMIC_DIFF ? -operand.real : operand.real;
-    return (op == ATOMIC_SUM || op == ATOMIC_DIFF) && write_floating(atomic->type, old, target);
+        return fmal(old.real, operand.real, -product.real) == 0 &&
+               write_floating(atomic->type, product, target);
+    long double addend = op == ATOMIC_DIFF ? -operand.real : operand.real;
+    struct floating sum = {old.real + addend, old.imaginary};
+    bool is_exact = sum.real - old.real == addend && sum.real - addend == old.real;
+    return (op == ATOMIC_SUM || op == ATOMIC_DIFF) && is_exact &&
+           write_floating(atomic->type, sum, target);
 }
 
 bool atomic_apply(const struct atomic_arguments *atomic, struct atomic_value *target)

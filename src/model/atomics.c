@@ -9,6 +9,8 @@ enum {
     /* Units of search: a few tenths of a second for dead ends, besides what each atomic needs. */
     DEAD_END_BUDGET = 3 * 1000 * 1000,
     BUDGET_PER_EVENT = 16,
+    /* Over all elements, since the agent does nothing else meanwhile. */
+    MOST_EVENTS = 1000 * 1000,
 };
 
 /* One judgement of a history. */
@@ -17,7 +19,7 @@ struct review {
     const struct buffer *buffer;
     const struct atomic_history *history;
     const char *held;                   /* the range's bytes, or NULL */
-    struct atomic_arguments final_read; /* which stands for the look at them */
+    struct atomic_arguments final_read; /* the inspection that gave them, as an atomic */
     uint8_t *before;
     bool *was_known;                   /* for each of those bytes */
     ARRAY(struct atomic_event) events; /* on the element at hand */
@@ -103,13 +105,38 @@ bool atomics_are_applied(const struct atomic_history *history)
     /* From the latest, where one that is not will mostly be. */
     for (size_t i = history->batches.count; i-- > 0;) {
         const struct batch *batch = history->batches.items[i];
-        if (batch->ended < batch->post.count || batch->failed || !is_applied_at_end(batch))
+        if (batch->ended < batch->post.count || batch->failed ||
+            !(is_applied_at_end(batch) || batch->applied_by))
             return false;
     }
     return true;
 }
 
-/* When the memory is looked at, one that has ended well is owed while both of its ranks run. */
+static bool ended_before(const struct batch *batch, uint64_t time)
+{
+    for (uint32_t i = 0; i < batch->post.count; i++)
+        if (batch->records[i].status != STATUS_OK || batch->records[i].is_severed ||
+            batch->records[i].atomic.at > time)
+            return false;
+    return true;
+}
+
+bool atomics_take_message(struct model *model, struct atomic_history *history,
+                          const struct batch *send)
+{
+    bool has_news = false;
+    ARRAY_EACH(entry, history->batches) {
+        struct batch *batch = *entry;
+        if (!batch->applied_by && !is_applied_at_end(batch) && batch->rank == send->rank &&
+            batch->post.peer == send->post.peer && ended_before(batch, send->posted_at)) {
+            batch->applied_by = ++model->log.clock;
+            has_news = true;
+        }
+    }
+    return has_news;
+}
+
+/* One that has ended well must show in the final look at the memory, if both of its ranks run. */
 static uint64_t applied_by(const struct review *review, const struct record *record)
 {
     const struct batch *batch = record->batch;
@@ -117,10 +144,12 @@ static uint64_t applied_by(const struct review *review, const struct record *rec
         return MAY_NEVER_APPLY;
     if (is_applied_at_end(batch))
         return record->atomic.at;
-    bool is_owed = review->held && !record->is_severed &&
-                   model_rank_is_running(review->model, batch->rank) &&
-                   model_rank_is_running(review->model, batch->post.peer);
-    return is_owed ? review->model->log.clock + 1 : MAY_NEVER_APPLY;
+    if (batch->applied_by)
+        return batch->applied_by;
+    bool must_show = review->held && !record->is_severed &&
+                     model_rank_is_running(review->model, batch->rank) &&
+                     model_rank_is_running(review->model, batch->post.peer);
+    return must_show ? review->model->log.clock + 1 : MAY_NEVER_APPLY;
 }
 
 static void list_events(struct review *review, uint64_t at)
@@ -137,6 +166,9 @@ static void list_events(struct review *review, uint64_t at)
                                          record};
             if (event.has_fetched)
                 event.fetched = atomic_value_load(type, record->atomic.fetched + offset);
+            if (review->held && record->status == STATUS_OK && event.applied_by == MAY_NEVER_APPLY)
+                model_leave_unchecked(review->model,
+                                      "atomics that a lost or stopped endpoint need not apply");
             if (!record->atomic.was_refused)
                 ARRAY_PUSH(review->events, event);
         }
@@ -224,22 +256,41 @@ static void spell_out_before(struct review *review)
     }
 }
 
+/* The distance between the elements to judge; 0 if none can be. */
+static uint64_t choose_stride(struct model *model, const struct atomic_history *history)
+{
+    size_t size = atomic_type_size(history->batches.items[0]->post.atomic.type);
+    uint64_t operations = 0;
+    uint64_t events = 0;
+    ARRAY_EACH(batch, history->batches) {
+        operations += (*batch)->post.count;
+        events += (*batch)->post.count * ((*batch)->post.memory.size / size);
+    }
+    const char *obstacle = !has_one_layout(history) ? "atomics that overlap in different layouts"
+                           : history->range.size > MOST_HISTORY_BYTES
+                               ? "atomics that overlap each other across more than 1 MiB"
+                           : operations > MOST_EVENTS ? "more than a million atomics on one element"
+                                                      : NULL;
+    if (obstacle || events > MOST_EVENTS)
+        model_leave_unchecked(model,
+                              obstacle ? obstacle : "some elements of very many long atomics");
+    return obstacle ? 0 : ((events - 1) / MOST_EVENTS + 1) * size;
+}
+
 /* False if some element has no order, which is a failure unless `may_wait`. */
 static bool review_history(struct model *model, const struct buffer *buffer,
                            const struct atomic_history *history, const char *held, bool may_wait)
 {
     struct memory_range range = history->range;
     enum atomic_type type = history->batches.items[0]->post.atomic.type;
-    if (!has_one_layout(history) || range.size > MOST_HISTORY_BYTES) {
-        model_leave_unchecked(model, "atomics that overlap in different layouts");
+    uint64_t stride = choose_stride(model, history);
+    if (!stride)
         return true;
-    }
     struct review review = {
         model, buffer, history, held, {ATOMIC_READ, .type = type}, .budget = DEAD_END_BUDGET};
     spell_out_before(&review);
     bool is_possible = true;
-    for (uint64_t at = range.at; is_possible && at < range.at + range.size;
-         at += atomic_type_size(type)) {
+    for (uint64_t at = range.at; is_possible && at < range.at + range.size; at += stride) {
         struct order_result result = search_element(&review, at);
         is_possible = result.verdict != ORDER_IMPOSSIBLE;
         if (!is_possible && !may_wait)
@@ -274,7 +325,7 @@ void atomics_abandon(struct model *model, struct buffer *buffer, struct memory_r
     }
 }
 
-static bool is_all_owed(const struct review *review)
+static bool must_all_show(const struct review *review)
 {
     ARRAY_EACH(batch, review->history->batches)
         for (uint32_t i = 0; i < (*batch)->post.count; i++)
@@ -291,7 +342,7 @@ bool atomics_judge(struct model *model, struct buffer *buffer, struct atomic_his
     may_wait = may_wait && has_bytes && !atomics_are_applied(history);
     if (!review_history(model, buffer, history, has_bytes ? held.data : NULL, may_wait))
         return false;
-    if (has_bytes && is_all_owed(&(struct review){model, buffer, history, .held = held.data})) {
+    if (has_bytes && must_all_show(&(struct review){model, buffer, history, .held = held.data})) {
         extents_set_bytes(&buffer->contents, history->range.at, held);
         drop_history(buffer, history);
     }

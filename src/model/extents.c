@@ -11,18 +11,23 @@ static struct extent clip(struct extent extent, uint64_t from, uint64_t to)
     return extent;
 }
 
+static bool overlaps(const struct extent *extent, struct memory_range range)
+{
+    return ranges_overlap((struct memory_range){.at = extent->at, .size = extent->run.size}, range);
+}
+
 void extents_forget(struct extents *extents, struct memory_range range)
 {
-    struct extents kept = {0};
-    ARRAY_EACH(extent, extents->parts) {
-        struct extent sides[] = {clip(*extent, 0, range.at),
-                                 clip(*extent, range.at + range.size, UINT64_MAX)};
-        for (size_t i = 0; i < COUNT_OF(sides); i++)
-            if (sides[i].run.size)
-                ARRAY_PUSH(kept.parts, sides[i]);
+    for (size_t i = extents->parts.count; i-- > 0;) {
+        if (!overlaps(&extents->parts.items[i], range))
+            continue;
+        struct extent sides[] = {clip(extents->parts.items[i], 0, range.at),
+                                 clip(extents->parts.items[i], range.at + range.size, UINT64_MAX)};
+        ARRAY_REMOVE(extents->parts, i);
+        for (size_t side = 0; side < COUNT_OF(sides); side++)
+            if (sides[side].run.size)
+                ARRAY_PUSH(extents->parts, sides[side]);
     }
-    free(extents->parts.items);
-    *extents = kept;
 }
 
 void extents_set(struct extents *extents, struct extent extent)
@@ -36,10 +41,11 @@ void extents_copy(const struct extents *extents, struct memory_range range, bool
                   struct extents *copy)
 {
     ARRAY_EACH(extent, extents->parts) {
+        if (!overlaps(extent, range) || (extent->is_landing && !with_landing))
+            continue;
         struct extent part = clip(*extent, range.at, range.at + range.size);
         part.at -= range.at;
-        if (part.run.size && (with_landing || !part.is_landing))
-            ARRAY_PUSH(copy->parts, part);
+        ARRAY_PUSH(copy->parts, part);
     }
 }
 
@@ -48,7 +54,7 @@ void extents_forget_landings(struct extents *extents, struct memory_range range,
     for (size_t i = extents->parts.count; i-- > 0;) {
         const struct extent *extent = &extents->parts.items[i];
         if (extent->is_landing && (writer == NONE || extent->writer == writer) &&
-            clip(*extent, range.at, range.at + range.size).run.size)
+            overlaps(extent, range))
             ARRAY_REMOVE(extents->parts, i);
     }
 }
@@ -56,7 +62,7 @@ void extents_forget_landings(struct extents *extents, struct memory_range range,
 bool extents_has_landing(const struct extents *extents, struct memory_range range)
 {
     ARRAY_EACH(extent, extents->parts)
-        if (extent->is_landing && clip(*extent, range.at, range.at + range.size).run.size)
+        if (extent->is_landing && overlaps(extent, range))
             return true;
     return false;
 }

@@ -72,9 +72,10 @@ struct inspection *inspection_of_history(struct buffer *buffer,
     return inspection;
 }
 
-void inspection_add_due_for_atomics(struct model *model, struct batch *cause, struct buffer *buffer)
+void inspection_add_due_for_atomics(struct model *model, struct batch *cause, struct buffer *buffer,
+                                    const struct atomic_history *history)
 {
-    add_due(model, cause, inspection_of_history(buffer, cause->history));
+    add_due(model, cause, inspection_of_history(buffer, history));
 }
 
 /* If more atomics have been posted there since, a later inspection judges them all. */

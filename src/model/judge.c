@@ -139,6 +139,8 @@ static void judge_success(struct model *model, struct record *record,
     if (!act_on(model, record, judgement, &sighting))
         return;
     batch->messages++;
+    if (has_bytes && !judgement.message->uncertain)
+        memory_take_message(model, batch, ((const struct record *)judgement.message->owner)->batch);
     /* An uncertain message may stand for a shorter one, which did fit. */
     record->is_cut_short |= has_bytes && !judgement.message->uncertain &&
                             judgement.message->bytes.size > post->memory.size;
@@ -165,7 +167,9 @@ static void judge_failure(struct model *model, struct record *record,
     }
     matching_note_failure(matching, &record->receive, contents,
                           abs(completion->status) == STATUS_TRUNCATED);
-    if (record->receive.message)
+    if (record->receive.message && record->receive.message->has_unknown_bytes)
+        record->right_bytes = batch->post.memory.size;
+    else if (record->receive.message)
         record->right_bytes = SMALLER(contents_compare(contents, 0, record->receive.message->bytes),
                                       batch->post.memory.size);
 }

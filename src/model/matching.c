@@ -71,7 +71,8 @@ static uint64_t first_wrong_byte(const struct message *message, const struct con
 {
     struct run bytes = message->bytes;
     bytes.size = SMALLER(bytes.size, length);
-    return contents ? contents_compare(contents, 0, bytes) : CONTENTS_AGREE;
+    return contents && !message->has_unknown_bytes ? contents_compare(contents, 0, bytes)
+                                                   : CONTENTS_AGREE;
 }
 
 /* A message cut to the buffer's size passes here; whether that may be a success is the
@@ -193,7 +194,7 @@ static struct judgement check_earlier_messages(struct matching *matching,
     return (struct judgement){.message = taken};
 }
 
-/* That sender's, or a free one, or else the last. */
+/* Where in `passed` that sender's message goes: its own place, a free one, or else the last. */
 static size_t passed_slot(const struct receive *receive, int32_t source)
 {
     size_t slot = 0;

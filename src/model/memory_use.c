@@ -9,19 +9,19 @@ bool memory_contest(struct buffer *buffer, const struct use *newcomer)
 {
     bool any = false;
     ARRAY_EACH(use, buffer->uses) {
-        bool shares_loan = !use->is_remote && !newcomer->is_remote && newcomer->batch &&
-                           use->range.at == newcomer->range.at &&
-                           use->range.size == newcomer->range.size;
+        bool shares_source = !use->is_remote && !newcomer->is_remote && newcomer->batch &&
+                             use->range.at == newcomer->range.at &&
+                             use->range.size == newcomer->range.size;
         bool both_read_remotely =
             use->is_remote && newcomer->is_remote && !use->writes && !newcomer->writes;
-        if (ranges_overlap(use->range, newcomer->range) && !shares_loan && !both_read_remotely &&
+        if (ranges_overlap(use->range, newcomer->range) && !shares_source && !both_read_remotely &&
             !(use->is_atomic && newcomer->is_atomic))
             any = use->is_contested = true;
     }
     return any;
 }
 
-bool memory_lent_payload(const struct model *model, int32_t buffer, uint32_t *payload)
+bool memory_payload_in_flight(const struct model *model, int32_t buffer, uint32_t *payload)
 {
     if (buffer == NONE)
         return false;
@@ -34,6 +34,33 @@ bool memory_lent_payload(const struct model *model, int32_t buffer, uint32_t *pa
     return false;
 }
 
+static bool overwrites_source(const struct use *writer, const struct use *source)
+{
+    return writer->is_remote && writer->writes && !source->is_remote && !source->writes &&
+           ranges_overlap(writer->range, source->range);
+}
+
+static void forget_payload(struct batch *batch)
+{
+    for (uint32_t i = 0;
+         !batch->is_overwritten && operation_is_message(batch->post.kind) && i < batch->post.count;
+         i++)
+        batch->records[i].message.has_unknown_bytes = true;
+    batch->is_overwritten = true;
+}
+
+/* Nothing is known of what is sent or written from memory that a remote access changes meanwhile.
+ */
+static void note_overwritten_sources(const struct buffer *buffer, const struct use *newcomer)
+{
+    ARRAY_EACH(use, buffer->uses) {
+        if (overwrites_source(newcomer, use))
+            forget_payload(use->batch);
+        if (overwrites_source(use, newcomer))
+            forget_payload(newcomer->batch);
+    }
+}
+
 static void add_use(struct model *model, struct buffer *buffer, struct use use)
 {
     bool changes_bytes = use.writes || !use.is_remote; /* a send fills and overwrites its buffer */
@@ -44,6 +71,7 @@ static void add_use(struct model *model, struct buffer *buffer, struct use use)
         atomics_abandon(model, buffer, use.range);
     use.is_contested |=
         memory_contest(buffer, &use) || extents_has_landing(&buffer->contents, use.range);
+    note_overwritten_sources(buffer, &use);
     use.batch->follows_remap |= buffer->was_remapped;
     if (use.is_atomic) {
         atomics_begin(buffer, use.batch, use.range);
@@ -138,6 +166,8 @@ static void end_local_use(struct buffer *buffer, const struct batch *batch)
             struct run bytes = record->receive.message->bytes;
             bytes.size = SMALLER(bytes.size, range.size);
             extents_set(&buffer->contents, (struct extent){range.at, .run = bytes});
+            if (record->receive.message->has_unknown_bytes)
+                extents_forget(&buffer->contents, range);
         }
     }
 }
@@ -148,11 +178,11 @@ static void end_remote_use(struct model *model, struct batch *batch)
     struct buffer *buffer = batch->region->buffer;
     struct use use = take_use(buffer, batch, true);
     if (batch->history && --batch->history->unfinished == 0 && atomics_are_applied(batch->history))
-        inspection_add_due_for_atomics(model, batch, buffer);
+        inspection_add_due_for_atomics(model, batch, buffer, batch->history);
     if (use.is_atomic || !operation_writes_remote(post->kind) || buffer->is_gone)
         return;
     bool has_landed = post->completion == COMPLETION_DELIVERY || operation_fetches(post->kind);
-    if (batch->failed || batch->abandoned)
+    if (batch->failed || batch->abandoned || batch->is_overwritten)
         use.is_contested = true;
     if (!use.is_contested)
         extents_set(&buffer->contents,
@@ -173,6 +203,14 @@ void memory_end_use(struct model *model, struct batch *batch)
         end_local_use(model->memory.buffers.items[batch->post.memory.buffer], batch);
     if (batch->region)
         end_remote_use(model, batch);
+}
+
+void memory_take_message(struct model *model, struct batch *receive, const struct batch *send)
+{
+    ARRAY_EACH(buffer, model->memory.buffers)
+        ARRAY_EACH(history, (*buffer)->histories)
+            if (atomics_take_message(model, *history, send) && atomics_are_applied(*history))
+                inspection_add_due_for_atomics(model, receive, *buffer, *history);
 }
 
 void memory_check_read(struct model *model, const struct record *record,

@@ -8,9 +8,11 @@
 /* Marks the uses that a change to the range races with, and says whether there were any. */
 bool memory_contest(struct buffer *buffer, const struct use *newcomer);
 /* The payload that sends outstanding from the buffer carry, if there are any. */
-bool memory_lent_payload(const struct model *model, int32_t buffer, uint32_t *payload);
+bool memory_payload_in_flight(const struct model *model, int32_t buffer, uint32_t *payload);
 void memory_begin_use(struct model *model, struct batch *batch);
 void memory_end_use(struct model *model, struct batch *batch);
+/* The receive has surely taken a message of that send. */
+void memory_take_message(struct model *model, struct batch *receive, const struct batch *send);
 void memory_check_read(struct model *model, const struct record *record,
                        const struct contents *contents);
 void memory_lose_endpoint(struct model *model, int rank);

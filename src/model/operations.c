@@ -54,7 +54,7 @@ static void choose_payload(struct model *model, struct post_command *post)
         return;
     /* Writes of one step land on each other, so they must agree. */
     post->payload_step = operation_is_message(post->kind) && post->memory.buffer == NONE;
-    if (!memory_lent_payload(model, post->memory.buffer, &post->payload))
+    if (!memory_payload_in_flight(model, post->memory.buffer, &post->payload))
         post->payload = model_new_payloads(model, post->payload_step ? post->count : 1);
 }
 

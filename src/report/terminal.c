@@ -75,8 +75,9 @@ static void print_remarks(const struct terminal *terminal, const struct result *
         if (*explain_measures(value).text)
             print_styled(terminal, FAINT,
                          phrase("  %s: %s", key, explain_measures(value).text).text);
-    json_object_foreach(verbose ? result->observed : NULL, key, value)
-        print_styled(terminal, FAINT, phrase("  %s: %s", key, json_string_value(value)).text);
+    json_object_foreach(result->observed, key, value)
+        if (verbose || text_equal(key, "unchecked"))
+            print_styled(terminal, FAINT, phrase("  %s: %s", key, json_string_value(value)).text);
 }
 
 static void print_case(struct terminal *terminal, const struct results *results,

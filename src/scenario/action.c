@@ -127,9 +127,8 @@ bool operand_evaluate(const struct field_spec *spec, const struct node *node,
         operand->real = value.quantity.real;
         return true;
     }
-    operand->is_negative = spec->type == TYPE_ANY_NUMBER && value.quantity.integer < 0;
-    value.quantity.integer *= operand->is_negative ? -1 : 1;
-    if (!check_range(spec, &value, node, error))
+    operand->high_bits = (int64_t)(value.quantity.integer >> 64);
+    if (spec->type != TYPE_ANY_NUMBER && !check_range(spec, &value, node, error))
         return false;
     operand->number = spec->type == TYPE_CONDITION ? value.quantity.integer != 0
                                                    : (uint64_t)value.quantity.integer;

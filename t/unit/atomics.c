@@ -59,6 +59,7 @@ static void test_arithmetic(void)
         {ATOMIC_SUM, ATOMIC_FLOAT16, 1.5, -0.25, 0, "1.25"},
         {ATOMIC_PROD, ATOMIC_LONG_DOUBLE_COMPLEX, 1.5, 4, 0, "6"},
         {ATOMIC_SUM, ATOMIC_FLOAT, 0x1p24, 1, 0, "unpredictable"},
+        {ATOMIC_SUM, ATOMIC_DOUBLE, 0x1p62, 0x1p-20, 0, "unpredictable"},
         {ATOMIC_PROD, ATOMIC_FLOAT16, 1024, 1024, 0, "unpredictable"},
         {ATOMIC_PROD, ATOMIC_DOUBLE, -1, 0, 0, "unpredictable"},
         {ATOMIC_BOR, ATOMIC_DOUBLE, 1, 1, 0, "unpredictable"},
@@ -96,7 +97,7 @@ static void test_formats(void)
     tap_number(bits_of(ATOMIC_FLOAT8_E5M2, 1.5), 0x3e, "a float8_e5m2's");
     tap_ok(!atomic_value_from_number(ATOMIC_INT8, (struct quantity){.integer = 128}, &value),
            "a number too large is refused");
-    tap_ok(!atomic_value_from_number(ATOMIC_UINT128, (struct quantity){.integer = -1}, &value),
+    tap_ok(!atomic_value_from_number(ATOMIC_UINT64, (struct quantity){.integer = -1}, &value),
            "so is a negative one with no sign");
     tap_ok(!atomic_value_from_number(ATOMIC_FLOAT, (struct quantity){QUANTITY_REAL, .real = 0.1},
                                      &value),

@@ -175,6 +175,23 @@ static void test_landing(int status, const char *part, const char *name)
     end(&world, part, name);
 }
 
+static void test_message_after_atomic(char added, const char *part, const char *name)
+{
+    struct world world;
+    char bytes[SIZE];
+    begin(&world, ACCESS_ALL);
+    complete(&world, post_sum(&world, OPERATION_ATOMIC, 1), STATUS_OK, NULL);
+    *world.memory = (char)(*world.memory + added);
+    payload_fill(bytes, SIZE, post(&world, 0, plain_post(OPERATION_SEND, 1, SIZE))->post.payload,
+                 0);
+    complete(&world, post(&world, 1, plain_post(OPERATION_RECV, ANY_PEER, SIZE)), STATUS_OK, bytes);
+    inspect_due(&world);
+    post(&world, 0, plain_post(OPERATION_WRITE, 1, SIZE));
+    if (added)
+        tap_ok(!world.model->unchecked, "a write after that leaves nothing unchecked");
+    end(&world, part, name);
+}
+
 static void test_atomic_against_write(void)
 {
     struct world world;
@@ -237,6 +254,8 @@ int main(void)
     test_fetches(1, 1, "no order of its 2 atomics on uint8 leaves there", "that leave too little");
     test_landing(STATUS_OK, "no order of its 1 atomic on uint8", "but must land in the end");
     test_landing(EIO, NULL, "unless it has failed");
+    test_message_after_atomic(1, NULL, "a later message settles an atomic");
+    test_message_after_atomic(0, "no order of its 1 atomic", "which must have landed by then");
     test_atomic_against_write();
     test_legality();
     test_calls();

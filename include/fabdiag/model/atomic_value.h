@@ -6,7 +6,8 @@
 #include "fabdiag/util/quantity.h"
 #include "fabdiag/util/text.h"
 
-/* False unless the type holds the number exactly. A complex type gets it as its real part. */
+/* False unless the type holds the number exactly. A complex type gets it as its real part.
+ * The upper half of uint128 comes and goes as negative numbers, since quantities are signed. */
 bool atomic_value_from_number(enum atomic_type type, struct quantity number,
                               struct atomic_value *value);
 /* Of a complex value, the real part. */

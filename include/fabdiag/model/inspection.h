@@ -22,9 +22,9 @@ struct inspection {
 /* Adds one to the model's due_inspections, for a batch that has just changed the buffer. */
 void inspection_add_due(struct model *model, struct batch *cause, struct buffer *buffer,
                         struct memory_range range);
-/* The same, for the batch that has completed its history. */
-void inspection_add_due_for_atomics(struct model *model, struct batch *cause,
-                                    struct buffer *buffer);
+/* The same, for the batch that has shown all of a history's atomics to be applied. */
+void inspection_add_due_for_atomics(struct model *model, struct batch *cause, struct buffer *buffer,
+                                    const struct atomic_history *history);
 /* The answer to one of those, with NULL data if its rank was killed first. */
 void inspection_judge_due(struct model *model, const struct inspection *inspection,
                           struct bytes answer);

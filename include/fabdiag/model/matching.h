@@ -25,9 +25,10 @@ struct message {
     struct run bytes;
     bool has_data;
     uint64_t data;
-    bool may_have_twins; /* other messages may carry the same bytes */
-    bool optional;       /* it may never arrive */
-    bool is_bereft;      /* its sender's endpoint has gone, so `source` may now mean another */
+    bool may_have_twins;    /* other messages may carry the same bytes */
+    bool has_unknown_bytes; /* its buffer was changed while it was sent */
+    bool optional;          /* it may never arrive */
+    bool is_bereft;         /* its sender's endpoint has gone, so `source` may now mean another */
     void *owner;
 
     /* The model's. */

@@ -58,8 +58,10 @@ struct batch {
     const struct record *claimed;
     bool was_claimed; /* of a peek */
     bool follows_remap;
+    bool is_overwritten;            /* a remote access may have changed its source meanwhile */
     uint64_t posted_at;             /* by the log's clock */
     uint64_t most_elements;         /* that the provider allows such an atomic */
+    uint64_t applied_by;            /* by that clock, if a later message has shown that; else 0 */
     struct atomic_history *history; /* that it is in, or NULL */
     uint32_t ended;
     uint32_t failed;

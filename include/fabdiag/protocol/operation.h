@@ -93,7 +93,7 @@ struct operation_row {
     ROW(OPERATION_ATOMIC, "atomic", "atomic", "to", CAPABILITY_ATOMIC, \
         .entry_flags = FI_ATOMIC | FI_WRITE, \
         .source_right = ACCESS_WRITE, .remote_rights = ACCESS_REMOTE_WRITE, .may_inject = true) \
-    ROW(OPERATION_ATOMIC_READ, "atomic", "atomic read", "from", CAPABILITY_ATOMIC, \
+    ROW(OPERATION_ATOMIC_READ, "atomic", "fetching atomic", "from", CAPABILITY_ATOMIC, \
         .entry_flags = FI_ATOMIC | FI_READ, \
         .destination_right = ACCESS_READ, .remote_rights = ACCESS_REMOTE_READ) \
     ROW(OPERATION_ATOMIC_FETCH, "atomic", "fetching atomic", "to", CAPABILITY_ATOMIC, \

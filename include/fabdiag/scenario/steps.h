@@ -253,12 +253,12 @@ bool step_list_parse(struct arena *arena, const struct node *node, struct step_l
 struct operand {
     bool given;
     bool unknown;
-    bool is_negative; /* `number` then has its magnitude */
     bool is_real;
     union {
         uint64_t number;
         double real;
     };
+    int64_t high_bits;       /* above those of `number`, for TYPE_ANY_NUMBER */
     const struct node *node; /* with a matrix variable substituted */
 };
 
@@ -310,10 +310,10 @@ static inline struct quantity action_quantity(const struct action *action, enum 
     const struct operand *operand = &action->operands[field];
     if (!action_knows(action, field))
         return (struct quantity){.integer = otherwise};
-    wide_integer magnitude = operand->number;
-    return operand->is_real
-               ? (struct quantity){QUANTITY_REAL, .real = operand->real}
-               : (struct quantity){.integer = operand->is_negative ? -magnitude : magnitude};
+    if (operand->is_real)
+        return (struct quantity){QUANTITY_REAL, .real = operand->real};
+    return (struct quantity){.integer =
+                                 operand->high_bits * ((wide_integer)1 << 64) + operand->number};
 }
 
 static inline bool action_flag(const struct action *action, enum field field)

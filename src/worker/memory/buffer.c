@@ -19,32 +19,33 @@ static void fill_range(struct buffer *buffer, struct memory_range range, uint32_
     memory_fill(&buffer->memory, buffer->memory.data + range.at, range.size, payload, range.at);
 }
 
-static struct loan *find_loan(const struct buffer *buffer, struct memory_range range)
+static struct source_range *find_source_range(const struct buffer *buffer,
+                                              struct memory_range range)
 {
-    ARRAY_EACH(loan, buffer->loans)
-        if (loan->range.at == range.at && loan->range.size == range.size)
-            return loan;
+    ARRAY_EACH(source, buffer->sources)
+        if (source->range.at == range.at && source->range.size == range.size)
+            return source;
     return NULL;
 }
 
-void buffer_lend(struct buffer *buffer, struct memory_range range, uint32_t payload)
+void buffer_begin_send(struct buffer *buffer, struct memory_range range, uint32_t payload)
 {
-    struct loan *loan = find_loan(buffer, range);
-    if (loan) {
-        loan->operations++;
+    struct source_range *source = find_source_range(buffer, range);
+    if (source) {
+        source->operations++;
         return;
     }
-    ARRAY_PUSH(buffer->loans, (struct loan){range, 1});
+    ARRAY_PUSH(buffer->sources, (struct source_range){range, 1});
     fill_range(buffer, range, payload);
 }
 
-void buffer_end_loan(struct buffer *buffer, struct memory_range range, uint32_t payload)
+void buffer_end_send(struct buffer *buffer, struct memory_range range, uint32_t payload)
 {
-    struct loan *loan = find_loan(buffer, range);
-    if (!loan || --loan->operations > 0)
+    struct source_range *source = find_source_range(buffer, range);
+    if (!source || --source->operations > 0)
         return;
-    ARRAY_REMOVE(buffer->loans, loan - buffer->loans.items);
-    ARRAY_EACH(other, buffer->loans)
+    ARRAY_REMOVE(buffer->sources, source - buffer->sources.items);
+    ARRAY_EACH(other, buffer->sources)
         if (ranges_overlap(other->range, range))
             return;
     fill_range(buffer, range, payload_spent(payload));
@@ -110,7 +111,7 @@ void buffer_free(struct rank *rank, const struct command *command)
     page_set_call(rank->recorder, CALL_free);
     memory_destroy(&buffer->memory);
     page_set_call(rank->recorder, CALL_NONE);
-    free(buffer->loans.items);
+    free(buffer->sources.items);
     free(buffer);
     report_done(rank, command->ticket, NULL);
 }

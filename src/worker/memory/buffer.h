@@ -5,8 +5,8 @@
 #include "memory.h"
 #include "registration.h"
 
-/* A range that sends or writes are outstanding on. All of a buffer's loans have one payload. */
-struct loan {
+/* A range that sends or writes are outstanding on. All of a buffer's sources have one payload. */
+struct source_range {
     struct memory_range range;
     size_t operations;
 };
@@ -14,7 +14,7 @@ struct loan {
 struct buffer {
     struct memory memory;
     uint32_t line;
-    ARRAY(struct loan) loans;
+    ARRAY(struct source_range) sources;
 };
 
 /* The leader has checked that it exists. */
@@ -23,8 +23,8 @@ struct buffer *buffer_find(const struct rank *rank, int32_t number);
 struct span buffer_span(const struct buffer *buffer, struct memory_range range);
 
 /* Fills a range for sending. It is overwritten when the last operation on it ends. */
-void buffer_lend(struct buffer *buffer, struct memory_range range, uint32_t payload);
-void buffer_end_loan(struct buffer *buffer, struct memory_range range, uint32_t payload);
+void buffer_begin_send(struct buffer *buffer, struct memory_range range, uint32_t payload);
+void buffer_end_send(struct buffer *buffer, struct memory_range range, uint32_t payload);
 
 /* A registration of the scenario's own that this rank can use for that memory, or NULL. */
 const struct registration *buffer_find_registration(const struct rank *rank, const char *start,

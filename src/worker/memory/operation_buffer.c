@@ -179,7 +179,7 @@ struct operation_buffer *operation_buffer_create(struct rank *rank, const struct
         memory_span(memory_of(buffer), memory_of(buffer)->data + buffer->origin, span);
     cut_pieces(buffer, whole.start, command->descending);
     if (buffer->named && buffer->is_source)
-        buffer_lend(buffer->named, command->memory, payload);
+        buffer_begin_send(buffer->named, command->memory, payload);
     else if (is_atomic && buffer->is_source)
         fill_with_operands(buffer, role == BUFFER_COMPARE ? &command->atomic.compare
                                                           : &command->atomic.operand);
@@ -272,7 +272,7 @@ void operation_buffer_release(struct rank *rank, struct operation_buffer *buffer
         report_violation(rank, FAILURE_WRONG_RESULT, buffer->transfer.line, "%s", trouble.text);
     if (buffer->named) {
         if (buffer->is_source)
-            buffer_end_loan(
+            buffer_end_send(
                 buffer->named,
                 (struct memory_range){.at = buffer->origin, .size = buffer->transfer.size},
                 buffer->payload);

@@ -31,3 +31,26 @@ steps:
   - check: $bits.ok == ($type != double)
   - atomic: {rank: 1, region: all, op: sum, type: $type, elements: 2, count: 3, inject: true}
   - atomic: {rank: 1, region: all, op: diff, type: $type, if-valid: true}
+---
+name: message-settles-atomic
+steps:
+  - alloc: {rank: 0, id: cell, size: 8}
+  - register: {id: shared, buffer: cell}
+  - atomic: {rank: 1, id: add, region: shared, op: sum, type: uint64}
+  - wait: add
+  - send: {rank: 1, to: 0, size: 8}
+  - recv: {rank: 0, id: done, size: 8}
+  - wait: done
+  - write: {rank: 1, id: reset, region: shared, size: 8}
+  - wait: reset
+  - atomic: {rank: 1, region: shared, op: sum, type: uint64, fetch: true, count: 10}
+---
+name: source-overwritten
+about: Nothing is expected of a message whose buffer a remote access changes.
+steps:
+  - alloc: {rank: 0, id: source, size: 1MiB}
+  - register: {id: shared, buffer: source}
+  - send: {rank: 0, to: 1, buffer: source, tag: 1}
+  - write: {rank: 1, id: scribble, region: shared, size: 64, offset: 512KiB}
+  - wait: {for: scribble, expect: [ok, pending], within: 50ms}
+  - recv: {rank: 1, size: 1MiB, tag: 1}

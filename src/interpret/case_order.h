@@ -1,12 +1,13 @@
-/* order.h - what the coordinator asks of a leader: one case, in one group. See run/dispatch.c. */
-#ifndef FABDIAG_INTERPRET_ORDER_H
-#define FABDIAG_INTERPRET_ORDER_H
+/* case_order.h - what the coordinator asks of a leader: one case, in one group. See run/dispatch.c.
+ */
+#ifndef FABDIAG_INTERPRET_CASE_ORDER_H
+#define FABDIAG_INTERPRET_CASE_ORDER_H
 
 #include "fabdiag/util/file.h"
 #include "fabdiag/util/json.h"
 
 /* It borrows from the JSON that it was read from. */
-struct order {
+struct case_order {
     const char *path;
     const char *name;
     json_int_t document;
@@ -29,6 +30,6 @@ struct order {
 };
 
 /* Whatever is absent is left empty. */
-struct order order_read(json_t *json);
+struct case_order case_order_read(json_t *json);
 
 #endif

@@ -1,8 +1,8 @@
-#include "order.h"
+#include "case_order.h"
 
-struct order order_read(json_t *json)
+struct case_order case_order_read(json_t *json)
 {
-    struct order order = {.path = "", .name = "", .provider_name = "", .domain = ""};
+    struct case_order order = {.path = "", .name = "", .provider_name = "", .domain = ""};
     json_unpack(json, "{s?s s?s s?I s?I s?o s?o s?o s?o s?o s?o s?s s?b s?b s?i s?i s?i s?o s?o}",
                 "path", &order.path, "name", &order.name, "document", &order.document, "point",
                 &order.point, "overrides", &order.overrides, "provider", &order.provider,
