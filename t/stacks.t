@@ -75,6 +75,10 @@ start_asleep ./plain write fifo
 stacks "$pid"
 opens_with "a descriptor's file" "rank 0 ($host) sleeps in write on $(realpath fifo), at $(line write)"
 check "a write is not cut short" is_in_state "$pid" S
+if [[ $(uname -m) == x86_64 ]]; then
+    results_are "and yet its frame pointer is found" "$own_frames" \
+        "write_zeros $(line write), write_fifo $(line zeros), main $(line main)"
+fi
 end_programs
 start_asleep ./plain epoll
 stacks "$pid"

@@ -203,18 +203,59 @@ static bool is_outermost(struct image *image, uint64_t address)
     return has_no_caller;
 }
 
+/* Returns whether it is whole. */
+static bool walk_stack(struct image *image, const struct snapshot *snapshot, struct walk *walk)
+{
+    walk->count = 0;
+    image->snapshot = snapshot;
+    dwfl_getthread_frames(image->session, snapshot->thread, take_frame, walk);
+    return walk->count == MOST_FRAMES ||
+           (walk->count && is_outermost(image, walk->addresses[walk->count - 1]));
+}
+
 bool image_unwind(struct image *image, const struct snapshot *snapshot, struct thread_stack *thread)
 {
-    struct walk walk = {.count = 0};
-    image->snapshot = snapshot;
-    dwfl_getthread_frames(image->session, snapshot->thread, take_frame, &walk);
+    struct walk walk;
+    bool is_whole = walk_stack(image, snapshot, &walk);
     for (size_t i = 0; i < walk.count; i++) {
         if (i && !has_mpi_frame(thread))
             restore_mpi_frame(image, walk.addresses[i], thread);
         add_frames(image, walk.addresses[i], thread);
     }
-    return walk.count == MOST_FRAMES ||
-           (walk.count && is_outermost(image, walk.addresses[walk.count - 1]));
+    return is_whole;
+}
+
+/* 0 if it is not known. */
+static uint64_t start_of_function(struct image *image, uint64_t address)
+{
+    Dwfl_Module *module = dwfl_addrmodule(image->session, address);
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    return module && dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL) &&
+                   offset < symbol.st_size
+               ? address - offset
+               : 0;
+}
+
+/* The pointer is that of the function at which unwinding ends, and lies just below its return
+ * address. That is known by a call of this very function, and by leading to the outermost frame. */
+bool image_find_frame_pointer(struct image *image, struct snapshot *snapshot)
+{
+    struct walk walk;
+    struct registers known = snapshot->registers;
+    walk_stack(image, snapshot, &walk);
+    uint64_t function = walk.count ? start_of_function(image, walk.addresses[walk.count - 1]) : 0;
+    uint64_t end = snapshot->stack_start + snapshot->stack_size;
+    for (uint64_t at = known.sp, word = 0; function && at < end; at += sizeof word) {
+        if (!snapshot_read_word(snapshot, at, &word) || !dwfl_addrmodule(image->session, word) ||
+            machine_called_address(image->process, word) != function)
+            continue;
+        machine_set_frame_pointer(&snapshot->registers, at - sizeof word);
+        if (walk_stack(image, snapshot, &walk))
+            return true;
+    }
+    snapshot->registers = known;
+    return false;
 }
 
 void images_name_in_file(struct images *images, const char *path, uint64_t offset,

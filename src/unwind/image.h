@@ -20,6 +20,9 @@ uint64_t image_find_symbol(struct image *image, const char *module_part, const c
 /* Adds the frames to `thread`. False if it could not get to the outermost. */
 bool image_unwind(struct image *image, const struct snapshot *snapshot,
                   struct thread_stack *thread);
+/* For a snapshot that lacks the frame pointer, and cannot be unwound to its end. If the stack shows
+ * what that register holds, this sets it. */
+bool image_find_frame_pointer(struct image *image, struct snapshot *snapshot);
 /* Adds the frames at `offset` from where a file's first mapping starts. It needs no process. */
 void images_name_in_file(struct images *images, const char *path, uint64_t offset,
                          struct thread_stack *thread);

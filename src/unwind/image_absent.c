@@ -37,6 +37,13 @@ bool image_unwind(struct image *image, const struct snapshot *snapshot, struct t
     return false;
 }
 
+bool image_find_frame_pointer(struct image *image, struct snapshot *snapshot)
+{
+    (void)image;
+    (void)snapshot;
+    return false;
+}
+
 void images_name_in_file(struct images *images, const char *path, uint64_t offset,
                          struct thread_stack *thread)
 {

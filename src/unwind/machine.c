@@ -14,6 +14,7 @@
 #if defined(__x86_64__)
 
 enum {
+    FP_NUMBER = 6,
     SP_NUMBER = 7,
     /* The kernel's ERESTARTNOHAND: repeat the call, unless a signal's handler runs first. */
     RESTART_WITHOUT_HANDLER = 514,
@@ -61,8 +62,8 @@ static uint64_t operand_of(pid_t process, uint64_t instruction, const char *opco
     return instruction + length + sizeof distance + (uint64_t)(int64_t)distance;
 }
 
-/* A call goes to a stub that jumps through the global offset table, or with -fno-plt through the
- * table itself. A stub may begin with endbr64 and bnd. */
+/* A call into a library goes to a stub that jumps through the global offset table, or with -fno-plt
+ * through the table itself. A stub may begin with endbr64 and bnd. */
 uint64_t machine_called_address(pid_t process, uint64_t return_address)
 {
     static const char *const jumps[] = {"\xff\x25", "\xf3\x0f\x1e\xfa\xff\x25",
@@ -71,13 +72,14 @@ uint64_t machine_called_address(pid_t process, uint64_t return_address)
     uint64_t stub = operand_of(process, return_address - 5, "\xe8");
     for (size_t i = 0; stub && !slot && i < COUNT_OF(jumps); i++)
         slot = operand_of(process, stub, jumps[i]);
-    return remote_word(process, slot);
+    return slot ? remote_word(process, slot) : stub;
 }
 
 #else
 
 enum {
-    SP_NUMBER = 31
+    FP_NUMBER = 29,
+    SP_NUMBER = 31,
 };
 
 bool machine_read_registers(pid_t thread, struct registers *registers)
@@ -120,4 +122,10 @@ uint64_t machine_called_address(pid_t process, uint64_t return_address)
 struct registers machine_few_registers(uint64_t pc, uint64_t sp)
 {
     return (struct registers){pc, sp, {[SP_NUMBER] = sp}, UINT32_C(1) << SP_NUMBER, -1};
+}
+
+void machine_set_frame_pointer(struct registers *registers, uint64_t value)
+{
+    registers->values[FP_NUMBER] = value;
+    registers->known |= UINT32_C(1) << FP_NUMBER;
 }

@@ -26,7 +26,8 @@ bool machine_read_registers(pid_t thread, struct registers *registers);
 void machine_repeat_interrupted_call(pid_t thread);
 bool machine_can_repeat_calls(void);
 
-/* The function of another module that the instruction before a return address calls, or 0. */
+void machine_set_frame_pointer(struct registers *registers, uint64_t value);
+/* The function that the instruction before a return address calls, or 0 if it does not say. */
 uint64_t machine_called_address(pid_t process, uint64_t return_address);
 
 #endif

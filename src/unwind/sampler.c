@@ -94,7 +94,11 @@ static bool read_frames(struct sampled_process *process, const struct thread_sta
             return false;
         bool may_stop = status->state == 'T' ||
                         (status->state == 'S' && system_call_survives_stop(status->call.number));
-        if (unwind(process, snapshot, &sample->stack) || !may_stop)
+        if (unwind(process, snapshot, &sample->stack))
+            return true;
+        if (!may_stop && image_find_frame_pointer(process->image, snapshot))
+            unwind(process, snapshot, &sample->stack);
+        if (!may_stop)
             return true;
     }
     int cause = snapshot_take_with_stop(snapshot);

@@ -1,8 +1,7 @@
 /* Something to read the stacks of. Tests find a line by the word in brackets at its end.
  *
  * usage: places WAY [FILE]
- * It prints "ready" first. A way that checks its system calls exits 1 if one was disturbed, and
- * otherwise ends at SIGTERM. */
+ * It prints "ready" first. A way that checks its system calls exits if one is disturbed. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -50,10 +49,15 @@ APART static int read_fifo(const char *file)
 }
 
 /* A stop would end it early, with a part written. */
-APART static int write_fifo(const char *file)
+APART static int write_zeros(int file)
 {
     static const char zeros[1 << 20];
-    return write(open(file, O_RDWR), zeros, sizeof zeros) != sizeof zeros; /* [write] */
+    return write(file, zeros, sizeof zeros) != sizeof zeros; /* [write] */
+}
+
+APART static int write_fifo(const char *file)
+{
+    return 2 * write_zeros(open(file, O_RDWR)); /* [zeros] */
 }
 
 /* A stop would fail it with EINTR. */
