@@ -105,6 +105,13 @@ int main(void) {
 END
 same "threads are counted, and a forked worker is no rank" "5 10" "[11]" ./workers
 
+# An MPI that is linked statically shows only in the program's constants.
+echo 'const char *message = "MPI_Init has failed";' >static.c
+read -ra fabric < <(pkg-config --cflags --libs libfabric)
+cc -w -D_GNU_SOURCE -pthread -o static static.c "$TOP/t/programs/pair.c" "${fabric[@]}" -ldl
+fabdiag watch --stall 500ms --on-stall exit -- ./static tcp computing
+is "a job is not ended if its MPI's calls cannot be seen" "$status" 0
+
 for moment in bind enable; do
     FI_PROVIDER_PATH=$BUILD/t/broken BROKEN_FAULT=$moment \
         fabdiag watch --json results.json -- "$BUILD/t/programs/pair" broken healthy

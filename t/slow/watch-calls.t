@@ -57,6 +57,8 @@ for mpi in "${MPIS[@]}"; do
     is "$mpi: the rank with ten times the work is a straggler" \
         "$status $(jq -c '[.findings[] | .kind, .subjects]' results.json)" '0 ["straggler",[2]]'
     results_are "$mpi: its neighbour has waited for it" '.ranks[3].performance.waited_for[0].rank' 2
+    results_are "$mpi: each send is counted once, whatever the transport" \
+        '[.ranks[].performance.sizes[] | select(.up_to == 262144).count]' '[12,12,12,12]'
     results_are "$mpi: libfabric is seen" '[.ranks[].provider | startswith("tcp")] | all' true
     capture mpi_here 4 "$FABDIAG" watch --json results.json -- ./loader ./rounds.so 1
     is "$mpi: nothing is said of a balanced job" "$status $(grep -c fabdiag stderr) $(jq -c .findings results.json)" "0 0 []"

@@ -132,7 +132,7 @@ struct watched_thread {
     _Alignas(64) struct watched_mpi_call mpi;
     struct watched_mpi_send last_send;
     struct watched_attempt attempt;
-    _Atomic uint64_t sizes[WATCH_SIZES]; /* of what it has sent, written and read */
+    _Atomic uint64_t sizes[WATCH_SIZES]; /* of its MPI sends, and its other transfers */
     struct watched_times times;
 };
 
@@ -201,6 +201,12 @@ static inline bool watch_page_is_world(const struct watch_page *watched, uint64_
     return watched->mpi_abi != MPI_ABI_UNKNOWN &&
            (watched->mpi_abi == MPI_ABI_MPICH ? (uint32_t)communicator : communicator) ==
                watched->mpi_world;
+}
+
+static inline size_t watch_page_size_class(uint64_t size)
+{
+    size_t bits = size <= 1 ? 0 : 64 - (size_t)__builtin_clzll(size - 1);
+    return bits < WATCH_SIZES ? bits : WATCH_SIZES - 1;
 }
 
 static inline uint32_t watch_page_hash(uint64_t value)

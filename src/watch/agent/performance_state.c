@@ -3,6 +3,7 @@
 #include "fabdiag/protocol/sample.h"
 #include "fabdiag/util/clock.h"
 #include "fabdiag/watch/analysis/stragglers.h"
+#include "mpi_state.h"
 #include "process_table.h"
 
 enum {
@@ -42,10 +43,17 @@ static void add_current_wait(const struct process *process, const struct watched
 {
     int64_t since_ns = thread->times.settled_ns;
     int64_t until_ns = process->started_ns + process->now_ms * MILLISECOND;
-    if (since_ns <= 0 || since_ns >= until_ns || thread->mpi.function == MPI_FUNCTION_Finalize)
+    struct rank_mpi mpi = mpi_state_of(process);
+    if (since_ns <= 0 || since_ns >= until_ns || mpi.has_finalized)
         return;
-    performance->elapsed_s += seconds_of(until_ns - since_ns);
-    performance->waited_s += thread->mpi.is_inside ? seconds_of(until_ns - since_ns) : 0;
+    double seconds = seconds_of(until_ns - since_ns);
+    int peer = mpi.call.source != MPI_ARGUMENT_NONE ? mpi.call.source : mpi.call.destination;
+    performance->elapsed_s += seconds;
+    if (!thread->mpi.is_inside)
+        return;
+    performance->waited_s += seconds;
+    if (peer >= 0 && mpi.call.communicator == COMMUNICATOR_WORLD)
+        performance_add_awaited(performance, (struct awaited_rank){peer, seconds});
 }
 
 json_t *performance_state(const struct process *process)

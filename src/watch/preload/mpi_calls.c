@@ -1,6 +1,7 @@
 /* MPI's functions, under both of their names: Fortran bindings call the PMPI_ ones. Each passes its
  * arguments on as they came, to the next function of the same name, so it needs no MPI's header and
- * a site's own tool stays in the chain. Nothing here calls MPI on its own. */
+ * a site's own tool stays in the chain. Its one call of its own is for the size of a
+ * type that a send has just accepted. */
 #include "crash.h"
 #include "mpi_library.h"
 #include "symbols.h"
@@ -79,6 +80,7 @@ INLINED void enter(struct thread *thread, enum mpi_function function, struct mpi
     bool was_polling = LOAD(call->is_polling);
     times_mark(thread, was_polling ? STRETCH_AFTER_POLL : STRETCH_WORK);
     thread->mpi_frame = frame;
+    thread->is_in_mpi_send = row.send_tag;
     if (row.role != MPI_ROLE_POLL && !was_polling)
         thread->stopwatch.last_peer = 0;
     if (row.role != MPI_ROLE_POLL || !was_polling)
@@ -113,16 +115,17 @@ INLINED void note_success(struct thread *thread, enum mpi_function function, str
 INLINED void leave(struct thread *thread, enum mpi_role role, bool is_progress)
 {
     struct watched_mpi_call *call = &thread->own->mpi;
-    if (role == MPI_ROLE_INIT)
+    if (role == MPI_ROLE_INIT) {
         crash_catch_signals(thread->watched);
-    if (role == MPI_ROLE_INIT)
         times_start(thread);
-    else if (role != MPI_ROLE_FINALIZE)
+    } else {
         times_mark(thread, STRETCH_WAIT);
+    }
     call->left_ms = page_now_ms(thread->recorder);
     STORE(call->is_polling, !is_progress);
     STORE(call->is_inside, false);
     thread->mpi_frame = NULL;
+    thread->is_in_mpi_send = false;
 }
 
 /* Of a handle that is a pointer, the half that differs from the null request's. */
@@ -163,6 +166,22 @@ INLINED void follow_requests(struct thread *thread, struct mpi_row row,
                         watch_page_is_world(thread->watched, call->communicator);
         *place_of_request(thread, handle) = (struct known_request){handle, is_known ? rank + 1 : 0};
     }
+}
+
+/* Every send has its count and type in the same places. */
+INLINED void count_size(struct thread *thread, const void *function,
+                        const union argument *arguments)
+{
+    struct type_measure *measure = &thread->type_measure;
+    int size = 0;
+    if (thread->own->mpi.destination < 0)
+        return;
+    if ((uintptr_t)function - measure->library.start >= measure->library.size)
+        *measure = type_measure_for(function);
+    if (measure->function && measure->function(arguments[3].word, &size) == 0 && size >= 0)
+        page_add(&thread->own
+                      ->sizes[watch_page_size_class((uint64_t)size * (uint32_t)arguments[2].word)],
+                 1);
 }
 
 INLINED void count_return(struct thread *thread)
@@ -218,6 +237,8 @@ INLINED void count_return(struct thread *thread)
             note_success(thread, function, row, __builtin_return_address(0));                 \
         if (is_shown && result == 0)                                                          \
             follow_requests(thread, row, arguments, request, is_progress);                    \
+        if (is_shown && result == 0 && row.send_tag)                                          \
+            count_size(thread, real, arguments);                                              \
         if (is_shown)                                                                         \
             leave(thread, row.role, is_progress);                                             \
         return result;                                                                        \

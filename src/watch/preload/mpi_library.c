@@ -56,6 +56,18 @@ void *binding_find(struct binding *binding, const char *name, const void *caller
     return function;
 }
 
+struct type_measure type_measure_for(const void *function)
+{
+    Dl_info file;
+    int cause = errno;
+    struct type_measure measure = {segment_of(function), NULL};
+    if (dladdr(function, &file))
+        measure.function =
+            (__typeof__(measure.function))symbol_in(file.dli_fname, "PMPI_Type_size");
+    errno = cause;
+    return measure;
+}
+
 static enum tag_layout layout_of(const char *library)
 {
     /* Since 5.0 the part that opens the fabric may be OPAL, which lies below MPI. */

@@ -16,6 +16,9 @@ struct binding {
 /* NULL if no MPI has the function. */
 void *binding_find(struct binding *binding, const char *name, const void *caller);
 
+/* For the MPI that has `function`. */
+struct type_measure type_measure_for(const void *function) __attribute__((cold));
+
 /* `function` is the real one that the program is about to call. */
 void mpi_note_calls(struct watch_page *watched, const void *function);
 /* For the code at `caller`, which has opened a fabric. */

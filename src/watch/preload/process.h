@@ -4,6 +4,7 @@
 #define FABDIAG_WATCH_PRELOAD_PROCESS_H
 
 #include "fabdiag/protocol/watch_page.h"
+#include "symbols.h"
 
 /* See times.h. */
 struct stopwatch {
@@ -28,6 +29,12 @@ struct known_request {
     int32_t rank_key; /* whom it is with, plus one; or 0 */
 };
 
+/* PMPI_Type_size, of the MPI whose functions lie in that segment; or NULL. */
+struct type_measure {
+    struct segment library;
+    int (*function)(uintptr_t type, int *size);
+};
+
 struct thread {
     struct watch_page *watched;
     struct page_thread *recorder; /* NULL until the thread's first call */
@@ -36,6 +43,8 @@ struct thread {
     bool is_inside;        /* a call, so any further one is the provider's own */
     const void *mpi_frame; /* of the outermost MPI call in progress, or NULL */
     struct stopwatch stopwatch;
+    bool is_in_mpi_send; /* which counts the size of its message itself */
+    struct type_measure type_measure;
     int32_t request_key; /* of the request that the MPI call waits for */
     struct known_request requests[KNOWN_REQUESTS];
 };

@@ -259,11 +259,6 @@ static void count_end(struct thread *thread, const struct watched_operation *ope
     record(thread, operation, PAGE_EVENT_ENDED, status);
 }
 
-static size_t size_class(uint64_t size)
-{
-    return size <= 1 ? 0 : SMALLER(64 - __builtin_clzll(size - 1), WATCH_SIZES - 1);
-}
-
 static void note_accepted(const struct posting *posting, const struct watched_operation *operation)
 {
     struct thread *thread = posting->thread;
@@ -274,8 +269,8 @@ static void note_accepted(const struct posting *posting, const struct watched_op
     }
     if (kind_has(operation->kind, operation_is_message))
         count_sending(thread, operation);
-    if (!kind_has(operation->kind, operation_is_receiving))
-        page_add(&thread->own->sizes[size_class(operation->size)], 1);
+    if (!kind_has(operation->kind, operation_is_receiving) && !thread->is_in_mpi_send)
+        page_add(&thread->own->sizes[watch_page_size_class(operation->size)], 1);
     if (posting->is_reported || posting->form == FORM_INJECT) {
         page_count(thread->recorder, COUNTER_POSTED, operation->peer, 1);
     } else {
