@@ -122,13 +122,14 @@ static struct stack_groups fold_groups(const struct stack_groups *groups)
     struct stack_groups folded = {.places = json_object()};
     ARRAY_EACH(group, groups->all) {
         char *key = make_predicate(group, true);
-        if (!json_object_get(folded.places, key)) {
-            json_object_set_new_nocheck(folded.places, key,
-                                        json_integer((json_int_t)folded.all.count));
+        const json_t *found = json_object_get(folded.places, key);
+        size_t index = found ? (size_t)json_integer_value(found) : folded.all.count;
+        if (index >= folded.all.count) {
+            json_object_set_new_nocheck(folded.places, key, json_integer((json_int_t)index));
             ARRAY_PUSH(folded.all,
                        (struct stack_group){.thread = group->thread, .problem = group->problem});
         }
-        struct stack_group *same = &folded.all.items[json_get_integer(folded.places, key)];
+        struct stack_group *same = &folded.all.items[index];
         ARRAY_EACH(rank, group->ranks.all)
             ARRAY_PUSH(same->ranks.all, *rank);
         free(key);

@@ -41,7 +41,8 @@ static struct cluster find_usual_place(const struct thread_sample *samples, size
             alike += text_equal(keys[i], keys[k]);
         usual = 2 * alike > count ? i : count;
     }
-    struct cluster cluster = gather(samples, count, usual % count, usual < count ? keys : NULL);
+    struct cluster cluster =
+        usual < count ? gather(samples, count, usual, keys) : gather(samples, count, 0, NULL);
     for (size_t i = 0; i < count; i++)
         free(keys[i]);
     free(keys);

@@ -14,7 +14,7 @@ is_attachable() { "$FABDIAG" top --run $wrapper -b -n 1 2>&1 | grep -q 'rank 1';
 eventually is_attachable
 open_terminal "fabdiag top --run $wrapper"
 eventually screen_matches stalled
-press 2 Enter
+press Enter
 shows "the live view has the stack of a watched rank" '^ ?Stack' 'main \(pair\.c:[0-9]+\)'
 close_terminal
 kill $wrapper
