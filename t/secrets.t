@@ -103,5 +103,8 @@ fabdiag report --out indirect --case 'indirect[key=hidden-2]' results.json
 keeps_secret "it stays hidden, and so do a secret's copies" stdout results.json indirect.jsonl indirect/*
 fabdiag lint indirect/scenario.yaml
 exits "in a scenario that is still valid" 0
+run_cases -p shm "-Dkey=${SECRET} d" --record defined.jsonl indirect.yaml
+keeps_secret "so does one that -D gives" stdout results.json defined.jsonl
+contains "whose place a printed command keeps" "$(<stdout)" "-D key=hidden "
 
 done_testing

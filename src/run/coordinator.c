@@ -224,7 +224,8 @@ static json_t *judge_round(const struct coordinator *self, const struct entry *e
                                       &entry->dispatch,
                                       entry->preparation.order.tuned.environment,
                                       entry->disturbance,
-                                      entry->preparation.skip_reason.text};
+                                      entry->preparation.skip_reason.text,
+                                      .defines = self->shown.defines};
     return verdict_make(&request);
 }
 

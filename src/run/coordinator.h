@@ -4,6 +4,7 @@
 #define FABDIAG_RUN_COORDINATOR_H
 
 #include "preparation.h"
+#include "shown_request.h"
 
 #include "fabdiag/results/results.h"
 
@@ -37,6 +38,7 @@ struct coordinator {
     struct preparer preparer;
     struct job *job;
     const struct run_request *request;
+    struct shown_request shown;
     json_t *profiles;
     struct event_sink sink;
     int64_t start_ns;

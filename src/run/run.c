@@ -30,8 +30,8 @@ static json_t *describe_run(const struct coordinator *self)
     run.parameters = params_to_json(job->options.params);
     run.libfabric_parameters = settings_in_effect(self->preparer.inventory);
     run.seed = params_integer(job->options.params, PARAM_RUN_SEED);
-    run.command = self->request->command_line;
-    run.defines = json_deep_copy(self->request->overrides);
+    run.command = self->shown.command_line;
+    run.defines = json_incref(self->shown.defines);
     run.total = (int64_t)self->entries.count;
     json_t *json = results_encode(&run);
     json_t *owned[] = {
@@ -80,6 +80,7 @@ struct coordinator *run_open(struct job *job, const struct run_request *request,
         .preparer = {job, request, inventory, probes_create(job)},
         .job = job,
         .request = request,
+        .shown = shown_request_make(request),
         .profiles = profiles,
         .sink = sink,
         .start_ns = clock_now_ns(),
@@ -167,6 +168,7 @@ enum run_end run_close(struct coordinator *self)
         free(*entry);
     }
     probes_free(self->preparer.probes);
+    shown_request_clear(&self->shown);
     json_decref(self->profiles);
     json_decref(self->defects);
     free(self->entries.items);

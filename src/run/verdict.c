@@ -109,9 +109,9 @@ static char *rerun_command(const struct verdict_request *request)
     const struct scenario_case *point = &request->selected->point;
     for (size_t i = 0; i < point->scenario->variable_count; i++) {
         const char *name = point->bindings[i].name;
-        if (!json_object_get(request->run->overrides, name))
+        if (!json_object_get(request->defines, name))
             continue;
-        char *definition = text_format("%s=%s", name, json_get_text(request->run->overrides, name));
+        char *definition = text_format("%s=%s", name, json_get_text(request->defines, name));
         text_add_shell_word(&command, "-D");
         text_add_shell_word(&command, definition);
         free(definition);

@@ -14,6 +14,7 @@ struct verdict_request {
     const json_t *environment;
     const char *disturbance; /* done by hand before it started, or NULL */
     const char *skip_reason; /* unless "", anything but a failure is a skip */
+    const json_t *defines;   /* as they may be shown */
 };
 
 json_t *verdict_make(const struct verdict_request *request);

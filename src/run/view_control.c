@@ -40,7 +40,7 @@ void view_control_start(struct coordinator *self)
     if (!self->request->is_unlisted && params_integer(job->options.params, PARAM_VIEW_ATTACH) &&
         !viewers_invite(job->viewers,
                         getenv("SLURM_JOB_ID") || bootstrap_is_launched(&job->bootstrap),
-                        self->request->command_line, getpid(), &error))
+                        self->shown.command_line, getpid(), &error))
         note(self, NO_CASE,
              phrase("fabdiag top cannot attach to this run: %.250s", error.text).text);
     if (self->request->starts_held && !job->options.has_own_viewer)
