@@ -23,6 +23,7 @@ enum {
     WATCH_SENDINGS = 1024,
     WATCH_RECEIPTS = 4096,
     WATCH_MPI_RANKS = 16384,
+    WATCH_COLLECTIVES = 8,
     WATCH_AWAITED = 64,
     WATCH_SIZES = 32,        /* class n has the sizes above 2 to the n - 1, up to twice that */
     WATCH_CRASH_MS = 5000,   /* for which a thread that has crashed waits for the agent */
@@ -108,6 +109,13 @@ struct watched_mpi_peer {
     int32_t last_tag;
 };
 
+/* One of the latest on MPI_COMM_WORLD, where all ranks must make the same in the same order. */
+struct watched_collective {
+    uint32_t function;
+    int32_t root; /* or NONE */
+    uint64_t caller;
+};
+
 struct watched_wait {
     int32_t key; /* a rank of MPI's plus one, or minus one less a peer; 0 while unused */
     uint64_t time_ns;
@@ -157,7 +165,9 @@ struct watch_page {
     uint32_t tag_layout;
     uint8_t mpi_abi;
     _Atomic uint8_t mpi_visibility;
-    uint64_t mpi_world;       /* the handle of MPI_COMM_WORLD */
+    uint64_t mpi_world; /* the handle of MPI_COMM_WORLD */
+    uint64_t collective_count;
+    struct watched_collective collectives[WATCH_COLLECTIVES]; /* by their numbers, from 0 */
     uint64_t finalize_caller; /* the address that MPI_Finalize has returned to */
     _Atomic uint64_t received_from_any;
     _Atomic uint32_t open_endpoints;

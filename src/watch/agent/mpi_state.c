@@ -13,6 +13,11 @@ enum {
 static const struct mpi_row rows[] = {MPI_FUNCTIONS(AS_ROW)};
 static const char *const names[] = {"", MPI_FUNCTIONS(AS_NAME) NULL};
 
+const char *mpi_function_name(uint32_t function)
+{
+    return names[function % MPI_FUNCTION_COUNT];
+}
+
 uint64_t mpi_state_returns(const struct watch_page *watched)
 {
     uint64_t returns = 0;

@@ -5,6 +5,7 @@
 #include "fabdiag/watch/analysis/mpi_call.h"
 #include "processes.h"
 
+const char *mpi_function_name(uint32_t function);
 uint64_t mpi_state_returns(const struct watch_page *watched);
 struct rank_mpi mpi_state_of(const struct process *process);
 

@@ -61,9 +61,19 @@ INLINED void note_arguments(struct thread *thread, struct mpi_row row,
         call->receive_tag = (int32_t)arguments[row.receive_tag].word;
     if (row.root)
         call->root = (int32_t)arguments[row.root].word;
-    if (row.role == MPI_ROLE_COLLECTIVE && row.communicator &&
-        watch_page_is_world(thread->watched, call->communicator))
-        page_add(&call->world_collectives, 1);
+}
+
+INLINED void note_collective(struct thread *thread, enum mpi_function function, struct mpi_row row,
+                             const void *caller)
+{
+    struct watch_page *watched = thread->watched;
+    struct watched_mpi_call *call = &thread->own->mpi;
+    if (row.role != MPI_ROLE_COLLECTIVE || !row.communicator ||
+        !watch_page_is_world(watched, call->communicator))
+        return;
+    page_add(&call->world_collectives, 1);
+    watched->collectives[watched->collective_count++ % WATCH_COLLECTIVES] =
+        (struct watched_collective){function, row.root ? call->root : NONE, (uintptr_t)caller};
 }
 
 /* A call within another is a tool's or the library's. One that was left by an exception or a
@@ -74,7 +84,7 @@ INLINED bool is_outermost(const struct thread *thread, const void *frame)
 }
 
 INLINED void enter(struct thread *thread, enum mpi_function function, struct mpi_row row,
-                   const union argument *arguments, const void *frame)
+                   const union argument *arguments, const void *frame, const void *caller)
 {
     struct watched_mpi_call *call = &thread->own->mpi;
     bool was_polling = LOAD(call->is_polling);
@@ -86,6 +96,7 @@ INLINED void enter(struct thread *thread, enum mpi_function function, struct mpi
     if (row.role != MPI_ROLE_POLL || !was_polling)
         call->since_ms = page_now_ms(thread->recorder);
     note_arguments(thread, row, arguments);
+    note_collective(thread, function, row, caller);
     STORE(call->function, function);
     STORE(call->is_inside, true);
 }
@@ -226,7 +237,8 @@ INLINED void count_return(struct thread *thread)
                           join(real, row.role == MPI_ROLE_INIT);                              \
         bool is_shown = is_watched && is_outermost(thread, __builtin_frame_address(0));       \
         if (is_shown)                                                                         \
-            enter(thread, function, row, arguments, __builtin_frame_address(0));              \
+            enter(thread, function, row, arguments, __builtin_frame_address(0),               \
+                  __builtin_return_address(0));                                               \
         int request = request_of(row, arguments);                                             \
         int result = ((__typeof__(&(name)))real)(EACH_##count(ARGUMENT));                     \
         bool is_progress =                                                                    \
