@@ -71,11 +71,11 @@ void triage_print_smoke(FILE *stream, const json_t *results)
             (int)counts[VERDICT_PASS], (int)counts[VERDICT_FAIL], (int)counts[VERDICT_SKIP],
             (int)counts[VERDICT_KNOWN], smoke.seconds.value);
     RESULT_EACH(result, smoke.cases)
-    if (result.verdict == VERDICT_FAIL)
-        print_line(stream, "  FAIL  ",
-                   phrase("%s on %.100s: %s", result.id, hostlist_phrase(result.failed_hosts).text,
-                          result.kind_name)
-                       .text);
+        if (result.verdict == VERDICT_FAIL)
+            print_line(stream, "  FAIL  ",
+                       phrase("%s on %.100s: %s", result.id,
+                              hostlist_phrase(result.failed_hosts).text, result.kind_name)
+                           .text);
 }
 
 void triage_print_conclusion(FILE *stream, const struct conclusion *conclusion)

@@ -18,3 +18,7 @@ echo 'steps: [pingpong: {between: [0, 1], size: 8, iterations: 10000, verify: fa
 echo "from a completion to the next post"
 count bare "$BUILD/t/bench/bare" shm latency 8 10000
 count fabdiag "$FABDIAG" run -p shm step.yaml
+# fabdiag-watch.so must come first, so that its work lies within the count.
+# shellcheck disable=SC2016 # for the inner shell
+count watched env -u LD_PRELOAD "$FABDIAG" watch -- sh -c 'LD_PRELOAD=$LD_PRELOAD:$PWD/path.so exec "$@"' sh \
+    "$BUILD/t/bench/bare" shm latency 8 1000
