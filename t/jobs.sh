@@ -28,24 +28,27 @@ complain() { complaint+="$1"$'\n'; }
 # A slow start may be reported too, as what cannot be told from progress.
 first_sentence() { grep -a '^fabdiag: ' stderr | grep -avE 'MPI_Init|nothing is seen|progress again' | head -n 1; }
 
-# opens_with SUSPECTS PATTERN
+# opens_with SUSPECTS PATTERN...
 opens_with() {
-    local suspects
+    local suspects pattern
     suspects=$(jq -c .summary.subjects report.json 2>&1)
     [[ $suspects == "$1" ]] || complain "the suspects are $suspects, not $1"
-    # shellcheck disable=SC2053 # a pattern
-    [[ $(first_sentence) == *$2* ]] || complain "the first sentence is not like: $2"
+    for pattern in "${@:2}"; do
+        # shellcheck disable=SC2053 # a pattern
+        [[ $(first_sentence) == *$pattern* ]] || complain "the first sentence is not like: $pattern"
+    done
 }
 
+# Whether a wrong call returns depends on the MPI, so a rank "waits in" it or "has called" it.
 judge_wrong_way() {
-    local odd='rank 2 (*) waits in' others='while ranks 0-1,3 wait in'
+    local odd=': rank 2 (*) *' others='while ranks 0-1,3 *'
     case $1 in
     skipped-barrier) opens_with '[2]' "$odd MPI_Allreduce, at $(line_of after-barrier), $others MPI_Barrier, at $(line_of barrier)" ;;
-    early-finalize) opens_with '[2]' "rank 2 (*) *MPI_Finalize, at $(line_of finalize), $others MPI_Barrier, at $(line_of last-barrier)" ;;
+    early-finalize) opens_with '[2]' "$odd MPI_Finalize, at $(line_of finalize), $others MPI_Barrier, at $(line_of last-barrier)" ;;
     wrong-collective) opens_with '[2]' "$odd MPI_Bcast with root 0, at $(line_of odd-bcast), $others MPI_Allreduce, at $(line_of allreduce)" ;;
-    wrong-root) opens_with '[2]' "$odd MPI_Bcast with root [23], at $(line_of root), while" ;;
-    wrong-tag) opens_with '[0,1]' "tag 7777 *$(line_of tag-send), but *tag 8888 *$(line_of tag-recv): only the tag differs" ;;
-    wrong-communicator) opens_with '[0,1]' "$(line_of communicator-send), but *$(line_of communicator-recv): only the communicator differs" ;;
+    wrong-root) opens_with '[2]' "$odd MPI_Bcast with root 3, at $(line_of root), $others with root 0" ;;
+    wrong-tag) opens_with '[0,1]' "tag 7777*$(line_of tag-send)" "tag 8888*$(line_of tag-recv)" "only the tag differs" ;;
+    wrong-communicator) opens_with '[0,1]' "$(line_of communicator-send)" "$(line_of communicator-recv)" "only the communicator differs" ;;
     small-wrong-tag) opens_with '[0,1]' "tag 8888 *$(line_of small-recv), but *tag 7777, at $(line_of small-send): only the tag differs" ;;
     missing-sender) opens_with '[2]' "rank 0 waits *$(line_of any-source)*; rank 2 (*) has sent it none" ;;
     send-first) opens_with '[0,1,2,3]' "0 -> 1 -> 2 -> 3 -> 0; *MPI_Send, at $(line_of send-first)" ;;

@@ -23,6 +23,7 @@ enum {
     MEDIUM = 256 << 10,
     LARGE = 1 << 20,
     LARGEST = 8 << 20,
+    MORE_THAN_FIT = 16, /* Intel MPI buffers even the largest message in its shared memory */
 };
 
 struct world {
@@ -125,8 +126,10 @@ static void missing_sender(const struct world *world)
 
 static void send_first(const struct world *world)
 {
-    MPI_Send(world->out, LARGEST, MPI_CHAR, world->next, 3, WORLD); /* [send-first] */
-    MPI_Recv(world->in, LARGEST, MPI_CHAR, world->previous, 3, WORLD, IGNORE);
+    for (int i = 0; i < MORE_THAN_FIT; i++)
+        MPI_Send(world->out, LARGEST, MPI_CHAR, world->next, 3, WORLD); /* [send-first] */
+    for (int i = 0; i < MORE_THAN_FIT; i++)
+        MPI_Recv(world->in, LARGEST, MPI_CHAR, world->previous, 3, WORLD, IGNORE);
 }
 
 static void receive_first(const struct world *world)

@@ -28,6 +28,15 @@ static struct mpi_call *enter(struct watched_job *job, int number, const char *n
     return &rank->mpi.call;
 }
 
+static void enter_collective(struct watched_job *job, int number, const char *name, int root,
+                             int line)
+{
+    struct watched_rank *rank = rank_of(job, number);
+    enter(job, number, name, MPI_ROLE_COLLECTIVE, line)->root = root;
+    rank->collectives.count = 0;
+    ARRAY_PUSH(rank->collectives, (struct world_collective){0, name, root, "b.c:7"});
+}
+
 static void enter_receive(struct watched_job *job, int number, int source, int tag)
 {
     struct mpi_call *call = enter(job, number, "MPI_Recv", MPI_ROLE_RECEIVE, 20);
@@ -55,7 +64,7 @@ static struct watched_job all_in_barrier(void)
 {
     struct watched_job job = mpi_job();
     for (int i = 0; i < 4; i++)
-        enter(&job, i, "MPI_Barrier", MPI_ROLE_COLLECTIVE, 10);
+        enter_collective(&job, i, "MPI_Barrier", -1, 10);
     return job;
 }
 
@@ -140,7 +149,7 @@ static void test_cut_link(void)
 static void test_collectives(void)
 {
     struct watched_job job = all_in_barrier();
-    enter(&job, 2, "MPI_Allreduce", MPI_ROLE_COLLECTIVE, 11);
+    enter_collective(&job, 2, "MPI_Allreduce", -1, 11);
     struct outcome outcome = stall(&job);
     tap_text(outcome.summary.text,
              "rank 2 (n3) waits in MPI_Allreduce, at a.c:11, while ranks 0-1,3 wait in "
@@ -148,16 +157,18 @@ static void test_collectives(void)
              "the odd collective");
     tap_number(outcome.kinds & blame, 1U << FINDING_MISMATCH, "is a mismatch");
     job = all_in_barrier();
-    enter(&job, 0, "MPI_Barrier", MPI_ROLE_COLLECTIVE, 12);
-    enter(&job, 3, "MPI_Allreduce", MPI_ROLE_COLLECTIVE, 11);
+    enter_collective(&job, 0, "MPI_Barrier", -1, 12);
+    enter_collective(&job, 3, "MPI_Allreduce", -1, 11);
     tap_contains(stall(&job).summary.text, "rank 3 (n4) waits in MPI_Allreduce",
                  "one barrier may have two lines");
     job = mpi_job();
-    enter(&job, 0, "MPI_Bcast", MPI_ROLE_COLLECTIVE, 10)->root = 0;
-    enter(&job, 2, "MPI_Bcast", MPI_ROLE_COLLECTIVE, 10)->root = 3;
-    rank_of(&job, 1)->status = rank_of(&job, 3)->status = PROCESS_ENDED;
-    tap_contains(stall(&job).summary.text, "rank 2 (n3) waits in MPI_Bcast with root 3",
-                 "of two roots, the odd one does not act as a root");
+    for (int i = 0; i < 4; i++)
+        enter_collective(&job, i, "MPI_Bcast", i == 2 ? 3 : 0, 10);
+    rank_of(&job, 2)->status = PROCESS_ENDED;
+    tap_text(stall(&job).summary.text,
+             "rank 2 (n3) has called MPI_Bcast with root 3, at b.c:7, while ranks 0-1,3 wait in "
+             "MPI_Bcast with root 0, at a.c:10",
+             "a wrong root, in a call that has returned");
     job = all_in_barrier();
     compute(&job, 2);
     rank_of(&job, 2)->place = (struct stack_place){

@@ -30,6 +30,13 @@ static struct pending_operation read_operation(const json_t *table, const json_t
         .is_multi = json_get_flag(entry, "multi")};
 }
 
+/* Its MPI_COMM_WORLD is not the job's, as in a second program that a script has launched. */
+static void forget_world(struct watched_rank *rank)
+{
+    rank->mpi.call.communicator = rank->mpi.last_send.communicator = COMMUNICATOR_UNKNOWN;
+    rank->collectives.count = 0;
+}
+
 static struct watched_rank read_rank(const json_t *table, const json_t *state)
 {
     int status = text_index(watched_status_names, json_get_text(state, "status"));
@@ -50,8 +57,6 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
         .died_ms = json_get_integer(state, "died_ms"),
         .idle_ms = process_table_idle_ns(table, state) / MILLISECOND,
         .place = stack_place_from_json(json_object_get(state, "stacks")),
-        .send_source = returned_call_source(state, "send"),
-        .finalize_source = returned_call_source(state, "finalize"),
         .tag_layout = (enum tag_layout)json_get_integer(state, "tag_layout"),
         .scheme =
             tag_scheme_of(json_get_integer(state, "tag_layout"), json_get_text(state, "provider")),
@@ -71,6 +76,9 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
     json_object_foreach(receipts, slot, count)
         ARRAY_PUSH(rank.receipts, (struct receipt_count){(uint32_t)strtoul(slot, NULL, 10),
                                                          json_integer_value(count)});
+    returned_calls_read(state, &rank);
+    if (json_get_integer(state, "launched_rank") != rank.number)
+        forget_world(&rank);
     return rank;
 }
 

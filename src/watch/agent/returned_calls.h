@@ -1,5 +1,5 @@
-/* returned_calls.h - the lines of a rank's last send and of its MPI_Finalize. No stack shows them:
- * a small send returns at once, and some MPIs let a rank end while the others run. */
+/* returned_calls.h - the lines of a rank's last send, its MPI_Finalize and its latest collectives.
+ * No stack need show them, since the call that is wrong may well have returned. */
 #ifndef FABDIAG_WATCH_AGENT_RETURNED_CALLS_H
 #define FABDIAG_WATCH_AGENT_RETURNED_CALLS_H
 
@@ -9,7 +9,6 @@
 void returned_calls_add(const struct process *process, json_t *state);
 /* In the hub: adds their lines to all states. */
 void returned_calls_name(json_t *states);
-/* `call` is "send" or "finalize". Borrowed, and "" if it is not known. */
-const char *returned_call_source(const json_t *state, const char *call);
+void returned_calls_read(const json_t *state, struct watched_rank *rank);
 
 #endif

@@ -12,6 +12,8 @@ static const char *difference(const struct mpi_call *send, const struct mpi_call
 {
     bool has_same_tag =
         receive->receive_tag == MPI_ARGUMENT_ANY || receive->receive_tag == send->send_tag;
+    if (send->communicator == COMMUNICATOR_UNKNOWN || receive->communicator == COMMUNICATOR_UNKNOWN)
+        return NULL;
     if (send->communicator != receive->communicator)
         return has_same_tag ? "only the communicator differs"
                             : "the tag and the communicator differ";
@@ -154,40 +156,6 @@ static bool is_any(const struct watched_rank *rank)
     return rank->status != PROCESS_SILENT;
 }
 
-static bool has_world_root(const struct watched_rank *rank)
-{
-    return rank_role(rank) == MPI_ROLE_COLLECTIVE && rank->mpi.call.root >= 0 &&
-           rank->mpi.call.communicator == COMMUNICATOR_WORLD;
-}
-
-static bool has_own_root(const struct rank_list *group)
-{
-    ARRAY_EACH(rank, group->all)
-        if ((*rank)->number == (*rank)->mpi.call.root)
-            return true;
-    return false;
-}
-
-/* Ranks may have left the call, so the odd root is the one that does not take itself for it. */
-bool explain_roots(struct sentence *sentence)
-{
-    struct rank_groups groups = ranks_group(ranks_where(sentence->job, has_world_root), 0);
-    const struct rank_list *pair = groups.all.items;
-    bool differ =
-        groups.all.count == 2 &&
-        text_equal(rank_call(pair[0].all.items[0]), rank_call(pair[1].all.items[0])) &&
-        pair[0].all.items[0]->mpi.world_collectives == pair[1].all.items[0]->mpi.world_collectives;
-    if (differ) {
-        const struct rank_list *odd = &pair[has_own_root(&pair[0]) && !has_own_root(&pair[1])];
-        sentence->finding.kind = FINDING_MISMATCH;
-        say_suspects(sentence, odd);
-        say_doing(sentence, odd);
-        say_others(sentence, has_world_root);
-    }
-    rank_groups_free(&groups);
-    return differ;
-}
-
 static bool is_in_window_call(const struct watched_rank *rank)
 {
     return is_blocked_in(rank, MPI_ROLE_WINDOW);
@@ -215,18 +183,10 @@ bool explain_lock(struct sentence *sentence)
     return true;
 }
 
-/* Two collectives of the world at one place in its sequence, or a collective and the end. */
-static bool are_mismatched(const struct watched_rank *a, const struct watched_rank *b)
+static bool has_left_out(const struct watched_rank *finished, const struct watched_rank *other)
 {
-    if (rank_role(a) != MPI_ROLE_COLLECTIVE)
-        return rank_has_finished(a) && rank_role(b) == MPI_ROLE_COLLECTIVE &&
-               a->mpi.world_collectives < b->mpi.world_collectives;
-    if (rank_has_finished(b))
-        return b->mpi.world_collectives < a->mpi.world_collectives;
-    return rank_role(b) == MPI_ROLE_COLLECTIVE && !text_equal(rank_call(a), rank_call(b)) &&
-           a->mpi.call.communicator == COMMUNICATOR_WORLD &&
-           b->mpi.call.communicator == COMMUNICATOR_WORLD &&
-           a->mpi.world_collectives == b->mpi.world_collectives;
+    return rank_has_finished(finished) && rank_role(other) == MPI_ROLE_COLLECTIVE &&
+           finished->mpi.world_collectives < other->mpi.world_collectives;
 }
 
 static bool has_mpi_call(const struct watched_job *job)
@@ -249,7 +209,8 @@ bool explain_odd_call(struct sentence *sentence)
     }
     const struct rank_list *fewest = groups.all.items;
     const struct rank_list *most = &groups.all.items[groups.all.count - 1];
-    sentence->finding.kind = are_mismatched(fewest->all.items[0], most->all.items[0])
+    sentence->finding.kind = has_left_out(fewest->all.items[0], most->all.items[0]) ||
+                                     has_left_out(most->all.items[0], fewest->all.items[0])
                                  ? FINDING_MISMATCH
                                  : FINDING_WAITING;
     (fewest == most ? say_ranks : say_suspects)(sentence, fewest);

@@ -183,10 +183,11 @@ static bool explain_absence(struct sentence *sentence)
     return true;
 }
 
-static bool explain_proven(struct sentence *sentence, const struct watch_findings *findings)
+static bool explain_proven(struct sentence *sentence, const struct watch_findings *findings,
+                           bool all_are_stalled)
 {
-    return explain_fabric(sentence) || explain_facing_calls(sentence) ||
-           explain_near_miss(sentence) ||
+    return explain_fabric(sentence) || (all_are_stalled && explain_collectives(sentence)) ||
+           explain_facing_calls(sentence) || explain_near_miss(sentence) ||
            explain_cycle(sentence, first_of(findings, FINDING_CYCLE)) ||
            explain_missing_sender(sentence) || explain_peer_elsewhere(sentence);
 }
@@ -202,7 +203,7 @@ static bool explain_likely(struct sentence *sentence, const struct watch_finding
     free(unknown.all.items);
     return explain_absence(sentence) ||
            (unknown.all.count && quote(sentence, first_of(findings, FINDING_UNKNOWN))) ||
-           explain_roots(sentence) || explain_lock(sentence) || explain_odd_call(sentence) ||
+           explain_lock(sentence) || explain_odd_call(sentence) ||
            quote(sentence, first_of(findings, FINDING_ENDED)) ||
            quote(sentence, first_of(findings, FINDING_UNMATCHED)) ||
            quote(sentence, findings->all.items);
@@ -236,7 +237,7 @@ struct watch_finding summarise(const struct watched_job *job, const struct watch
         quote(&sentence, first_of(findings, FINDING_LOST)) ||
         (all_are_stalled && (explain_trouble(&sentence, first_of(findings, FINDING_STOPPED)) ||
                              explain_trouble(&sentence, first_of(findings, FINDING_STUCK))));
-    bool has_waits = !has_trouble && (explain_proven(&sentence, findings) ||
+    bool has_waits = !has_trouble && (explain_proven(&sentence, findings, all_are_stalled) ||
                                       (all_are_stalled && explain_likely(&sentence, findings)));
     if (has_waits)
         add_doubts(&sentence, findings);

@@ -19,10 +19,14 @@ bool say_last_send(struct sentence *sentence, const struct watched_rank *sender,
                    const struct watched_rank *receiver);
 /* A send or receive whose peer is in another kind of call. */
 bool explain_peer_elsewhere(struct sentence *sentence);
-bool explain_roots(struct sentence *sentence);
 /* A call on a window, while a rank that holds a lock waits for something else. */
 bool explain_lock(struct sentence *sentence);
 /* The few whose call differs from the others'. */
 bool explain_odd_call(struct sentence *sentence);
+
+/* collectives.c */
+
+/* The first collective of the world in which the ranks have not all made the same call. */
+bool explain_collectives(struct sentence *sentence);
 
 #endif

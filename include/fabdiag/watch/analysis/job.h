@@ -61,6 +61,13 @@ struct receipt_count {
     int64_t count;
 };
 
+struct world_collective {
+    int64_t number; /* from 0 */
+    const char *name;
+    int root;           /* negative if it has none */
+    const char *source; /* or "" */
+};
+
 struct watched_rank {
     int number;
     const char *host;
@@ -76,6 +83,7 @@ struct watched_rank {
     struct stack_place place; /* zeroed without a stack */
     const char *send_source;  /* the line of its last send that has returned; or "" or NULL */
     const char *finalize_source;
+    ARRAY(struct world_collective) collectives; /* the latest that it has entered, in order */
     enum tag_layout tag_layout;
     struct tag_scheme scheme;
     int64_t unlisted;   /* outstanding operations that are not in `pending` */
@@ -117,6 +125,7 @@ static inline void watched_job_free(struct watched_job *job)
     ARRAY_EACH(rank, job->ranks) {
         free(rank->pending.items);
         free(rank->sent.items);
+        free(rank->collectives.items);
         free(rank->messages.peers.items);
         free(rank->messages.mpi_sends.items);
         free(rank->receipts.items);
