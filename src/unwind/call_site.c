@@ -56,7 +56,7 @@ static _Noreturn void write_sources(const struct call_site *sites, size_t count,
 {
     struct images *images = images_create();
     for (size_t i = 0; i < count; i++) {
-        struct thread_stack thread = {0};
+        struct thread_stack thread = {.system_call = "", .system_file = ""};
         images_name_in_file(images, sites[i].path, sites[i].offset - 1, &thread);
         struct stack_place place = stack_place_of(&thread);
         if (write(output, place.source, sizeof sites->source) < 0)
@@ -82,8 +82,7 @@ void call_sites_name(struct call_site *sites, size_t count, int64_t limit_ns)
             read(ends[0], sites[i].source, sizeof sites->source) <= 0)
             break;
     }
-    /* The pipe closes when the child ends, which one that is stuck in a file system may never do.
-     */
+    /* The pipe closes when the child ends. One that is stuck in a file system may never. */
     if (child > 0 && kill(child, SIGKILL) == 0 &&
         poll(&(struct pollfd){ends[0], 0, 0}, 1, 100) == 1)
         waitpid(child, NULL, 0);
