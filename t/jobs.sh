@@ -51,7 +51,7 @@ judge_wrong_way() {
     wrong-communicator) opens_with '[0,1]' "$(line_of communicator-send)" "$(line_of communicator-recv)" "only the communicator differs" ;;
     small-wrong-tag) opens_with '[0,1]' "tag 8888 *$(line_of small-recv), but *tag 7777, at $(line_of small-send): only the tag differs" ;;
     missing-sender) opens_with '[2]' "rank 0 waits *$(line_of any-source)*; rank 2 (*) has sent it none" ;;
-    send-first) opens_with '[0,1,2,3]' "0 -> 1 -> 2 -> 3 -> 0; *MPI_Send, at $(line_of send-first)" ;;
+    send-first) opens_with '[0,1,2,3]' "0 -> 1 -> 2 -> 3 -> 0; *MPI_S*, at $(line_of send-first)" ;;
     missed-fence) opens_with '[2]' "$odd MPI_Barrier, at $(line_of after-fence), $others MPI_Win_fence, at $(line_of fence)" ;;
     held-lock) opens_with '[2]' "rank 2 (*) holds a lock*MPI_Barrier, at $(line_of holding-lock), while rank 1 waits in MPI_Win_" ;;
     fifo) opens_with '[2]' "rank 2 (*) sleeps in open*input.fifo, at $(line_of fifo)" ;;

@@ -23,7 +23,6 @@ enum {
     MEDIUM = 256 << 10,
     LARGE = 1 << 20,
     LARGEST = 8 << 20,
-    MORE_THAN_FIT = 16, /* Intel MPI buffers even the largest message in its shared memory */
 };
 
 struct world {
@@ -124,11 +123,14 @@ static void missing_sender(const struct world *world)
         MPI_Send(world->out, 8, MPI_CHAR, 0, 9, WORLD);
 }
 
+/* Within a node Intel MPI buffers a message of any size, so the second send is synchronous. */
 static void send_first(const struct world *world)
 {
-    for (int i = 0; i < MORE_THAN_FIT; i++)
-        MPI_Send(world->out, LARGEST, MPI_CHAR, world->next, 3, WORLD); /* [send-first] */
-    for (int i = 0; i < MORE_THAN_FIT; i++)
+    for (int i = 0; i < 2; i++) {
+        __typeof__(&MPI_Send) transmit = i ? MPI_Ssend : MPI_Send;
+        transmit(world->out, LARGEST, MPI_CHAR, world->next, 3, WORLD); /* [send-first] */
+    }
+    for (int i = 0; i < 2; i++)
         MPI_Recv(world->in, LARGEST, MPI_CHAR, world->previous, 3, WORLD, IGNORE);
 }
 
