@@ -26,7 +26,7 @@ begin_way() {
 
 complain() { complaint+="$1"$'\n'; }
 # A slow start may be reported too, as what cannot be told from progress.
-first_sentence() { grep -a '^fabdiag: ' stderr | grep -avE 'MPI_Init|nothing is seen|progress again' | head -n 1; }
+first_sentence() { grep -a '^fabdiag: ' stderr | grep -avE 'may be making progress|nothing is seen|progress again' | head -n 1; }
 
 # opens_with SUSPECTS PATTERN...
 opens_with() {

@@ -133,6 +133,12 @@ static void test_cut_link(void)
     rank_of(&job, 1)->counts_receipts = false;
     tap_number(stall(&job).kinds, 1U << FINDING_WAITING, "and without counts, neither is blamed");
 
+    job = third_send(2);
+    post(&job, OPERATION_RECV, 1, 0, 7);
+    rank_of(&job, 0)->pending.items->size = 9;
+    tap_number(stall(&job).kinds & (blame | 1U << FINDING_FABRIC), 1U << FINDING_UNMATCHED,
+               "a message that its receive has no room for is not the fabric's fault");
+
     job = mpi_job();
     for (int i = 0; i < 4; i++) {
         enter_send(&job, i, (i + 1) % 4, 1);

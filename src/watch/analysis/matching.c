@@ -8,11 +8,12 @@ enum {
     FEWEST_CALLS_TO_WAIT = 100
 };
 
-static enum activity activity_of(const struct watched_rank *rank, int64_t threshold_ms)
+static enum activity activity_of(const struct watched_rank *rank, int64_t threshold_ms,
+                                 int64_t stuck_ms)
 {
     if (rank->status != PROCESS_RUNNING && rank->status != PROCESS_TERMINATED)
         return ACTIVITY_NONE;
-    if (!rank->call_may_block && rank->call_ms >= threshold_ms)
+    if (!rank->call_may_block && rank->call_ms >= stuck_ms)
         return ACTIVITY_STUCK;
     if (rank->call_may_block ||
         (rank->calls_per_s >= FEWEST_CALLS_TO_WAIT && rank->quiet_ms < threshold_ms))
@@ -178,12 +179,12 @@ static void find_shared_nodes(struct watched_job *job)
     json_decref(counts);
 }
 
-void job_match(struct watched_job *job, int64_t threshold_ms)
+void job_match(struct watched_job *job, int64_t threshold_ms, int64_t stuck_ms)
 {
     if (job->ranks.count)
         qsort(job->ranks.items, job->ranks.count, sizeof *job->ranks.items, by_number);
     ARRAY_EACH(rank, job->ranks) {
-        rank->activity = activity_of(rank, threshold_ms);
+        rank->activity = activity_of(rank, threshold_ms, stuck_ms);
         if (rank->receipts.count)
             qsort(rank->receipts.items, rank->receipts.count, sizeof *rank->receipts.items,
                   by_slot);

@@ -5,8 +5,9 @@
 #include "fabdiag/watch/analysis/job.h"
 
 /* Sorts ranks by number and their operations by age, adds the messages that were sent but not
- * received, and matches as libfabric would. A rank is quiet or stuck after `threshold_ms`. */
-void job_match(struct watched_job *job, int64_t threshold_ms);
+ * received, and matches as libfabric would. A rank is quiet after `threshold_ms`, and stuck in a
+ * call after `stuck_ms`. */
+void job_match(struct watched_job *job, int64_t threshold_ms, int64_t stuck_ms);
 
 static inline bool rank_is_calling(const struct watched_rank *rank)
 {

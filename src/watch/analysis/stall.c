@@ -52,6 +52,13 @@ static struct phrase message_text(const struct pending_operation *operation)
                   operation->is_tagged ? tag_of(operation).text : "");
 }
 
+/* Providers have been seen to hang on such a message, but the mistake is the program's. */
+static bool is_too_large(const struct pending_operation *send)
+{
+    return send->partner && operation_takes_message(send->partner->kind) &&
+           send->size > send->partner->size;
+}
+
 /* A provider may move data only while both sides call it. */
 static bool is_held_up(const struct pending_operation *operation)
 {
@@ -61,8 +68,9 @@ static bool is_held_up(const struct pending_operation *operation)
                               : !operation_is_message(operation->kind) || operation->partner ||
                                     operation->delivery == DELIVERY_RECEIVED;
     return !operation_is_receiving(operation->kind) && peer && has_both_parts &&
-           operation->owner->is_stalled && peer->is_stalled && rank_is_calling(operation->owner) &&
-           rank_is_calling(peer) && operation->age_ms >= IN_FLIGHT_MS;
+           !is_too_large(operation) && operation->owner->is_stalled && peer->is_stalled &&
+           rank_is_calling(operation->owner) && rank_is_calling(peer) &&
+           operation->age_ms >= IN_FLIGHT_MS;
 }
 
 /* A rank that can go on may yet post the receive. And once the fabric has failed, ranks stop
@@ -123,6 +131,10 @@ static struct statement describe_transmit(const struct analysis *self,
         text_append(words->text, sizeof words->text, "%s, and both sides are calling libfabric",
                     operation->partner ? ", which matches a posted receive" : "");
         statement.age_words = ", but it has not arrived in %s: that points at the fabric";
+    } else if (is_too_large(operation) && operation->peer->is_stalled && !self->suspects_fabric) {
+        statement.kind = FINDING_UNMATCHED;
+        text_append(words->text, sizeof words->text,
+                    ", which is too large for the receive that it matches");
     } else if (operation->partner) {
         text_append(words->text, sizeof words->text, ", which matches a posted receive");
     } else if (operation->delivery == DELIVERY_RECEIVED) {
@@ -390,7 +402,9 @@ static void prepare(struct analysis *self)
     struct stall_terms terms = self->terms;
     int64_t settling_ns = SMALLER(SETTLING_NS, terms.stall_ns);
     self->has_settled = terms.reason != REASON_PARTIAL_STALL && terms.stalled_ns >= settling_ns;
-    job_match(self->job, settling_ns / 2 / MILLISECOND);
+    /* A call that began late in the stall is not its cause. */
+    int64_t stuck_ns = terms.reason == REASON_STALL ? terms.stall_ns * 3 / 4 : settling_ns / 2;
+    job_match(self->job, settling_ns / 2 / MILLISECOND, stuck_ns / MILLISECOND);
     /* While others go on, a rank that polls now and then is probably at work in between. */
     ARRAY_EACH(rank, self->job->ranks)
         rank->is_stalled = self->has_settled ||

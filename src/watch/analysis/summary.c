@@ -186,7 +186,7 @@ static bool explain_absence(struct sentence *sentence)
 static bool explain_proven(struct sentence *sentence, const struct watch_findings *findings,
                            bool all_are_stalled)
 {
-    return explain_fabric(sentence) || (all_are_stalled && explain_collectives(sentence)) ||
+    return (all_are_stalled && explain_collectives(sentence)) || explain_fabric(sentence) ||
            explain_facing_calls(sentence) || explain_near_miss(sentence) ||
            explain_cycle(sentence, first_of(findings, FINDING_CYCLE)) ||
            explain_missing_sender(sentence) || explain_peer_elsewhere(sentence);
@@ -239,7 +239,7 @@ struct watch_finding summarise(const struct watched_job *job, const struct watch
                              explain_trouble(&sentence, first_of(findings, FINDING_STUCK))));
     bool has_waits = !has_trouble && (explain_proven(&sentence, findings, all_are_stalled) ||
                                       (all_are_stalled && explain_likely(&sentence, findings)));
-    if (has_waits)
+    if (has_waits || sentence.finding.kind == FINDING_STUCK)
         add_doubts(&sentence, findings);
     struct watch_finding summary = sentence_end(&sentence);
     if (has_trouble || has_waits)
