@@ -35,6 +35,12 @@ for mpi in "${MPIS[@]}"; do
     verdict "a cut link under $mpi"
 done
 
+use_mpi openmpi4
+mpi_settings+=(OMPI_MCA_pml=ob1 OMPI_MCA_mtl=^ofi "OMPI_MCA_btl=self,vader")
+try_wrong_way here skipped-barrier
+verdict "a job without libfabric is explained too"
+contains "and told how its messages could be seen" "$(<stderr)" "--mca pml cm --mca mtl ofi"
+
 use_mpi mpich
 try_healthy_way 2 busy-pair 5
 verdict "a pair that talks through MPICH's shared memory is left alone"

@@ -34,7 +34,7 @@ struct hub *hub_create(const struct watch_request *request, struct discovery *di
                             json_get_flag(handover, "lost") ? clock_now_ns() + JOINING_NS : 0,
                         .alarmed_ns = json_get_flag(handover, "told_alarm") ? clock_now_ns() : 0,
                         .has_ended_job = json_get_flag(handover, "ended_job"),
-                        .has_sent_stop = json_get_flag(handover, "ended_job")};
+                        .has_sent_stop = json_get_flag(handover, "sent_stop")};
     ARRAY_PUSH(hub->connections,
                (struct connection){channel_open(ends[1]), discovery->task, .has_answered = true});
     return hub;
@@ -244,10 +244,11 @@ bool hub_may_leave(const struct hub *hub)
 static void hand_over(const struct hub *hub, struct channel *successor)
 {
     channel_send_json(successor, FRAME_ORDER,
-                      json_pack("{sOsIsbsbsbsb}", "processes", hub->table, "stalled_ns",
+                      json_pack("{sOsIsbsbsbsbsb}", "processes", hub->table, "stalled_ns",
                                 (json_int_t)hub->stalled_ns, "told_stall", hub->has_told_stall,
                                 "certain", hub->is_stall_certain, "told_alarm",
-                                hub->alarmed_ns != 0, "ended_job", hub->has_ended_job));
+                                hub->alarmed_ns != 0, "ended_job", hub->has_ended_job, "sent_stop",
+                                hub->has_sent_stop));
     /* It closes the connection once it has taken over. */
     struct poller poller = {0};
     for (int64_t deadline = clock_now_ns() + LINGER_NS;
