@@ -68,7 +68,7 @@ struct rank_groups ranks_group(struct rank_list list, unsigned details)
     ARRAY_EACH(rank, list.all) {
         struct phrase doing = rank_doing(*rank, details);
         size_t place = (size_t)json_get_integer(places, doing.text);
-        if (!place) {
+        if (!place || place > groups.all.count) {
             ARRAY_PUSH(groups.all, (struct rank_list){0});
             place = groups.all.count;
             json_object_set_new_nocheck(places, doing.text, json_integer((json_int_t)place));

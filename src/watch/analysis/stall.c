@@ -55,7 +55,7 @@ static struct phrase message_text(const struct pending_operation *operation)
 /* Providers have been seen to hang on such a message, but the mistake is the program's. */
 static bool is_too_large(const struct pending_operation *send)
 {
-    return send->partner && operation_takes_message(send->partner->kind) &&
+    return send->peer && send->partner && operation_takes_message(send->partner->kind) &&
            send->size > send->partner->size;
 }
 
@@ -78,8 +78,9 @@ static bool is_held_up(const struct pending_operation *operation)
 static bool is_unmatched(const struct analysis *self, const struct pending_operation *send)
 {
     const struct watched_rank *peer = send->peer;
-    return send->delivery == DELIVERY_UNRECEIVED && !send->partner && !self->suspects_fabric &&
-           rank_is_alive(peer) && rank_is_known(peer) && peer->is_stalled &&
+    return peer && send->delivery == DELIVERY_UNRECEIVED && !send->partner &&
+           !self->suspects_fabric && rank_is_alive(peer) && rank_is_known(peer) &&
+           peer->is_stalled &&
            (peer->is_blocked || (peer->mpi.visibility != MPI_CALLS_SEEN && rank_is_calling(peer)));
 }
 

@@ -87,6 +87,9 @@ struct lost_nodes statements_add_silence(struct statements *statements,
         const char *words = NULL;
         if (lost.is_cut_off && rank_is_alive(rank))
             words = HAS " lost contact with all other nodes, so this node is probably cut off";
+        else if (is_lost && lone_host && json_object_size(hosts) == 2)
+            words = "cannot be seen: the job's two nodes have lost contact, so either that one is "
+                    "gone or the other is cut off";
         else if (is_lost && !lost.is_cut_off)
             words = "cannot be seen: no agent answers there, so the node is gone or cut off, "
                     "unless only the agents have died";

@@ -74,29 +74,29 @@ struct watched_rank {
     enum watched_status status;
     const char *call; /* the libfabric call in progress, or "" */
     int64_t call_ms;
-    bool call_may_block;
     int64_t quiet_ms; /* since its last call */
     int64_t calls_per_s;
-    int signal_number;        /* that it died of, or 0 */
     int64_t died_ms;          /* by a clock that all ranks share */
     int64_t idle_ms;          /* since its own last progress */
     struct stack_place place; /* zeroed without a stack */
     const char *send_source;  /* the line of its last send that has returned; or "" or NULL */
     const char *finalize_source;
     ARRAY(struct world_collective) collectives; /* the latest that it has entered, in order */
-    enum tag_layout tag_layout;
     struct tag_scheme scheme;
     int64_t unlisted;   /* outstanding operations that are not in `pending` */
     int64_t unreported; /* operations that get no completion in a queue */
-    bool has_unreported_receives;
-    bool counts_receipts; /* so `receipts` has every message that it has received */
     ARRAY(struct pending_operation) pending;
     ARRAY(struct pending_operation) sent; /* totals by peer and tag, completed or not */
     ARRAY(struct receipt_count) receipts;
-    bool has_opened_fabric; /* a rank may be known by its MPI calls alone */
     struct rank_mpi mpi;
     struct rank_messages messages;
-    const char *key; /* for the caller's own use */
+    const char *key;   /* for the caller's own use */
+    int signal_number; /* that it died of, or 0 */
+    enum tag_layout tag_layout;
+    bool call_may_block;
+    bool has_unreported_receives;
+    bool counts_receipts;   /* so `receipts` has every message that it has received */
+    bool has_opened_fabric; /* a rank may be known by its MPI calls alone */
     /* The analysis fills in the rest. */
     enum activity activity;
     bool is_awaited;
