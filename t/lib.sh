@@ -70,6 +70,9 @@ missing_rig() {
     exit 1
 }
 
+# missing_part NAME REASON: the same, where the rest of the suite can still run.
+missing_part() { if [[ ${CI:-} == true ]]; then fail "$1" "$2"; else skip "$1" "$2"; fi; }
+
 done_testing() {
     echo "1..$test_count"
     ((failure_count == 0))

@@ -44,6 +44,22 @@ uint32_t tree_task(const struct tree *tree)
     return 0;
 }
 
+void tree_flush(struct tree *tree)
+{
+    (void)tree;
+}
+
+bool tree_has_lost_root(const struct tree *tree)
+{
+    (void)tree;
+    return false;
+}
+
+void tree_warn(const struct tree *tree, const char *format, ...)
+{
+    (void)tree, (void)format;
+}
+
 void tree_send(struct tree *tree, enum frame_type type, struct frame_address address,
                const void *body, size_t size)
 {

@@ -32,7 +32,7 @@ opens_with() { is "$1" "$status $(sed '/^$/,$d' stdout; cat stderr)" "0 $2"; }
 barrier_after_fifo=$(awk '/\[fifo\]/ { is_past = 1 } is_past && /MPI_Barrier/ { print NR; exit }' "$TOP/t/programs/mpi.c")
 for mpi in "${MPIS[@]}"; do
     if ! use_mpi "$mpi"; then
-        if [[ ${CI:-} == true ]]; then fail "$mpi is at hand"; else skip "$mpi" "it is not installed"; fi
+        missing_part "$mpi" "it is not installed"
         continue
     fi
     start_job 3 6 fifo

@@ -44,7 +44,7 @@ end
 END
 
 for mpi in "${MPIS[@]}"; do
-    use_mpi "$mpi" || { skip "$mpi" "it is not installed" && continue; }
+    use_mpi "$mpi" || { missing_part "$mpi" "it is not installed" && continue; }
     case $mpi in
     openmpi4) read -ra flags < <(echo "$(mpicc.openmpi --showme:compile) $(mpifort.openmpi --showme:compile)") ;;
     openmpi5) flags=(-I"$OPENMPI5/include" -L"$OPENMPI5/lib" "-Wl,-rpath,$OPENMPI5/lib") ;;
@@ -63,7 +63,7 @@ for mpi in "${MPIS[@]}"; do
     capture mpi_here 4 "$FABDIAG" watch --json results.json -- ./loader ./rounds.so 1
     is "$mpi: nothing is said of a balanced job" "$status $(grep -c fabdiag stderr) $(jq -c .findings results.json)" "0 0 []"
 
-    command -v gfortran >/dev/null || { skip "$mpi: Fortran" "it needs gfortran" && continue; }
+    command -v gfortran >/dev/null || { missing_part "$mpi: Fortran" "it needs gfortran" && continue; }
     [[ $mpi == openmpi* ]] && bindings=-lmpi_mpifh || bindings=-lmpifort
     gfortran -o stuck stuck.f90 "${flags[@]}" "$bindings" -lmpi
     capture mpi_here 2 "$FABDIAG" watch --stall 1s --on-stall exit --json results.json -- ./stuck
