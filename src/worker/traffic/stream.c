@@ -107,6 +107,9 @@ static bool post_piece(struct lane *lane, struct stream *self)
     size_t size = size_of(lane, self, self->posted);
     struct operation *operation = self->operations[slot];
     bool receives = command->via == VIA_SEND && !command->is_source;
+    /* A slot's operation is the same every time, unless pieces differ in size. */
+    if (self->posted >= self->window && operation->transfer.size == size)
+        return lane_post(lane, operation);
     lane_prepare(lane, operation, receives ? OPERATION_RECV : kinds[command->via],
                  LANE_CHANNEL_DATA, self->slots, slot, size);
     if (command->via != VIA_SEND) {
