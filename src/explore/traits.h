@@ -112,7 +112,8 @@ static inline bool traits_have(struct traits traits, enum trait trait)
 
 static inline void traits_add_if(struct traits *traits, bool condition, enum trait trait)
 {
-    traits->words[trait / 64] |= (uint64_t)condition << trait % 64;
+    if (condition)
+        traits->words[trait / 64] |= UINT64_C(1) << trait % 64;
 }
 
 /* The list ends with TRAIT_COUNT. */
