@@ -86,6 +86,27 @@ check "epoll_wait does not fail" eventually is_in_state "$pid" S
 results_are "and is named" '.groups[0].system_call | startswith("epoll_")' true
 end_programs
 
+stacks_without_profiler() { capture ./plain without-profiler "$FABDIAG" stacks --json results.json "$@"; }
+# A stop counts as one.
+sleeps() { grep ^voluntary_ctxt_switches "/proc/$pid/status"; }
+for reader in stacks stacks_without_profiler; do
+    start_asleep ./plain low-water
+    before=$(sleeps)
+    "$reader" "$pid"
+    is "$reader: a read that has a part of its data is not woken" "$(sleeps)" "$before"
+    contains "$reader: and has its line" "$(<stdout)" "at $(line low-water)"
+    end_programs
+    start ./plain busy /dev/urandom
+    "$reader" "$pid"
+    check "$reader: a running read is not cut short" is_in_state "$pid" R
+    results_are "$reader: and its rank is reported" '[.groups[].ranks]' '[[0]]'
+    end_programs
+    start ./plain eventfd
+    "$reader" "$pid"
+    contains "$reader: one that polls an eventfd has its line" "$(<stdout)" "at $(line eventfd)"
+    end_programs
+done
+
 start "./$NAME" kernel fifo
 eventually is_in_state "$pid" D
 stacks "$pid"
@@ -103,7 +124,7 @@ end_programs
 
 start ./plain signals
 for delay in 0.01 0.05 0.1; do
-    { setsid "$FABDIAG" stacks "$pid" >/dev/null & } 2>/dev/null
+    { setsid ./plain without-profiler "$FABDIAG" stacks "$pid" >/dev/null & } 2>/dev/null
     sleep "$delay"
     kill -KILL -- "$!" "-$!"
     wait "$!"

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 
@@ -16,8 +15,6 @@
 enum {
     FP_NUMBER = 6,
     SP_NUMBER = 7,
-    /* The kernel's ERESTARTNOHAND: repeat the call, unless a signal's handler runs first. */
-    RESTART_WITHOUT_HANDLER = 514,
 };
 
 bool machine_read_registers(pid_t thread, struct registers *registers)
@@ -34,19 +31,20 @@ bool machine_read_registers(pid_t thread, struct registers *registers)
     return true;
 }
 
-void machine_repeat_interrupted_call(pid_t thread)
+/* ax, bx, cx, dx, si, di, bp, sp and ip, then r8 to r15 */
+uint64_t machine_profiled_registers(void)
 {
-    struct user_regs_struct r;
-    if (ptrace(PTRACE_GETREGS, thread, NULL, &r) != 0 || (long)r.orig_rax < 0 ||
-        (long)r.rax != -EINTR || r.orig_rax == SYS_close)
-        return;
-    r.rax = (uint64_t)-RESTART_WITHOUT_HANDLER;
-    ptrace(PTRACE_SETREGS, thread, NULL, &r);
+    return 0xff01ff;
 }
 
-bool machine_can_repeat_calls(void)
+struct registers machine_registers_from_profile(const uint64_t *values)
 {
-    return true;
+    static const int places[] = {0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16};
+    struct registers registers = machine_few_registers(values[8], values[SP_NUMBER]);
+    for (size_t number = 0; number < COUNT_OF(places); number++)
+        registers.values[number] = values[places[number]];
+    registers.known = UINT16_MAX;
+    return registers;
 }
 
 /* The address that the instruction's 32-bit operand means, if it has that opcode; else 0. */
@@ -100,14 +98,22 @@ bool machine_read_registers(pid_t thread, struct registers *registers)
 #endif
 }
 
-void machine_repeat_interrupted_call(pid_t thread)
+/* x0 to x30, sp and pc. No other kind of processor is profiled: the kernel refuses 0. */
+uint64_t machine_profiled_registers(void)
 {
-    (void)thread;
+#if defined(__aarch64__)
+    return 0x1ffffffff;
+#else
+    return 0;
+#endif
 }
 
-bool machine_can_repeat_calls(void)
+struct registers machine_registers_from_profile(const uint64_t *values)
 {
-    return false;
+    struct registers registers = machine_few_registers(values[MOST_REGISTERS], values[SP_NUMBER]);
+    memcpy(registers.values, values, sizeof registers.values);
+    registers.known = UINT32_MAX;
+    return registers;
 }
 
 uint64_t machine_called_address(pid_t process, uint64_t return_address)

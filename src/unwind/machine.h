@@ -22,9 +22,9 @@ struct registers {
 struct registers machine_few_registers(uint64_t pc, uint64_t sp);
 /* These two are for a thread that ptrace has stopped. */
 bool machine_read_registers(pid_t thread, struct registers *registers);
-/* A stop makes calls such as epoll_wait fail with EINTR. This has the kernel repeat the call. */
-void machine_repeat_interrupted_call(pid_t thread);
-bool machine_can_repeat_calls(void);
+/* The mask of registers to ask the profiler for, and what its values mean. */
+uint64_t machine_profiled_registers(void);
+struct registers machine_registers_from_profile(const uint64_t *values);
 
 void machine_set_frame_pointer(struct registers *registers, uint64_t value);
 /* The function that the instruction before a return address calls, or 0 if it does not say. */

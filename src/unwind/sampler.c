@@ -3,17 +3,23 @@
 #include "fabdiag/util/clock.h"
 #include "fabdiag/util/proc.h"
 #include "image.h"
+#include "profiling.h"
 #include "remote.h"
 #include "summary.h"
 #include "thread_status.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 #define ROUND_PAUSE_NS (15 * MILLISECOND)
+#define SLEEP_CHECK_NS (100 * MICROSECOND)
 
 enum {
-    ROUNDS = 9
+    ROUNDS = 9,
+    TRIES = 3, /* in a round, since a thread may wake or go to sleep while it is read */
+    SLEEP_CHECKS = 10,
+    EVENTFD_BYTES = 8,
 };
 
 struct sampled_thread {
@@ -21,6 +27,9 @@ struct sampled_thread {
     struct thread_sample samples[ROUNDS];
     size_t count;
     struct thread_status status; /* after the last sample */
+    struct thread_transfers first_transfers;
+    int64_t sleeps;        /* at the end of the round before */
+    bool has_fragile_call; /* it was seen in one that a stop would disturb */
 };
 
 struct sampled_process {
@@ -44,7 +53,11 @@ static struct sampled_process open_process(struct images *images, struct samplin
     struct thread_ids ids = thread_status_list(target.process);
     ARRAY_EACH(id, ids.all)
         if (!target.crashed_thread || target.crashed_thread == *id)
-            ARRAY_PUSH(process.threads, (struct sampled_thread){.id = *id});
+            ARRAY_PUSH(process.threads,
+                       (struct sampled_thread){
+                           .id = *id,
+                           .first_transfers = thread_status_transfers(target.process, *id),
+                           .sleeps = thread_status_read(target.process, *id).sleeps});
     free(ids.all.items);
     return process;
 }
@@ -82,34 +95,85 @@ static bool has_not_moved(const struct thread_status *before, const struct threa
            before->sleeps == after->sleeps;
 }
 
-/* A sleeping thread is left alone, unless its frames need more registers than /proc shows. One in
- * state D would not stop at all. False if the sample is void. */
-static bool read_frames(struct sampled_process *process, const struct thread_status *status,
-                        struct snapshot *snapshot, struct thread_sample *sample)
+/* More than one that polls an eventfd does, or that prints a few lines. */
+static bool moves_data(pid_t process, const struct sampled_thread *thread)
 {
-    if (status->is_still) {
-        snapshot_take_in_place(snapshot, status->pc, status->sp);
-        struct thread_status after = thread_status_read(snapshot->process, snapshot->thread);
-        if (!has_not_moved(status, &after) && (!after.is_still || after.sp != status->sp))
-            return false;
-        bool may_stop = status->state == 'T' ||
-                        (status->state == 'S' && system_call_survives_stop(status->call.number));
-        if (unwind(process, snapshot, &sample->stack))
-            return true;
-        if (!may_stop && image_find_frame_pointer(process->image, snapshot))
+    struct thread_transfers now = thread_status_transfers(process, thread->id);
+    int64_t bytes = now.bytes - thread->first_transfers.bytes;
+    return bytes > PIPE_BUF && bytes > EVENTFD_BYTES * (now.calls - thread->first_transfers.calls);
+}
+
+/* A stop acts on a system call as a signal does: a write returns a part, and epoll_wait fails.
+ * Linux does not show which call a running thread is in, so this goes by what it has been doing. */
+static bool may_stop(pid_t process, const struct sampled_thread *thread)
+{
+    struct thread_status now = thread_status_read(process, thread->id);
+    if (now.state == 'T')
+        return true;
+    if (thread->has_fragile_call || moves_data(process, thread))
+        return false;
+    return now.state == 'R' ? now.sleeps == thread->sleeps
+                            : now.state == 'S' && system_call_survives_stop(now.call.number);
+}
+
+/* It is left alone, unless its frames need more registers than /proc shows. False if it has moved.
+ */
+static bool read_still_frames(struct sampled_process *process, const struct sampled_thread *thread,
+                              const struct thread_status *status, struct snapshot *snapshot,
+                              struct thread_sample *sample)
+{
+    snapshot_take_in_place(snapshot, status->pc, status->sp);
+    struct thread_status after = thread_status_read(snapshot->process, thread->id);
+    if (!has_not_moved(status, &after) && (!after.is_still || after.sp != status->sp))
+        return false;
+    if (unwind(process, snapshot, &sample->stack))
+        return true;
+    if (!may_stop(snapshot->process, thread)) {
+        if (image_find_frame_pointer(process->image, snapshot))
             unwind(process, snapshot, &sample->stack);
-        if (!may_stop)
-            return true;
+        return true;
     }
     int cause = snapshot_take_with_stop(snapshot);
-    if (cause) {
-        note_failure(process, snapshot->thread, cause);
+    if (cause)
         return cause != ESRCH;
-    }
-    if (status->is_still && snapshot->registers.sp != status->sp)
+    if (snapshot->registers.sp != status->sp)
         return false;
-    sample->is_in_polling_call = system_call_polls(snapshot->registers.system_call);
     unwind(process, snapshot, &sample->stack);
+    return true;
+}
+
+static void await_sleep(pid_t process, pid_t thread)
+{
+    for (int i = 0; i < SLEEP_CHECKS && thread_status_read(process, thread).state == 'R'; i++)
+        clock_sleep(SLEEP_CHECK_NS);
+}
+
+static bool stop_if_harmless(struct sampled_process *process, const struct sampled_thread *thread,
+                             struct snapshot *snapshot)
+{
+    if (!may_stop(snapshot->process, thread)) {
+        await_sleep(snapshot->process, thread->id);
+        return false;
+    }
+    int cause = snapshot_take_with_stop(snapshot);
+    if (cause)
+        note_failure(process, thread->id, cause);
+    return !cause;
+}
+
+static bool read_running_frames(struct sampled_process *process,
+                                const struct sampled_thread *thread, struct snapshot *snapshot,
+                                struct thread_sample *sample)
+{
+    enum profiling_result result = profiling_take_snapshot(snapshot);
+    if (result == PROFILING_MISSED ||
+        (result == PROFILING_REFUSED && !stop_if_harmless(process, thread, snapshot)))
+        return false;
+    unwind(process, snapshot, &sample->stack);
+    sample->is_in_polling_call =
+        system_call_polls(snapshot->registers.system_call) ||
+        (sample->stack.frames.count &&
+         system_call_wrapper_polls(sample->stack.frames.items[0].function));
     return true;
 }
 
@@ -132,7 +196,9 @@ static bool take_sample(struct sampled_process *process, struct sampled_thread *
     snapshot->process = id;
     snapshot->thread = thread->id;
     snapshot->python = &process->python;
-    if (process->image && !read_frames(process, status, snapshot, &sample)) {
+    if (process->image &&
+        !(status->is_still ? read_still_frames(process, thread, status, snapshot, &sample)
+                           : read_running_frames(process, thread, snapshot, &sample))) {
         thread_stack_free(&sample.stack);
         return false;
     }
@@ -143,21 +209,45 @@ static bool take_sample(struct sampled_process *process, struct sampled_thread *
     return true;
 }
 
-static void sample_thread(struct sampled_process *process, struct sampled_thread *thread,
-                          struct snapshot *snapshot)
+/* False if another try may do better. */
+static bool try_sample(struct sampled_process *process, struct sampled_thread *thread,
+                       struct snapshot *snapshot)
 {
-    static const struct thread_status running = {.state = 'R', .call.number = -1};
     struct thread_status status = thread_status_read(process->target.process, thread->id);
     if (status.state == 'X' || status.state == 'Z')
-        return;
+        return true;
     if (thread->count && has_not_moved(&thread->status, &status)) {
         struct thread_sample *last = &thread->samples[thread->count++ - 1];
         last[1] = (struct thread_sample){.stack = thread_stack_copy(&last->stack)};
-        return;
+        return true;
     }
+    thread->has_fragile_call |= status.state == 'S' && status.call.number >= 0 &&
+                                !system_call_survives_stop(status.call.number);
     bool has_just_woken = process->image && !status.is_still && status.state == 'S';
-    if (has_just_woken || !take_sample(process, thread, &status, snapshot))
-        take_sample(process, thread, &running, snapshot);
+    return !has_just_woken && take_sample(process, thread, &status, snapshot);
+}
+
+static void sample_thread(struct sampled_process *process, struct sampled_thread *thread,
+                          struct snapshot *snapshot)
+{
+    /* After a failure, each try could take a second. */
+    for (int i = 0; i < TRIES; i++)
+        if (try_sample(process, thread, snapshot) || process->problem)
+            break;
+    thread->sleeps = thread_status_read(process->target.process, thread->id).sleeps;
+}
+
+/* One that no round could read is still reported, unless it has gone. */
+static void add_sample_without_frames(struct sampled_process *process,
+                                      struct sampled_thread *thread)
+{
+    struct thread_status status = thread_status_read(process->target.process, thread->id);
+    if (status.state == 'X' || status.state == 'Z')
+        return;
+    thread->samples[thread->count++].stack = describe_status(process->target.process, &status);
+    if (!process->problem)
+        process->problem =
+            text_copy("it is busy in system calls, which a stop could cut short, or gets no CPU");
 }
 
 static struct process_stacks summarize(struct sampled_process *process)
@@ -165,6 +255,8 @@ static struct process_stacks summarize(struct sampled_process *process)
     struct process_stacks stacks = {0};
     int highest = -1;
     ARRAY_EACH(thread, process->threads) {
+        if (!thread->count)
+            add_sample_without_frames(process, thread);
         if (!thread->count)
             continue;
         struct thread_stack stack = summary_make(thread->samples, thread->count);
@@ -200,8 +292,9 @@ void sampler_run(const struct sampling_target *targets, size_t count,
     /* A thread that has crashed stays where it is, and its job waits. */
     int rounds = targets->crashed_thread ? 1 : ROUNDS;
     for (int round = 0; round < rounds; round++) {
-        /* Uneven, so that the samples do not keep step with a loop. */
-        clock_sleep(round ? ROUND_PAUSE_NS + round * round * 97 * MICROSECOND : 0);
+        /* Uneven, so that the samples do not keep step with a loop. The first pause shows
+         * which threads must not be stopped. */
+        clock_sleep(ROUND_PAUSE_NS + round * round * 97 * MICROSECOND);
         for (size_t i = 0; i < count; i++)
             ARRAY_EACH(thread, processes[i].threads)
                 sample_thread(&processes[i], thread, snapshot);

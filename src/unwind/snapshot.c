@@ -15,13 +15,18 @@
 #define STOP_TIMEOUT_NS SECOND
 #define STOP_CHECK_NS (50 * MICROSECOND)
 
+void snapshot_read_python(struct snapshot *snapshot)
+{
+    python_frames_free(&snapshot->python_frames);
+    snapshot->python_frames = python_read_frames(snapshot->python, snapshot->thread);
+}
+
 static void copy_memory(struct snapshot *snapshot)
 {
     snapshot->stack_start = snapshot->registers.sp - RED_ZONE_BYTES;
     snapshot->stack_size = remote_read_some(snapshot->process, snapshot->stack_start,
                                             snapshot->stack, sizeof snapshot->stack);
-    python_frames_free(&snapshot->python_frames);
-    snapshot->python_frames = python_read_frames(snapshot->python, snapshot->thread);
+    snapshot_read_python(snapshot);
 }
 
 void snapshot_take_in_place(struct snapshot *snapshot, uint64_t pc, uint64_t sp)
@@ -54,7 +59,6 @@ static int stop_and_copy(struct snapshot *snapshot)
     int cause = await_stop(thread, &stop);
     if (cause)
         return cause;
-    machine_repeat_interrupted_call(thread);
     if (machine_read_registers(thread, &snapshot->registers))
         copy_memory(snapshot);
     else

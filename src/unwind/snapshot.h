@@ -29,6 +29,7 @@ void snapshot_take_in_place(struct snapshot *snapshot, uint64_t pc, uint64_t sp)
 /* Stops the thread for as long as the copying takes. Returns 0 or the cause, as errno has it. */
 int snapshot_take_with_stop(struct snapshot *snapshot);
 
+void snapshot_read_python(struct snapshot *snapshot);
 bool snapshot_read_word(const struct snapshot *snapshot, uint64_t address, uint64_t *word);
 
 #endif

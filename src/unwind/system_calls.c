@@ -1,10 +1,10 @@
 #include "system_calls.h"
 
 #include "fabdiag/util/memory.h"
-#include "machine.h"
 #include "remote.h"
 
 #include <poll.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -13,9 +13,8 @@ enum trait {
     ON_FIRST_PATH = 1 << 1,  /* its first argument is a path */
     ON_SECOND_PATH = 1 << 2, /* its second is */
     ON_POLL_LIST = 1 << 3,
-    RESUMES = 1 << 4,  /* after a stop, by itself */
-    REPEATED = 1 << 5, /* a stop may fail it with EINTR, and it has then done nothing */
-    POLLS = 1 << 6,
+    RESUMES = 1 << 4, /* after a stop, by itself */
+    POLLS = 1 << 5,
 };
 
 #define ROW(name, traits)         \
@@ -28,8 +27,8 @@ static const struct row {
     const char *name;
     unsigned traits;
 } rows[] = {
-    ROW(read, ON_DESCRIPTOR | REPEATED),
-    ROW(readv, ON_DESCRIPTOR | REPEATED),
+    ROW(read, ON_DESCRIPTOR),
+    ROW(readv, ON_DESCRIPTOR),
     ROW(pread64, ON_DESCRIPTOR),
     ROW(preadv, ON_DESCRIPTOR),
     ROW(write, ON_DESCRIPTOR),
@@ -49,8 +48,8 @@ static const struct row {
     ROW(ioctl, ON_DESCRIPTOR),
     ROW(flock, ON_DESCRIPTOR | RESUMES),
     ROW(fcntl, ON_DESCRIPTOR | RESUMES),
-    ROW(accept, ON_DESCRIPTOR | REPEATED),
-    ROW(accept4, ON_DESCRIPTOR | REPEATED),
+    ROW(accept, ON_DESCRIPTOR),
+    ROW(accept4, ON_DESCRIPTOR),
     ROW(connect, ON_DESCRIPTOR),
     ROW(recvfrom, ON_DESCRIPTOR),
     ROW(recvmsg, ON_DESCRIPTOR),
@@ -66,7 +65,7 @@ static const struct row {
     ROW(execve, ON_FIRST_PATH),
     ROW(ppoll, ON_POLL_LIST | RESUMES | POLLS),
     ROW(pselect6, RESUMES | POLLS),
-    ROW(epoll_pwait, REPEATED | POLLS),
+    ROW(epoll_pwait, POLLS),
     ROW(sched_yield, RESUMES | POLLS),
     ROW(futex, RESUMES),
     ROW(nanosleep, RESUMES | POLLS),
@@ -75,9 +74,9 @@ static const struct row {
     ROW(wait4, RESUMES),
     ROW(waitid, RESUMES),
     ROW(rt_sigsuspend, RESUMES),
-    ROW(rt_sigtimedwait, REPEATED),
-    ROW(semop, REPEATED),
-    ROW(semtimedop, REPEATED),
+    ROW(rt_sigtimedwait, 0),
+    ROW(semop, 0),
+    ROW(semtimedop, 0),
     ROW(msgrcv, RESUMES),
     ROW(io_getevents, 0),
     ROW(mmap, 0),
@@ -101,7 +100,7 @@ static const struct row {
     ROW(rename, ON_FIRST_PATH),
     ROW(poll, ON_POLL_LIST | RESUMES | POLLS),
     ROW(select, RESUMES | POLLS),
-    ROW(epoll_wait, REPEATED | POLLS),
+    ROW(epoll_wait, POLLS),
     ROW(pause, RESUMES),
     ROW(vfork, 0),
 #endif
@@ -146,7 +145,20 @@ struct phrase system_call_file(pid_t process, const struct system_call *call)
 
 bool system_call_survives_stop(long number)
 {
-    return find_row(number).traits & (machine_can_repeat_calls() ? RESUMES | REPEATED : RESUMES);
+    return find_row(number).traits & RESUMES;
+}
+
+bool system_call_wrapper_polls(const char *function)
+{
+    static const char *const prefixes[] = {"GI_", "libc_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        function += strspn(function, "_");
+        function += text_starts_with(function, prefixes[i]) ? strlen(prefixes[i]) : 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (text_equal(rows[i].name, function))
+            return rows[i].traits & POLLS;
+    return false;
 }
 
 bool system_call_polls(long number)

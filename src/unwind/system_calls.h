@@ -19,5 +19,7 @@ struct phrase system_call_file(pid_t process, const struct system_call *call);
 bool system_call_survives_stop(long number);
 /* Whether a thread that makes it again and again is waiting. */
 bool system_call_polls(long number);
+/* The same by the name of the C library's function, such as __GI___poll. */
+bool system_call_wrapper_polls(const char *function);
 
 #endif

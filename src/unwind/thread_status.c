@@ -27,6 +27,22 @@ static char *read_file(pid_t process, pid_t thread, const char *name)
     return contents.data;
 }
 
+static int64_t number_after(const char *text, const char *label)
+{
+    const char *at = text ? strstr(text, label) : NULL;
+    return at ? strtoll(at + strlen(label), NULL, 10) : 0;
+}
+
+struct thread_transfers thread_status_transfers(pid_t process, pid_t thread)
+{
+    char *text = read_file(process, thread, "io");
+    struct thread_transfers transfers = {
+        number_after(text, "syscr:") + number_after(text, "syscw:"),
+        number_after(text, "rchar:") + number_after(text, "wchar:")};
+    free(text);
+    return transfers;
+}
+
 /* "running", or "-1 SP PC" outside a system call, or "NUMBER SIX ARGUMENTS SP PC". */
 static void parse_system_call(char *text, struct thread_status *status)
 {
@@ -45,15 +61,12 @@ static void parse_system_call(char *text, struct thread_status *status)
 struct thread_status thread_status_read(pid_t process, pid_t thread)
 {
     static const char state_label[] = "\nState:\t";
-    static const char sleeps_label[] = "\nvoluntary_ctxt_switches:";
     struct thread_status status = {.state = 'X', .call.number = -1};
     char *text = read_file(process, thread, "status");
     const char *state = text ? strstr(text, state_label) : NULL;
-    const char *sleeps = text ? strstr(text, sleeps_label) : NULL;
     if (state)
         status.state = state[strlen(state_label)];
-    if (sleeps)
-        status.sleeps = strtoll(sleeps + strlen(sleeps_label), NULL, 10);
+    status.sleeps = number_after(text, "\nvoluntary_ctxt_switches:");
     free(text);
     text = status.state == 'R' ? NULL : read_file(process, thread, "syscall");
     if (text)

@@ -18,6 +18,13 @@ struct thread_status {
     uint64_t pc;
 };
 
+/* Of read, write, sendfile and their like, once they have returned. send and recv do not count. */
+struct thread_transfers {
+    int64_t calls;
+    int64_t bytes;
+};
+
+struct thread_transfers thread_status_transfers(pid_t process, pid_t thread);
 struct thread_ids thread_status_list(pid_t process);
 struct thread_status thread_status_read(pid_t process, pid_t thread);
 

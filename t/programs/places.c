@@ -1,8 +1,12 @@
 /* Something to read the stacks of. Tests find a line by the word in brackets at its end.
  *
  * usage: places WAY [FILE]
+ *        places without-profiler COMMAND...
  * It prints "ready" first. A way that checks its system calls exits if one is disturbed. */
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -11,7 +15,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -67,6 +73,49 @@ APART static int wait_in_epoll(const char *file)
     while (epoll_wait(set, &(struct epoll_event){0}, 1, file ? 0 : -1) == 0) /* [epoll] */
         continue;
     return 1;
+}
+
+/* A stop would end it with the one byte that is there. */
+APART static int read_low_water(const char *file)
+{
+    int ends[2];
+    char bytes[8];
+    return socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 ||
+           setsockopt(ends[0], SOL_SOCKET, SO_RCVLOWAT, &(int){sizeof bytes}, sizeof(int)) != 0 ||
+           write(ends[1], "x", 1) != 1 ||
+           read(ends[0], bytes, sizeof bytes) + !file; /* [low-water] */
+}
+
+/* From /dev/urandom it never sleeps, and nearly any stop would cut a read short. */
+APART static int read_busily(const char *file)
+{
+    static char bytes[1 << 18];
+    int source = open(file, O_RDONLY);
+    while (read(source, bytes, sizeof bytes) == sizeof bytes)
+        continue;
+    return 1;
+}
+
+APART static int poll_eventfd(const char *file)
+{
+    int events = eventfd(0, EFD_NONBLOCK);
+    for (eventfd_t n; !eventfd_write(events, 1) && !eventfd_read(events, &n);) /* [eventfd] */
+        continue;
+    return 1 + !file;
+}
+
+/* As in a container, or with kernel.perf_event_paranoid above 2. */
+static int run_without_profiler(char **command)
+{
+    struct sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
+        execv(command[0], command);
+    return 2;
 }
 
 static volatile sig_atomic_t has_signal; // NOLINT: a handler has nothing else
@@ -142,12 +191,16 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         int (*run)(const char *file);
-    } ways[] = {{"compute", compute},        {"yield", yield},
-                {"open", open_fifo},         {"read", read_fifo},
-                {"write", write_fifo},       {"epoll", wait_in_epoll},
-                {"signals", signal_itself},  {"kernel", stay_in_kernel},
-                {"threads", join_threads},   {"fork", fork_helper},
-                {"private", forbid_tracing}, {"stops", time_stops}};
+    } ways[] = {{"compute", compute},          {"yield", yield},
+                {"open", open_fifo},           {"read", read_fifo},
+                {"write", write_fifo},         {"epoll", wait_in_epoll},
+                {"signals", signal_itself},    {"kernel", stay_in_kernel},
+                {"threads", join_threads},     {"fork", fork_helper},
+                {"private", forbid_tracing},   {"stops", time_stops},
+                {"low-water", read_low_water}, {"busy", read_busily},
+                {"eventfd", poll_eventfd}};
+    if (count > 2 && strcmp(words[1], "without-profiler") == 0)
+        return run_without_profiler(words + 2);
     /* Where kernel.yama.ptrace_scope is 1, only an ancestor could trace it otherwise. */
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     for (size_t i = 0; count > 1 && i < sizeof ways / sizeof *ways; i++)
