@@ -97,6 +97,7 @@ for reader in stacks stacks_without_profiler; do
     contains "$reader: and has its line" "$(<stdout)" "at $(line low-water)"
     end_programs
     start ./plain busy /dev/urandom
+    eventually grep -qE '^rchar: [0-9]{7}' "/proc/$pid/io"
     "$reader" "$pid"
     check "$reader: a running read is not cut short" is_in_state "$pid" R
     results_are "$reader: and its rank is reported" '[.groups[].ranks]' '[[0]]'

@@ -95,12 +95,16 @@ static bool has_not_moved(const struct thread_status *before, const struct threa
            before->sleeps == after->sleeps;
 }
 
-/* More than one that polls an eventfd does, or that prints a few lines. */
-static bool moves_data(pid_t process, const struct sampled_thread *thread)
+/* More than one that polls an eventfd does, or that prints a few lines. A call counts only when it
+ * returns, so a running thread whose calls have been large must also show that it is not in one. */
+static bool may_move_data(pid_t process, const struct sampled_thread *thread, bool is_running)
 {
+    struct thread_transfers first = thread->first_transfers;
     struct thread_transfers now = thread_status_transfers(process, thread->id);
-    int64_t bytes = now.bytes - thread->first_transfers.bytes;
-    return bytes > PIPE_BUF && bytes > EVENTFD_BYTES * (now.calls - thread->first_transfers.calls);
+    int64_t bytes = now.bytes - first.bytes;
+    if (bytes > PIPE_BUF && bytes > EVENTFD_BYTES * (now.calls - first.calls))
+        return true;
+    return is_running && now.bytes > PIPE_BUF * now.calls && now.user_ticks == first.user_ticks;
 }
 
 /* A stop acts on a system call as a signal does: a write returns a part, and epoll_wait fails.
@@ -110,7 +114,7 @@ static bool may_stop(pid_t process, const struct sampled_thread *thread)
     struct thread_status now = thread_status_read(process, thread->id);
     if (now.state == 'T')
         return true;
-    if (thread->has_fragile_call || moves_data(process, thread))
+    if (thread->has_fragile_call || may_move_data(process, thread, now.state == 'R'))
         return false;
     return now.state == 'R' ? now.sleeps == thread->sleeps
                             : now.state == 'S' && system_call_survives_stop(now.call.number);

@@ -33,12 +33,27 @@ static int64_t number_after(const char *text, const char *label)
     return at ? strtoll(at + strlen(label), NULL, 10) : 0;
 }
 
+static int64_t read_user_ticks(pid_t process, pid_t thread)
+{
+    enum {
+        FIELDS_AFTER_NAME = 12
+    };
+    char *text = read_file(process, thread, "stat");
+    const char *at = text ? strrchr(text, ')') : NULL;
+    for (int i = 0; at && i < FIELDS_AFTER_NAME; i++)
+        at = strchr(at + 1, ' ');
+    int64_t ticks = number_after(at, " ");
+    free(text);
+    return ticks;
+}
+
 struct thread_transfers thread_status_transfers(pid_t process, pid_t thread)
 {
     char *text = read_file(process, thread, "io");
     struct thread_transfers transfers = {
         number_after(text, "syscr:") + number_after(text, "syscw:"),
-        number_after(text, "rchar:") + number_after(text, "wchar:")};
+        number_after(text, "rchar:") + number_after(text, "wchar:"),
+        read_user_ticks(process, thread)};
     free(text);
     return transfers;
 }

@@ -22,6 +22,7 @@ struct thread_status {
 struct thread_transfers {
     int64_t calls;
     int64_t bytes;
+    int64_t user_ticks; /* its CPU time outside the kernel */
 };
 
 struct thread_transfers thread_status_transfers(pid_t process, pid_t thread);
