@@ -12,7 +12,7 @@ static inline struct watched_job job_of(int count)
     struct watched_job job = {0};
     while (count--)
         ARRAY_PUSH(job.ranks,
-                   (struct watched_rank){count, "n1", .call = "", .calls_per_s = 100000,
+                   (struct watched_rank){count, .host = "n1", .call = "", .calls_per_s = 100000,
                                          .scheme = tag_scheme_of(TAGS_RAW, ""),
                                          .counts_receipts = true, .has_opened_fabric = true});
     return job;

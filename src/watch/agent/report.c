@@ -2,6 +2,7 @@
 
 #include "fabdiag/util/clock.h"
 #include "fabdiag/watch/agent/watch.h"
+#include "fabdiag/watch/analysis/threads.h"
 #include "groups.h"
 #include "mpi_state.h"
 #include "performance_state.h"
@@ -56,7 +57,6 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
         .signal_number = (int)json_get_integer(state, "signal"),
         .died_ms = json_get_integer(state, "died_ms"),
         .idle_ms = process_table_idle_ns(table, state) / MILLISECOND,
-        .place = stack_place_from_json(json_object_get(state, "stacks")),
         .tag_layout = (enum tag_layout)json_get_integer(state, "tag_layout"),
         .scheme =
             tag_scheme_of(json_get_integer(state, "tag_layout"), json_get_text(state, "provider")),
@@ -76,6 +76,9 @@ static struct watched_rank read_rank(const json_t *table, const json_t *state)
     json_object_foreach(receipts, slot, count)
         ARRAY_PUSH(rank.receipts, (struct receipt_count){(uint32_t)strtoul(slot, NULL, 10),
                                                          json_integer_value(count)});
+    struct process_stacks stacks = process_stacks_from_json(json_object_get(state, "stacks"));
+    rank_take_stacks(&rank, &stacks);
+    process_stacks_free(&stacks);
     returned_calls_read(state, &rank);
     if (json_get_integer(state, "launched_rank") != rank.number)
         forget_world(&rank);

@@ -2,6 +2,7 @@
 
 #include "fabdiag/protocol/sample.h"
 #include "fabdiag/util/clock.h"
+#include "fabdiag/watch/analysis/threads.h"
 
 #include <string.h>
 
@@ -91,11 +92,17 @@ static bool has_crashed(const struct kept_stacks *kept, const struct process *pr
            process->gone_ns - kept->crashed_ns < LONGEST_DEATH_NS;
 }
 
-/* A process that was in an MPI call, and has had none return, is still there. */
+/* A process that was in an MPI call, and has had none return, is still there. But a thread that
+ * computed beside that call may have stopped. */
 static bool still_holds(const struct kept_stacks *kept, const json_t *state)
 {
-    return kept->progress == json_get_integer(state, "progress") &&
-           text_starts_with(stack_place_from_json(kept->stacks).call, "MPI_");
+    if (kept->progress != json_get_integer(state, "progress") ||
+        !text_starts_with(stack_place_from_json(kept->stacks).call, "MPI_"))
+        return false;
+    struct process_stacks stacks = process_stacks_from_json(kept->stacks);
+    bool shows_work = stacks_show_work_beside_call(&stacks);
+    process_stacks_free(&stacks);
+    return !shows_work;
 }
 
 static json_t *state_of(const json_t *answer, const struct watched_processes *processes,

@@ -30,19 +30,25 @@ static bool is_at_work(const struct watched_rank *rank)
 
 bool rank_is_waiting(const struct watched_rank *rank)
 {
-    if (rank->activity == ACTIVITY_NONE)
+    if (rank->activity == ACTIVITY_NONE || rank->threads.is_beside_call)
         return false;
     if (has_seen_call(rank))
-        return rank_role(rank) != MPI_ROLE_POLL || rank->calls_per_s >= FEWEST_CALLS_TO_SPIN ||
-               !is_at_work(rank);
+        return rank_role(rank) != MPI_ROLE_POLL || !is_at_work(rank);
     if (*rank_call(rank))
         return rank->place.activity != THREAD_COMPUTING;
     /* Outside its calls, it is the MPI's own thread that polls. */
     return rank->activity == ACTIVITY_WAITING && rank->mpi.visibility != MPI_CALLS_SEEN;
 }
 
+bool rank_may_work_between_polls(const struct watched_rank *rank)
+{
+    return rank_role(rank) == MPI_ROLE_POLL && rank->threads.works_between_polls;
+}
+
 bool rank_waits_without_pause(const struct watched_rank *rank)
 {
+    if (rank_may_work_between_polls(rank))
+        return false;
     return (has_seen_call(rank) && rank_role(rank) != MPI_ROLE_POLL) || rank->call_may_block ||
            rank->calls_per_s >= FEWEST_CALLS_TO_SPIN;
 }
@@ -143,7 +149,7 @@ struct phrase rank_doing(const struct watched_rank *rank, unsigned details)
     if (!rank_is_alive(rank))
         return phrase("%s %s", is_plural ? "have" : "has",
                       rank->status == PROCESS_DIED ? "died" : "ended");
-    if (*rank_call(rank) && rank_is_waiting(rank)) {
+    if (*rank_call(rank) && rank_is_waiting(rank) && !rank_may_work_between_polls(rank)) {
         struct phrase source = stack_place_source(&place);
         return phrase("%s in %s%s%s%s%s", is_plural ? "wait" : "waits", rank_call(rank),
                       arguments_text(rank, details).text, file_text(rank).text,

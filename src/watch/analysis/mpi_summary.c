@@ -197,6 +197,55 @@ static bool has_mpi_call(const struct watched_job *job)
     return false;
 }
 
+static bool is_in_partial_collective(const struct watched_rank *rank)
+{
+    return rank_role(rank) == MPI_ROLE_COLLECTIVE &&
+           rank->mpi.call.communicator == COMMUNICATOR_OTHER;
+}
+
+/* The one group that is in a collective of a communicator other than the world, or NULL. */
+static const struct rank_list *find_members(const struct rank_groups *groups)
+{
+    const struct rank_list *members = NULL;
+    ARRAY_EACH(group, groups->all) {
+        if (!is_in_partial_collective(group->all.items[0]))
+            continue;
+        if (members)
+            return NULL;
+        members = group;
+    }
+    return members;
+}
+
+/* Only a receive of the collective itself shows that a rank belongs to the communicator. */
+static const struct watched_rank *find_missing_member(const struct rank_list *members)
+{
+    ARRAY_EACH(member, members->all)
+        ARRAY_EACH(operation, (*member)->pending)
+            if (operation_is_receiving(operation->kind) && operation_is_internal(operation) &&
+                operation->peer && !is_in_partial_collective(operation->peer))
+                return operation->peer;
+    return NULL;
+}
+
+static void say_partial_collective(struct sentence *sentence, const struct rank_list *members)
+{
+    const struct watched_rank *missing = find_missing_member(members);
+    sentence->finding.kind = FINDING_WAITING;
+    if (missing) {
+        say_one(sentence, missing, true);
+        say(sentence, ", but belongs with ");
+    }
+    say_ranks(sentence, members);
+    say(sentence, "%s", missing ? ", which" : "");
+    say_doing(sentence, members);
+    if (missing)
+        return;
+    say_others(sentence, is_any);
+    say(sentence, "; either a member of that communicator has left the call out, or it should not "
+                  "have been made");
+}
+
 /* One collective may be called from several lines, so those count only if nothing else differs. */
 bool explain_odd_call(struct sentence *sentence)
 {
@@ -206,6 +255,12 @@ bool explain_odd_call(struct sentence *sentence)
     if (groups.all.count == 1) {
         rank_groups_free(&groups);
         groups = ranks_group(ranks_where(sentence->job, is_any), DOING_SOURCE);
+    }
+    const struct rank_list *members = find_members(&groups);
+    if (members && members->all.count > 1 && groups.all.count > 1) {
+        say_partial_collective(sentence, members);
+        rank_groups_free(&groups);
+        return true;
     }
     const struct rank_list *fewest = groups.all.items;
     const struct rank_list *most = &groups.all.items[groups.all.count - 1];

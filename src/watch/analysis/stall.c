@@ -1,6 +1,7 @@
 #include "fabdiag/watch/analysis/stall.h"
 
 #include "fabdiag/util/clock.h"
+#include "fabdiag/watch/analysis/threads.h"
 #include "statements.h"
 #include "summary.h"
 
@@ -259,8 +260,8 @@ static void describe_absence(struct analysis *self, const struct watched_rank *r
     } else if (rank->activity == ACTIVITY_POLLING && self->has_settled && matters) {
         statement.predicate =
             phrase("call" VERB_S " libfabric only now and then; " IT " may just be computing");
-    } else if (rank->activity == ACTIVITY_WAITING && matters && rank_is_known(rank) &&
-               !rank_has_wait(rank)) {
+    } else if (rank->activity == ACTIVITY_WAITING && matters && rank->is_stalled &&
+               rank_is_known(rank) && !rank_has_wait(rank)) {
         statement.predicate = phrase("poll" VERB_S " with nothing outstanding; " IT
                                      " may be waiting outside libfabric, as in MPI_Finalize");
     }
@@ -355,7 +356,7 @@ static bool makes_stall(const struct analysis *self, const struct watched_rank *
 {
     if (rank->activity == ACTIVITY_NONE || rank_has_finished(rank))
         return false;
-    if (rank->activity == ACTIVITY_STUCK)
+    if (rank->activity == ACTIVITY_STUCK || (self->suspects_fabric && rank->threads.is_beside_call))
         return true;
     if (rank->mpi.visibility == MPI_CALLS_SEEN)
         return rank_is_waiting(rank) &&
@@ -406,6 +407,7 @@ static void prepare(struct analysis *self)
     /* A call that began late in the stall is not its cause. */
     int64_t stuck_ns = terms.reason == REASON_STALL ? terms.stall_ns * 3 / 4 : settling_ns / 2;
     job_match(self->job, settling_ns / 2 / MILLISECOND, stuck_ns / MILLISECOND);
+    job_prefer_main_threads(self->job);
     /* While others go on, a rank that polls now and then is probably at work in between. */
     ARRAY_EACH(rank, self->job->ranks)
         rank->is_stalled = self->has_settled ||

@@ -47,7 +47,7 @@ bool statements_add_blind_spots(struct statements *statements, const struct watc
         may_hide_progress |= hides_progress(rank) && !rank->mpi.has_finalized;
         has_slow_start_or_end |= is_starting_or_ending(rank);
         has_other_waits |= rank_is_waiting(rank) && !is_starting_or_ending(rank);
-        may_hide_progress |= rank_role(rank) == MPI_ROLE_INIT;
+        may_hide_progress |= rank_role(rank) == MPI_ROLE_INIT || rank_may_work_between_polls(rank);
     }
     return may_hide_progress || (has_slow_start_or_end && !has_other_waits);
 }

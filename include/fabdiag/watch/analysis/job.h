@@ -68,10 +68,18 @@ struct world_collective {
     const char *source; /* or "" */
 };
 
+/* What a rank's stacks show besides its place. */
+struct rank_threads {
+    struct stack_place sleeping_main; /* outside MPI, while another thread is in it; or zeroed */
+    bool is_main_in_call;
+    bool is_beside_call;      /* the place is that of a thread other than the one in a call */
+    bool works_between_polls; /* its samples are spread over calls and the program's own code */
+};
+
 struct watched_rank {
     int number;
-    const char *host;
     enum watched_status status;
+    const char *host;
     const char *call; /* the libfabric call in progress, or "" */
     int64_t call_ms;
     int64_t quiet_ms; /* since its last call */
@@ -79,7 +87,8 @@ struct watched_rank {
     int64_t died_ms;          /* by a clock that all ranks share */
     int64_t idle_ms;          /* since its own last progress */
     struct stack_place place; /* zeroed without a stack */
-    const char *send_source;  /* the line of its last send that has returned; or "" or NULL */
+    struct rank_threads threads;
+    const char *send_source; /* the line of its last send that has returned; or "" or NULL */
     const char *finalize_source;
     ARRAY(struct world_collective) collectives; /* the latest that it has entered, in order */
     struct tag_scheme scheme;
