@@ -110,6 +110,10 @@ void summary_hide_watcher(struct thread_stack *thread)
             stack_frame_free(frame);
             continue;
         }
+        if (calls_is_watcher(frame)) {
+            *frame->file = '\0';
+            frame->line = 0;
+        }
         shown = *call.text ? call : shown;
         thread->frames.items[kept++] = *frame;
     }
