@@ -20,8 +20,8 @@ static struct mpi_call *enter(struct watched_job *job, int number, const char *n
 {
     struct watched_rank *rank = rank_of(job, number);
     const int none = MPI_ARGUMENT_NONE;
-    rank->mpi.call =
-        (struct mpi_call){name, role, 5000, COMMUNICATOR_WORLD, none, none, none, none, none};
+    rank->mpi.call = (struct mpi_call){name, role, 5000, COMMUNICATOR_WORLD, none,
+                                       none, none, none, .root = none};
     rank->mpi.world_collectives = role == MPI_ROLE_COLLECTIVE;
     rank->place.activity = THREAD_POLLING;
     TEXT_SET(rank->place.source, phrase("a.c:%d", line).text);

@@ -35,7 +35,8 @@ static void enter(struct watched_rank *rank, const char *name, enum mpi_role rol
                   enum mpi_communicator communicator, int source)
 {
     rank->mpi.visibility = MPI_CALLS_SEEN;
-    rank->mpi.call = (struct mpi_call){name, role, 5000, communicator, -1, -1, source, 9, -1};
+    rank->mpi.call =
+        (struct mpi_call){name, role, 5000, communicator, -1, -1, source, 9, .root = -1};
     rank->idle_ms = 5000;
 }
 
@@ -85,6 +86,15 @@ static void test_polls(void)
              "[0] [1] ranks 0-1 (n1) wait for each other in a cycle: 0 -> 1 -> 0; ranks 0-1 wait "
              "in MPI_Test, at a.c:14",
              "ranks that only test are in a cycle");
+    struct watched_job job = ring_in(2, "MPI_Test", MPI_ROLE_POLL);
+    ARRAY_EACH(rank, job.ranks) {
+        rank->mpi.call.has_pauses = true;
+        give_stacks(rank, in_mpi("main", 14, "MPI_Test"), (struct thread_stack){0});
+    }
+    tap_text(verdict(&job).text,
+             "ranks 0-1 wait in MPI_Test, at a.c:14; but the job may be making progress that "
+             "cannot be seen",
+             "but not with pauses between the tests, wherever the samples have found them");
 }
 
 static struct phrase verdict_beside_listener(enum thread_activity activity, const char *inner,

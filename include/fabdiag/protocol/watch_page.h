@@ -92,6 +92,8 @@ struct watched_mpi_call {
     _Atomic uint64_t returns; /* but for such polls */
     _Atomic uint64_t world_collectives;
     _Atomic uint64_t locks; /* of windows, that it holds */
+    /* Since the first of such polls: all, and those that came after a pause. */
+    uint64_t polls, spaced_polls;
 };
 
 /* A send may return long before anything receives it. */

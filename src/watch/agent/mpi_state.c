@@ -6,6 +6,7 @@
 enum {
     MOST_PEERS = 1024,
     POLL_GIVEN_UP_MS = 250, /* a rank that has not polled again by then is computing */
+    POLLS_PER_PAUSE = 16,   /* a step of work may be followed by tests of several requests */
 };
 
 #define AS_ROW(name, arguments, ...) [MPI_FUNCTION_##name] = {.role = __VA_ARGS__},
@@ -52,7 +53,9 @@ static struct mpi_call decode_call(const struct process *process,
         .send_tag = decode(row->send_tag, call->send_tag, 0),
         .source = decode(row->source, call->source, is_known ? any_source : 0),
         .receive_tag = decode(row->receive_tag, call->receive_tag, is_known ? -1 : 0),
-        .root = decode(row->root, call->root, 0)};
+        .root = decode(row->root, call->root, 0),
+        .has_pauses =
+            row->role == MPI_ROLE_POLL && call->spaced_polls > call->polls / POLLS_PER_PAUSE};
 }
 
 static void take_last_send(const struct process *process, const struct watched_mpi_send *send,
@@ -103,10 +106,10 @@ struct rank_mpi mpi_state_of(const struct process *process)
 
 static json_t *encode_call(struct mpi_call call)
 {
-    return json_pack("{sssIsisisisisisi}", "name", call.name, "age_ms", (json_int_t)call.age_ms,
+    return json_pack("{sssIsisisisisisisb}", "name", call.name, "age_ms", (json_int_t)call.age_ms,
                      "communicator", call.communicator, "to", call.destination, "send_tag",
                      call.send_tag, "from", call.source, "receive_tag", call.receive_tag, "root",
-                     call.root);
+                     call.root, "pauses", call.has_pauses);
 }
 
 void mpi_state_add(const struct process *process, json_t *state)
@@ -142,7 +145,8 @@ static struct mpi_call read_call(const json_t *call)
                              read_argument(call, "send_tag"),
                              read_argument(call, "from"),
                              read_argument(call, "receive_tag"),
-                             read_argument(call, "root")};
+                             read_argument(call, "root"),
+                             json_get_flag(call, "pauses")};
 }
 
 struct rank_mpi mpi_state_read(const json_t *state)

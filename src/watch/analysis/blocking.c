@@ -72,7 +72,8 @@ static bool free_some(struct watched_job *job)
 void job_find_blocked(struct watched_job *job)
 {
     ARRAY_EACH(rank, job->ranks)
-        rank->is_blocked = rank_has_finished(rank) || (rank->is_stalled && rank_is_waiting(rank));
+        rank->is_blocked = rank_has_finished(rank) || (rank->is_stalled && rank_is_waiting(rank) &&
+                                                       !rank_may_work_between_polls(rank));
     while (free_some(job))
         continue;
 }

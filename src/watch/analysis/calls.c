@@ -40,9 +40,13 @@ bool rank_is_waiting(const struct watched_rank *rank)
     return rank->activity == ACTIVITY_WAITING && rank->mpi.visibility != MPI_CALLS_SEEN;
 }
 
+/* Where ranks share a CPU, the samples find them in the poll that yields it, whatever they do in
+ * between. */
 bool rank_may_work_between_polls(const struct watched_rank *rank)
 {
-    return rank_role(rank) == MPI_ROLE_POLL && rank->threads.works_between_polls;
+    return rank_role(rank) == MPI_ROLE_POLL &&
+           (rank->threads.works_between_polls ||
+            (rank->mpi.call.has_pauses && rank->place.activity != THREAD_SLEEPING));
 }
 
 bool rank_waits_without_pause(const struct watched_rank *rank)
@@ -149,7 +153,7 @@ struct phrase rank_doing(const struct watched_rank *rank, unsigned details)
     if (!rank_is_alive(rank))
         return phrase("%s %s", is_plural ? "have" : "has",
                       rank->status == PROCESS_DIED ? "died" : "ended");
-    if (*rank_call(rank) && rank_is_waiting(rank) && !rank_may_work_between_polls(rank)) {
+    if (*rank_call(rank) && rank_is_waiting(rank) && !rank->threads.works_between_polls) {
         struct phrase source = stack_place_source(&place);
         return phrase("%s in %s%s%s%s%s", is_plural ? "wait" : "waits", rank_call(rank),
                       arguments_text(rank, details).text, file_text(rank).text,

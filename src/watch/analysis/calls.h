@@ -10,7 +10,7 @@ const char *rank_call(const struct watched_rank *rank);
 enum mpi_role rank_role(const struct watched_rank *rank);
 /* In MPI or libfabric. */
 bool rank_is_waiting(const struct watched_rank *rank);
-/* Whether its samples leave open if it polls or computes. */
+/* Whether it is open if it only polls, or computes in between. */
 bool rank_may_work_between_polls(const struct watched_rank *rank);
 /* Whether it waits in a way that leaves no time for work. */
 bool rank_waits_without_pause(const struct watched_rank *rank);

@@ -68,7 +68,8 @@ void rank_take_stacks(struct watched_rank *rank, const struct process_stacks *st
     rank->place = stack_place_of(first);
     if (first->activity == THREAD_CRASHED || first->activity == THREAD_STOPPED)
         return;
-    rank->threads.works_between_polls = first->activity == THREAD_POLLING && !*rank->place.call &&
+    rank->threads.works_between_polls = rank->mpi.call.role == MPI_ROLE_POLL &&
+                                        first->activity == THREAD_POLLING && !*rank->place.call &&
                                         first->frames.count && first->frames.items->is_program;
     if (rank->mpi.call.name && *rank->mpi.call.name)
         follow_call(rank, stacks);

@@ -83,12 +83,22 @@ INLINED bool is_outermost(const struct thread *thread, const void *frame)
     return (uintptr_t)frame >= (uintptr_t)thread->mpi_frame;
 }
 
+INLINED void count_poll(struct watched_mpi_call *call, bool was_polling, uint64_t pause_ticks)
+{
+    call->polls = was_polling ? call->polls + 1 : 0;
+    call->spaced_polls =
+        was_polling ? call->spaced_polls + (pause_ticks >= TICKS_BETWEEN_POLLS) : 0;
+}
+
 INLINED void enter(struct thread *thread, enum mpi_function function, struct mpi_row row,
                    const union argument *arguments, const void *frame, const void *caller)
 {
     struct watched_mpi_call *call = &thread->own->mpi;
     bool was_polling = LOAD(call->is_polling);
+    uint64_t left_ticks = thread->stopwatch.marked_ticks;
     times_mark(thread, was_polling ? STRETCH_AFTER_POLL : STRETCH_WORK);
+    if (row.role == MPI_ROLE_POLL)
+        count_poll(call, was_polling, thread->stopwatch.marked_ticks - left_ticks);
     thread->mpi_frame = frame;
     thread->is_in_mpi_send = row.send_tag;
     if (row.role != MPI_ROLE_POLL && !was_polling)

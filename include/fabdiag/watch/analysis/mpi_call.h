@@ -24,6 +24,7 @@ struct mpi_call {
     int64_t age_ms; /* for a poll, since the first that found nothing */
     enum mpi_communicator communicator;
     int destination, send_tag, source, receive_tag, root;
+    bool has_pauses; /* between its polls, long enough for work */
 };
 
 struct rank_mpi {
