@@ -23,7 +23,7 @@ survives_any_limit() {
     is "until it has enough" "$status $(cksum <out.json) $(compgen -G '*.tmp')" "0 $(cksum <whole.json) "
 }
 
-if (limited -v 1000000 --version) >/dev/null 2>&1; then
+if (unset ASAN_OPTIONS UBSAN_OPTIONS && limited -v 1000000 --version) >/dev/null 2>&1; then
     for ((least = 4000; ; least += 500)); do (limited -v $least --version) >/dev/null 2>&1 && break; done 2>/dev/null
     fabdiag run -p shm --json ran.json one.yaml
     jq '.cases |= [.[0] | .id = "case \(range(1500))"] | .total = 1500' ran.json >old.json

@@ -30,8 +30,12 @@ static bool open_own_endpoint(const struct rank *parent)
     if (page == MAP_FAILED)
         return false;
     struct process process = {0};
-    struct rank rank = {
-        .process = &process, .page = page, .recorder = page->threads, .settings = parent->settings};
+    struct rank rank = {.process = &process,
+                        .page = page,
+                        .recorder = page->threads,
+                        .settings = parent->settings,
+                        .endpoint_type = parent->endpoint_type,
+                        .completion = parent->completion};
     rank.settings.address.size = 0;
     struct trouble trouble = {0};
     return endpoint_open(&rank, &trouble) && endpoint_close(&rank, &trouble) &&

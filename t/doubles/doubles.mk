@@ -27,10 +27,15 @@ doubles: $(PMI2_LIBRARY) $(CUDA_LIBRARY) $(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(
 $(PLANTED_LIBRARY): $(call doubles_objects,wrap/*.c planted/*.c)
 $(STRICT_LIBRARY): $(call doubles_objects,wrap/*.c strict/*.c)
 $(GNI_LIBRARY): $(call doubles_objects,wrap/*.c gni/*.c)
-$(BROKEN_LIBRARY): $(call doubles_objects,wrap/*.c broken/*.c)
-$(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(GNI_LIBRARY) $(BROKEN_LIBRARY):
+$(PLANTED_LIBRARY) $(STRICT_LIBRARY) $(GNI_LIBRARY):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ $(FABRIC_LIBS) -ldl
+
+# Watched programs load it too, and they have no sanitizer.
+$(BROKEN_LIBRARY): $(wildcard $(DOUBLES_SOURCE)/wrap/* $(DOUBLES_SOURCE)/broken/*) | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_GNU_SOURCE $(FABRIC_CFLAGS) $(CPPFLAGS) $(WARNINGS) $(PLAIN_CFLAGS) $(LDFLAGS) \
+		-fPIC -fvisibility=hidden -shared -pthread -o $@ $(filter %.c,$^) $(FABRIC_LIBS) -ldl
 
 # Without CFLAGS, since fabdiag does not export a static sanitizer's symbols.
 $(PMI2_LIBRARY): $(DOUBLES_SOURCE)/pmi2/pmi2.c

@@ -61,7 +61,7 @@ steps:
   - fork: {rank: 0, child: exit, expect: ok}
   - fork: {rank: 0, id: writer, child: write, expect: ok}
   - fork: {rank: 0, child: linger}
-  - fork: {rank: 0, child: open}
+  - fork: {rank: 0, child: open, expect: ok}
   - recv: {rank: 1, size: 8KiB, tag: 1}
   - send: {rank: 0, to: 1, buffer: source, tag: 1}
 ---
