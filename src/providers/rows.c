@@ -88,6 +88,13 @@ static const struct trap pinning_traps[] = {
     {"fi_mr_reg", ENOMEM, MEMLOCK},   {0},
 };
 
+static const struct trap shm_traps[] = {
+    {"fi_enable", EBUSY,
+     "A killed process with the same id may have left its file in /dev/shm; 'fabdiag doctor' "
+     "counts such files"},
+    {0},
+};
+
 static const struct trap cxi_traps[] = {
     {"fi_domain", ENOSYS,
      "The job may have no Slingshot service: under Slurm, a job of one node needs "
@@ -116,7 +123,8 @@ const struct provider provider_rows[] = {
     {"ofi_rxd", .tunings = rxd_tunings},
     {"tcp", .tunings = tcp_tunings},
     {"net", .availability = "only 1.16 and 1.17 have it; later it is part of tcp"},
-    {"shm", .node_local = true, .shared_bytes = 16 << 20, .first_version_with_peek = 1 << 16 | 19},
+    {"shm", .node_local = true, .shared_bytes = 16 << 20, .first_version_with_peek = 1 << 16 | 19,
+     .traps = shm_traps},
     {"sm2", .node_local = true, .shared_bytes = 8 << 20},
     {"verbs", .starts_cold = true, CORE_CACHE, .pins_memory = true,
      .hardware = WORDS("InfiniBand", "RoCE", "iWARP"), UVERBS, .traps = pinning_traps,
