@@ -29,7 +29,7 @@ set_up_open_mpi() {
 
 # use_mpi NAME: sets APP, the program built for it. Fails if that MPI is missing.
 use_mpi() {
-    APP=$SCRATCH/$1/app
+    APP=$SCRATCH/$1/app$$ # found by name, while other suites run theirs
     mkdir -p "$SCRATCH/$1"
     case $1 in
     openmpi4)

@@ -64,6 +64,25 @@ try_in_terminal() {
     shows "and ends" '^exit'
 }
 
+have_both_started() { [[ -e started && $(wc -l <started) == 2 ]]; }
+
+# try_stacks LINE: beside a job, which takes the place of 4711 and of app.
+try_stacks() {
+    local name=sleep$$ job line
+    cp "$(command -v sleep)" "$name"
+    rm -f started
+    rig exec srun -N2 sh -c "echo >>started; exec ./$name 300" 2>/dev/null &
+    eventually have_both_started
+    job=$(running_job)
+    line=${1/4711/$job}
+    [[ $line == *-N2* ]] || line=${line/srun/srun -N2}
+    capture rig exec bash -c "${line% app} $name" </dev/null
+    exits "$1" 0
+    rig exec scancel "$job"
+    wait $!
+    eventually has_no_job
+}
+
 mapfile -t lines < <(commands)
 check "the docs' commands are found" test ${#lines[@]} -ge 40
 for line in "${lines[@]}"; do
@@ -78,6 +97,7 @@ for line in "${lines[@]}"; do
         exits "$line" 0
         continue
         ;;
+    *--jobid=4711*' stacks '*) try_stacks "$line"; continue ;;
     *--overlap*) ;;
     *' top '*-b*) line="${line% &} -n 1" ;;
     *' top'* | *--tui*) try_in_terminal "$line" && continue ;;

@@ -25,7 +25,7 @@ end_job() {
 # beside SRUN_OPTION...
 beside() {
     capture rig exec timeout 100 srun --overlap --jobid="$job" --mpi=pmi2 "$@" \
-        "$FABDIAG" stacks --set control.fanout=2 --json results.json app
+        "$FABDIAG" stacks --set control.fanout=2 --json results.json "${APP##*/}"
 }
 opens_with() { is "$1" "$status $(sed '/^$/,$d' stdout; cat stderr)" "0 $2"; }
 
