@@ -77,7 +77,7 @@ mpi_here() {
 # mpi_across NODES RANKS COMMAND...: through srun, with neighbouring ranks on one node.
 mpi_across() {
     local pmi=()
-    [[ $APP != */impi/app ]] || pmi=(I_MPI_PMI_LIBRARY=libpmi2.so.0)
+    [[ $APP != */impi/app* ]] || pmi=(I_MPI_PMI_LIBRARY=libpmi2.so.0)
     rig exec timeout -k 5 "$MPI_TIMEOUT" srun --mpi="$mpi_plugin" -N"$1" -n"$2" \
         --ntasks-per-node=$((($2 + $1 - 1) / $1)) \
         env FI_TCP_IFACE=fab0 "${pmi[@]}" "${mpi_settings[@]}" "${@:3}" </dev/null
