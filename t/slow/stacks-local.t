@@ -8,7 +8,7 @@
 ((EUID == 0)) || missing_rig "it needs root, to become another user"
 mkfifo fifo
 
-"$FABDIAG" watch --stall 1h -- "$BUILD/t/programs/pair" shm wrong-tag 2>stderr &
+"$FABDIAG" watch --stall 1h -- "$BUILD/t/programs/pair" tcp wrong-tag 2>stderr &
 wrapper=$!
 is_attachable() { "$FABDIAG" top --run $wrapper -b -n 1 2>&1 | grep -q 'rank 1'; }
 eventually is_attachable
