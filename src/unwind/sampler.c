@@ -181,6 +181,28 @@ static bool read_running_frames(struct sampled_process *process,
     return true;
 }
 
+/* It waits in the watcher's signal handler, where a stop harms nothing. */
+static bool read_crashed_frames(struct sampled_process *process, struct snapshot *snapshot,
+                                struct thread_sample *sample)
+{
+    int cause = snapshot_take_with_stop(snapshot);
+    if (cause)
+        note_failure(process, snapshot->thread, cause);
+    else
+        unwind(process, snapshot, &sample->stack);
+    return !cause;
+}
+
+static bool read_frames(struct sampled_process *process, const struct sampled_thread *thread,
+                        const struct thread_status *status, struct snapshot *snapshot,
+                        struct thread_sample *sample)
+{
+    if (process->target.crashed_thread)
+        return read_crashed_frames(process, snapshot, sample);
+    return status->is_still ? read_still_frames(process, thread, status, snapshot, sample)
+                            : read_running_frames(process, thread, snapshot, sample);
+}
+
 static struct thread_stack describe_status(pid_t process, const struct thread_status *status)
 {
     bool is_asleep = status->state != 'R' && !is_stopped(status);
@@ -200,9 +222,7 @@ static bool take_sample(struct sampled_process *process, struct sampled_thread *
     snapshot->process = id;
     snapshot->thread = thread->id;
     snapshot->python = &process->python;
-    if (process->image &&
-        !(status->is_still ? read_still_frames(process, thread, status, snapshot, &sample)
-                           : read_running_frames(process, thread, snapshot, &sample))) {
+    if (process->image && !read_frames(process, thread, status, snapshot, &sample)) {
         thread_stack_free(&sample.stack);
         return false;
     }
@@ -227,7 +247,8 @@ static bool try_sample(struct sampled_process *process, struct sampled_thread *t
     }
     thread->has_fragile_call |= status.state == 'S' && status.call.number >= 0 &&
                                 !system_call_survives_stop(status.call.number);
-    bool has_just_woken = process->image && !status.is_still && status.state == 'S';
+    bool has_just_woken = process->image && !process->target.crashed_thread && !status.is_still &&
+                          status.state == 'S';
     return !has_just_woken && take_sample(process, thread, &status, snapshot);
 }
 
