@@ -152,6 +152,14 @@ static void await_sleep(pid_t process, pid_t thread)
         clock_sleep(SLEEP_CHECK_NS);
 }
 
+static bool stop_for_snapshot(struct sampled_process *process, struct snapshot *snapshot)
+{
+    int cause = snapshot_take_with_stop(snapshot);
+    if (cause)
+        note_failure(process, snapshot->thread, cause);
+    return !cause;
+}
+
 static bool stop_if_harmless(struct sampled_process *process, const struct sampled_thread *thread,
                              struct snapshot *snapshot)
 {
@@ -159,10 +167,7 @@ static bool stop_if_harmless(struct sampled_process *process, const struct sampl
         await_sleep(snapshot->process, thread->id);
         return false;
     }
-    int cause = snapshot_take_with_stop(snapshot);
-    if (cause)
-        note_failure(process, thread->id, cause);
-    return !cause;
+    return stop_for_snapshot(process, snapshot);
 }
 
 static bool read_running_frames(struct sampled_process *process,
@@ -185,12 +190,10 @@ static bool read_running_frames(struct sampled_process *process,
 static bool read_crashed_frames(struct sampled_process *process, struct snapshot *snapshot,
                                 struct thread_sample *sample)
 {
-    int cause = snapshot_take_with_stop(snapshot);
-    if (cause)
-        note_failure(process, snapshot->thread, cause);
-    else
-        unwind(process, snapshot, &sample->stack);
-    return !cause;
+    if (!stop_for_snapshot(process, snapshot))
+        return false;
+    unwind(process, snapshot, &sample->stack);
+    return true;
 }
 
 static bool read_frames(struct sampled_process *process, const struct sampled_thread *thread,
